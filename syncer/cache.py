@@ -1,0 +1,62 @@
+"""Values that are slow to compute, kept in the cache folder. A damaged entry counts as missing."""
+
+import pickle
+import time
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from syncer.disk import File, cache_folder, digest, write_file
+
+T = TypeVar("T")
+_KEEP_SECONDS = 30 * 24 * 3600
+
+
+@cache
+def _release() -> tuple[float, ...]:
+    """Changes whenever wf-sync's code does, so that no release reads another's entries."""
+    return tuple(sorted(source.stat().st_mtime for source in Path(__file__).parent.glob("*/*.py")))
+
+
+def _entry(kind: str, key: object) -> Path:
+    return cache_folder() / kind / digest(_release(), key)[:40]
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
+def load(kind: str, key: object) -> Any:
+    """The stored value, or None."""
+    try:
+        stored = _entry(kind, key).read_bytes()
+    except OSError:
+        return None
+    return pickle.loads(stored[4:]) if stored[4:] and stored[:4] == _checksum(stored[4:]) else None
+
+
+def store(kind: str, key: object, value: object) -> None:
+    data = pickle.dumps(value)
+    with suppress(OSError):  # a full or read-only cache costs speed, not the command
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_file(_entry(kind, key), File(_checksum(data) + data))
+        _drop_old_entries(kind)
+
+
+def remember(kind: str, key: object, compute: Callable[[], T]) -> T:
+    """The stored value, computed and stored first if need be. The key holds all that it depends on."""
+    value: T | None = load(kind, key)
+    if value is None:
+        value = compute()
+        store(kind, key, value)
+    return value
+
+
+@cache
+def _drop_old_entries(kind: str) -> None:
+    for entry in (cache_folder() / kind).iterdir():
+        if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
+            entry.unlink()

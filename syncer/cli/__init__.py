@@ -1,0 +1,1 @@
+"""Parse, call, print: the only code that prints or prompts."""

@@ -1,0 +1,98 @@
+"""The entry point: finds the command, and turns failures into one message and exit status 2."""
+
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from syncer.cli import output
+from syncer.errors import SyncError
+from syncer.git import isolate_from_caller
+
+# Name: (module of syncer.cli, summary). Modules load on use, since importing is most of a quick command's time.
+SECTIONS = {
+    "Every day": {
+        "status": ("status", "Show whether the template has moved, and this project's changes"),
+        "pull": ("pull", "Merge the template's updates into this project"),
+        "tag": ("tag", "Mark changes as shared or project"),
+        "backflow": ("backflow", "Propose the shared changes to the template"),
+    },
+    "Project": {"diff": ("status", ""), "undo": ("pull", ""), "adopt": ("adopt", ""), "check": ("check", "")},
+    "Memory": {"recall": ("recall", ""), "install": ("install", ""), "hook": ("hook", "")},
+    "Many projects": {"fleet": ("fleet", ""), "template": ("template", "")},
+    "Two machines": {"handoff": ("handoff", ""), "pickup": ("handoff", ""), "name": ("handoff", "")},
+    "Parallel work": {
+        **dict.fromkeys(("claim", "release", "claims"), ("claims", "")),
+        **dict.fromkeys(("notify", "inbox", "ack"), ("notices", "")),
+    },
+    "Gates": {"task": ("task", "")},
+}
+MODULES = {name: module for section in SECTIONS.values() for name, (module, _) in section.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"syncer.cli.{MODULES[cmd_name]}"), cmd_name) if cmd_name in MODULES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        (title, everyday), *others = SECTIONS.items()
+        with formatter.section(title):
+            formatter.write_dl([(name, summary) for name, (_, summary) in everyday.items()])
+        with formatter.section("More"):
+            formatter.write_dl([(title, ", ".join(section)) for title, section in others])
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`wf-sync COMMAND --help` gives an example; `wf-sync --version` the version.",
+)
+@click.version_option(package_name="wf-sync", message="wf-sync %(version)s")
+def cli() -> None:
+    """Keep workflow rules in step between a Copier template and its projects."""
+
+
+def run(args: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        return int(cli.main(args, prog_name="wf-sync", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        failure = SyncError(error.format_message(), f"See `{error.ctx.command_path if error.ctx else 'wf-sync'} -h`.")
+    except click.ClickException as error:
+        failure = SyncError(error.format_message(), "Fix that, then run again.")
+    except click.Abort:
+        failure = SyncError("Interrupted.", "Run the command again to finish.")
+    except OSError as error:
+        failure = SyncError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Fix that, then run again.")
+    except SyncError as error:
+        failure = error
+    output.fail(failure, as_json="--json" in args)
+    return 2
+
+
+def main() -> NoReturn:
+    gc.set_threshold(100_000)  # a short run makes few cycles, and collecting while Copier is imported is slow
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    isolate_from_caller()
+    status = run(sys.argv[1:])
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Agents read a hook's exit status 2 as "erase the prompt". `_exit` skips a slow teardown that we do not need.
+    os._exit(0 if sys.argv[1:2] == ["hook"] else status)

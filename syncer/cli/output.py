@@ -1,0 +1,126 @@
+"""The one way to print. Everything given here is text: never markup, never a terminal escape."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from syncer.errors import SyncError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Part = str | tuple[str, str]  # text, or text and a Rich style
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
+
+
+def printable(text: str) -> str:
+    """The text with control and invisible characters spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def wants_json() -> bool:
+    context = click.get_current_context(silent=True)
+    return bool(context and context.meta.get("json"))
+
+
+def interactive() -> bool:
+    """Whether there is a person to ask."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _report_stream() -> TextIO:
+    return sys.stderr if wants_json() else sys.stdout
+
+
+@cache
+def _console(stream: TextIO) -> "Console":
+    from rich.console import Console
+
+    return Console(file=stream, markup=False, emoji=False, highlight=False)
+
+
+def _print(stream: TextIO, parts: Iterable[Part]) -> None:
+    styled = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
+    if stream.isatty():
+        from rich.text import Text
+
+        _console(stream).print(Text.assemble(*styled), soft_wrap=True)
+    else:
+        stream.write("".join(text for text, _ in styled) + "\n")
+
+
+def say(*parts: Part) -> None:
+    """A line of the report: on stdout, or on stderr under --json."""
+    _print(_report_stream(), parts)
+
+
+def note(text: str) -> None:
+    """Something beside the result, on stderr."""
+    _print(sys.stderr, [(text, "yellow")])
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A table that folds long cells rather than cutting them."""
+    from rich.table import Table
+
+    drawn = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        drawn.add_column(column, overflow="fold")
+    for row in rows:
+        drawn.add_row(*map(printable, row))
+    _console(_report_stream()).print(drawn)
+
+
+@contextmanager
+def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """A spinner, or a bar if the total is known, on a terminal only. Call what it yields once for each item."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+
+    bar = [BarColumn(), MofNCompleteColumn()] if total else []
+    text = TextColumn("{task.description}", markup=False)
+    with Progress(SpinnerColumn(), text, *bar, console=_console(sys.stderr), transient=True) as shown:
+        task = shown.add_task(printable(label), total=total)
+        yield lambda: shown.advance(task)
+
+
+def confirm(question: str) -> bool:
+    """Ask yes or no. Without a terminal the answer is no."""
+    return interactive() and click.confirm(printable(question), default=False, err=True)
+
+
+def choose(question: str, keys: str) -> str:
+    """Wait for one of the keys. Only call this when `interactive()`."""
+    _print(sys.stderr, [(question, "bold")])
+    while (key := click.getchar().lower()) not in list(keys):
+        continue
+    return key
+
+
+def finish(result: Mapping[str, Any], next_step: str, *, look: bool = False) -> int:
+    """End a command with its next step and its JSON. Returns the exit status: 1 if a person must `look`."""
+    say(("Next: ", "bold"), next_step)
+    if wants_json():
+        _print_json({"next": next_step, **result})
+    return int(look)
+
+
+def fail(error: SyncError, *, as_json: bool) -> None:
+    _print(sys.stderr, [("Error: ", "bold red"), error.cause, ("\nNext: ", "bold"), error.next_step])
+    if as_json:
+        _print_json({"error": error.cause, "next": error.next_step})
+
+
+def _print_json(value: Mapping[str, Any]) -> None:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    sys.stdout.write(_UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text) + "\n")

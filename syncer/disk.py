@@ -1,0 +1,87 @@
+"""The one way to read and write a file, and where wf-sync keeps its own."""
+
+import hashlib
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class File:
+    """A file's content. For a symbolic link, `data` is where it points."""
+
+    data: bytes
+    executable: bool = False
+    link: bool = False
+
+
+def read_file(path: Path) -> File | None:
+    """What stands at the path, without following a link; None for nothing, a folder or a device."""
+    try:
+        mode = path.lstat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(mode):
+        return File(os.fsencode(os.readlink(path)), link=True)
+    return File(path.read_bytes(), bool(mode & stat.S_IXUSR)) if stat.S_ISREG(mode) else None
+
+
+def draft_of(path: Path, process: int) -> Path:
+    """Where a process prepares the file. Predictable, so that a later run can clear what a killed one left."""
+    return path.with_name(f".wf-sync-{process}-{digest(path.name)[:8]}.tmp")
+
+
+def write_file(path: Path, file: File) -> None:
+    """Replace what stands at the path in one step, so that a reader or a crash sees the old or the new, whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft_of(path, os.getpid())
+    try:
+        if file.link:
+            draft.symlink_to(os.fsdecode(file.data))
+        else:
+            draft.touch()
+            mode = stat.S_IMODE((path if path.is_file() else draft).stat().st_mode)
+            if file.executable != bool(mode & stat.S_IXUSR):
+                mode = mode | (mode & 0o444) >> 2 if file.executable else mode & ~0o111
+            with draft.open("wb") as stream:
+                draft.chmod(mode)
+                stream.write(file.data)
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def save(path: Path, data: bytes) -> None:
+    """Write the bytes as an editor would: through a link, and keeping the permissions."""
+    target = path.resolve()
+    write_file(target, File(data, target.is_file() and bool(target.stat().st_mode & stat.S_IXUSR)))
+
+
+def digest(*parts: object) -> str:
+    """A stable hash of plain values."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _own_folder(variable: str, default: Path) -> Path:
+    # platformdirs ignores the XDG variables on Windows; we honour them everywhere.
+    return Path(os.environ[variable], "wf-sync") if os.environ.get(variable) else default
+
+
+def cache_folder() -> Path:
+    """Mirrors, renders and indexes. Deleting it changes only speed."""
+    return _own_folder("XDG_CACHE_HOME", platformdirs.user_cache_path("wf-sync", appauthor=False))
+
+
+def config_folder() -> Path:
+    """The user's own settings."""
+    return _own_folder("XDG_CONFIG_HOME", platformdirs.user_config_path("wf-sync", appauthor=False))
+
+
+def state_folder(root: Path) -> Path:
+    """What this machine remembers about one folder: journal, undo point, lock. Readable by the user alone."""
+    states = _own_folder("XDG_STATE_HOME", platformdirs.user_state_path("wf-sync", appauthor=False))
+    return states / "projects" / digest(str(root.resolve()))[:20]

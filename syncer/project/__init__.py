@@ -1,0 +1,1 @@
+"""A project on disk: answers, ledger, files, and the all-or-nothing write."""

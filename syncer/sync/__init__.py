@@ -1,0 +1,1 @@
+"""Pull, status, tag and adopt: compute one plan, then show it or apply it."""

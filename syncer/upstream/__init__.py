@@ -1,0 +1,1 @@
+"""A template: its mirror, its versions and its renders."""
