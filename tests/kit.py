@@ -215,7 +215,7 @@ class Lab(Folder):
         (home / ".gitconfig").write_text(
             "[user]\nname = Tester\nemail = tester@example.invalid\n[init]\ndefaultBranch = main\n"
         )
-        for name in ("git", "sh", "bash", "cat", "env", "sleep"):
+        for name in ("git", "sh", "bash", "basename", "cat", "dirname", "env", "grep", "sed", "sleep", "uname"):
             if found := shutil.which(name):
                 (tools / name).symlink_to(found)
         for program in ("python", "wf-sync", "copier"):

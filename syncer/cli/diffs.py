@@ -34,4 +34,4 @@ def _by_word(line: str, other: str, colour: str) -> list[output.Part]:
         return [(line, colour)]
     words = _WORDS.findall(line[1:])
     changed = {at for hunk in hunks(words, _WORDS.findall(other[1:])) for at in range(hunk.start, hunk.end)}
-    return [(line[0], colour)] + [(w, f"{colour} reverse" if at in changed else colour) for at, w in enumerate(words)]
+    return [(line[0], colour), *((w, f"{colour} reverse" if at in changed else colour) for at, w in enumerate(words))]
