@@ -1,0 +1,59 @@
+# docs/templates.md explains the layout.
+_subdirectory: "template/{{ language }}"
+
+# A line that holds only a Jinja tag leaves no blank line behind.
+_envops:
+  trim_blocks: true
+
+# These belong to the project from the moment they are created.
+_skip_if_exists:
+  - context.md
+  - .workflow/REPO.md
+
+_message_before_copy: |
+  Does this project already have its own CLAUDE.md, AGENTS.md or other rule files?
+  Copier can only overwrite or skip them. Stop here and run `wf-sync adopt TEMPLATE`,
+  with this template's address: it keeps every line that you wrote.
+
+  项目里已经有手写的 CLAUDE.md、AGENTS.md 等规则文件？Copier 只能覆盖或跳过它们。
+  请先退出，改用 `wf-sync adopt TEMPLATE`（TEMPLATE 填本模板的地址），原有内容一行不丢。
+
+_message_after_copy: |
+  {% if language == "zh" %}
+  规则文件已就绪。下一步：在 context.md 里写下项目目标，提交全部文件，
+  然后在 Claude Code 里输入 /as-overseer。以后用 `wf-sync pull` 获取模板更新。
+  {% else %}
+  The rule files are in place. Next: write the project's goal in context.md, commit everything,
+  and type /as-overseer in Claude Code. Later, `wf-sync pull` brings in the template's updates.
+  {% endif %}
+
+project_name:
+  type: str
+  help: Project name / 项目名称
+  default: "{{ _folder_name }}"
+
+language:
+  type: str
+  help: Language of the documents / 文档语言
+  choices: [en, zh]
+  default: en
+
+cross_machine:
+  type: bool
+  help: Will work be handed over between machines? / 是否需要跨机器交接？
+  default: true
+
+parallel_work:
+  type: bool
+  help: Will several agent sessions work at the same time? / 是否会有多个会话同时工作？
+  default: true
+
+gates:
+  type: bool
+  help: Add stage gates with red/blue review by other CLIs? / 是否启用阶段关卡和红蓝评审？
+  default: false
+
+scheduled_update:
+  type: bool
+  help: Add a GitHub Actions workflow that proposes template updates weekly? / 是否用 GitHub Actions 每周提交模板更新？
+  default: false
