@@ -1,0 +1,1 @@
+"""Find the changes between a base and a project, give them ids, and suggest tags."""

@@ -1,0 +1,153 @@
+"""The changes between a file's base and the project's version of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from syncer.changes.change import Change, Kind, Splice, is_json, without_comma
+from syncer.changes.units import Document, Unit
+from syncer.disk import File, digest
+from syncer.documents.diff import Hunk, hunks, overlap, wording
+from syncer.documents.text import decode_text
+
+_LOOK_AHEAD = 12  # units; keeps the pairing linear
+_REWORDED = 0.5
+_REWRITTEN = 0.2  # enough where one rule alone gave way to one other
+
+_Pair = tuple[Unit | None, Unit | None]
+_Group = tuple[bool, list[Splice]]  # private, and the splices of one change
+
+
+def find_changes(path: str, base: File | None, ours: File | None, *, id_name: str | None = None) -> list[Change]:
+    """In the order of the file. An id depends on the change's own text and on `id_name` (by default the path)."""
+    if (base and base.data) == (ours and ours.data):
+        return []
+    old, new = (decode_text(f.data, path) if f and not f.link else None for f in (base, ours))
+    kind: Kind = "new" if base is None else "deleted" if ours is None else "edit" if old and new else "replaced"
+    name = id_name or path
+    if kind == "deleted":
+        splices = (Splice(0, 0, tuple(Document(path, old.body).lines), ()),) if old else ()
+        return [Change(digest(name, kind)[:10], path, kind, splices)]
+    if new is None or kind == "replaced":
+        return [Change(digest(name, kind, ours and ours.data)[:10], path, kind, ())]
+    document = Document(path, new.body)
+    groups = list(_edited(path, Document(path, old.body), document) if old else _whole(document))
+    seen: Counter[tuple[object, ...]] = Counter()
+    changes = []
+    for private, splices in groups:
+        identity = (name, private, *_identity(path, splices, document))
+        seen[identity] += 1
+        own_kind = "edit" if private else kind
+        changes.append(Change(digest(identity, seen[identity])[:10], path, own_kind, tuple(splices), private))
+    return changes
+
+
+def _identity(path: str, splices: list[Splice], document: Document) -> tuple[str, ...]:
+    """The text without what neighbouring edits move: blank lines, and JSON's commas."""
+
+    def plain(found: list[str]) -> str:
+        return "".join(without_comma(line) if is_json(path) else line for line in found if line.strip())
+
+    removed, added = plain([ln for s in splices for ln in s.removed]), plain([ln for s in splices for ln in s.added])
+    if removed or added or not splices:
+        return removed, added
+    return tuple(document.lines[max(0, splices[0].at - 1) : splices[0].at])
+
+
+def _whole(document: Document) -> Iterator[_Group]:
+    """A new file is one change, but for its project blocks."""
+    for private in (False, True):
+        own = [(at, line) for at, line in enumerate(document.lines) if (at in document.private) == private]
+        if own or (not document.lines and not private):
+            yield private, [Splice(0, at, (), (line,)) for at, line in own]
+
+
+def _edited(path: str, old: Document, new: Document) -> Iterator[_Group]:
+    compared = [list(map(without_comma, side.lines)) if is_json(path) else side.lines for side in (old, new)]
+    groups: dict[tuple[object, ...], _Group] = {}
+    for hunk in hunks(*compared):
+        pairs = _paired(old.units(hunk.start, hunk.end), new.units(hunk.new_start, hunk.new_end))
+        whole = is_json(path) and not (_balanced(pairs, 0) and _balanced(pairs, 1))
+        for key, (removed, added), splice in zip(_owners(pairs), pairs, _splices(pairs, hunk, old, new), strict=True):
+            private = any(unit.private for unit in (removed, added) if unit)
+            groups.setdefault((private, hunk if whole else key), (private, []))[1].append(splice)
+    yield from groups.values()
+
+
+def _balanced(pairs: list[_Pair], side: int) -> bool:
+    depth = 0
+    for unit in filter(None, (pair[side] for pair in pairs)):
+        depth -= unit.text.lstrip().startswith(("}", "]"))
+        if depth < 0:
+            return False
+        depth += unit.text.rstrip().endswith(("{", "["))
+    return depth == 0
+
+
+def _paired(removed: list[Unit], added: list[Unit]) -> list[_Pair]:
+    """The units in order, each reworded one beside its old wording."""
+    if not removed or not added:
+        return [(unit, None) for unit in removed] + [(None, unit) for unit in added]
+    old, new = ([wording(unit.text) for unit in units] for units in (removed, added))
+
+    def likeness(at: int, new_at: int) -> float:
+        return overlap(old[at], new[new_at]) if removed[at].private == added[new_at].private else -1
+
+    pairs: list[_Pair] = []
+    done = new_done = 0
+
+    def take_up_to(end: int, new_end: int) -> None:
+        gone, come = removed[done:end], added[new_done:new_end]
+        if len(gone) == len(come) == 1 and _is_rewrite(gone[0], come[0], likeness(done, new_done)):
+            pairs.append((gone[0], come[0]))
+        else:
+            pairs.extend([(unit, None) for unit in gone] + [(None, unit) for unit in come])
+
+    for at in range(len(removed)):
+        window = range(new_done, min(len(added), new_done + _LOOK_AHEAD + at - done))[-4 * _LOOK_AHEAD :]
+        score, best = max(((likeness(at, new_at), -new_at) for new_at in window), default=(0, 0))
+        rivals = range(at + 1, min(len(removed), at + _LOOK_AHEAD))
+        if score >= _REWORDED and all(likeness(rival, -best) <= score for rival in rivals):
+            take_up_to(at, -best)
+            pairs.append((removed[at], added[-best]))
+            done, new_done = at + 1, 1 - best
+    take_up_to(len(removed), len(added))
+    return pairs
+
+
+def _is_rewrite(old: Unit, new: Unit, likeness: float) -> bool:
+    if likeness < 0:
+        return False
+    same_key = (
+        old.kind == "key" and old.text.replace("=", ":").split(":")[0] == new.text.replace("=", ":").split(":")[0]
+    )
+    inside_a_rule = old.rule < old.start or new.rule < new.start
+    always_whole = old.kind == new.kind and old.kind in ("heading", "code", "blank", "html", "other")
+    return likeness >= _REWRITTEN or same_key or inside_a_rule or always_whole or old.private
+
+
+def _owners(pairs: list[_Pair]) -> list[tuple[int, int]]:
+    """For each pair, the side and first line of the rule whose change it is part of."""
+    owners = []
+    openers: dict[int, tuple[Unit, int]] = {}
+    for removed, added in pairs:
+        side, unit = (1, added) if added else (0, removed)
+        assert unit
+        owner = unit.rule
+        if not (removed and added) and not unit.private:
+            opener, first = openers.get(side, (None, owner))
+            if opener and (opener.holds(unit) or (opener.kind == "comment" and unit.text[0] != "\n")):
+                owner = first
+            if not (opener and opener.holds(unit)):
+                openers[side] = unit, owner
+        owners.append((side, owner))
+    return owners
+
+
+def _splices(pairs: list[_Pair], hunk: Hunk, old: Document, new: Document) -> Iterator[Splice]:
+    start, at = hunk.start, hunk.new_start
+    for removed, added in pairs:
+        end, new_end = removed.end if removed else start, added.end if added else at
+        after_blank = bool(added) and at > hunk.new_start and not new.lines[at - 1].strip()
+        before_blank = bool(added) and new_end < hunk.new_end and not new.lines[new_end].strip()
+        yield Splice(start, at, tuple(old.lines[start:end]), tuple(new.lines[at:new_end]), after_blank, before_blank)
+        start, at = end, new_end

@@ -1,0 +1,44 @@
+"""Tell a renamed file by its content."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+_ALIKE = 0.5
+_ALIKE_WITH_SAME_NAME = 0.25
+_COMMON = 20  # a line that stands in more files than this tells nothing, and would make the search quadratic
+
+
+def distinct_lines(data: bytes) -> set[bytes]:
+    return {line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")} - {b""}
+
+
+def match_renames(gone: Mapping[str, bytes], appeared: Iterable[tuple[str, bytes]]) -> dict[str, str]:
+    """Old name to new name, the most alike first. A file with two equally good matches gets neither."""
+    sizes = {}
+    holders: defaultdict[bytes, list[str]] = defaultdict(list)
+    twins: defaultdict[bytes, list[str]] = defaultdict(list)
+    for old, data in gone.items():
+        own = distinct_lines(data)
+        sizes[old] = sum(map(len, own))
+        twins[data].append(old)
+        for line in own:
+            holders[line].append(old)
+    candidates: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
+    for new, data in appeared if gone else ():
+        own = distinct_lines(data)
+        size = sum(map(len, own))
+        shared: Counter[str] = Counter()
+        for line in own & holders.keys():
+            shared.update(dict.fromkeys(holders[line], len(line)) if len(holders[line]) <= _COMMON else {})
+        for old in {*shared, *(twins.get(data, [])[:_COMMON] if own else [])}:
+            alike = 1.0 if gone[old] == data else 2 * shared[old] / (sizes[old] + size)
+            same_name = PurePosixPath(old).name.casefold() == PurePosixPath(new).name.casefold()
+            if alike >= (_ALIKE_WITH_SAME_NAME if same_name else _ALIKE):
+                candidates[old].append((alike + same_name / 4, new))
+    best = []
+    for old, found in candidates.items():
+        (score, new), *others = sorted(found, reverse=True)
+        if not others or others[0][0] < score:
+            best.append((score, old, new))
+    return {old: new for new, old in {new: old for _, old, new in sorted(best)}.items()}

@@ -1,0 +1,36 @@
+"""A guess at a change's tag, for a person to confirm."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from syncer.changes.change import Change
+from syncer.documents.diff import similarity
+
+_PATH = re.compile(r"(?<![\w./-])\.?[\w-]+(?:[./][\w-]+)+/?|(?<![\w./-])[\w-]+/", re.ASCII)
+_SMALL_REWORDING = 0.7
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    tag: str
+    reason: str
+
+
+def name_pattern(name: str) -> re.Pattern[str]:
+    """Matches the name as a whole, in any letter case and with any separator. Chinese needs no word boundary."""
+    parts = re.findall(r"[^\W_]+", name) or [name]
+    return re.compile(rf"(?i)(?<![a-z0-9]){'[-_. ]?'.join(map(re.escape, parts))}(?![a-z0-9])")
+
+
+def suggest(change: Change, names: Iterable[str], only_here: Callable[[str], bool]) -> Suggestion | None:
+    """`names` are the project's own; `only_here` tells whether the project has a path that the template has not."""
+    for name in names:
+        if len(name_pattern(name).findall(change.added)) > len(name_pattern(name).findall(change.removed)):
+            return Suggestion("project", f"names this project ({name})")
+    for path in _PATH.findall(change.added):
+        if path not in change.removed and only_here(path):
+            return Suggestion("project", f"names a path that only this project has ({path})")
+    if change.added.strip() and change.removed.strip() and similarity(change.added, change.removed) >= _SMALL_REWORDING:
+        return Suggestion("shared", "fixes the template's own wording")
+    return None

@@ -1,0 +1,99 @@
+"""The project's files as they would be after some edits, with nothing written yet."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from syncer.disk import File, read_file
+
+_NOT_SEARCHED = {".git", ".venv", "venv", "node_modules", "__pycache__", ".tox"}
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    before: File | None
+    after: File | None
+
+
+def inside(root: Path, target: Path) -> str | None:
+    """The target as a project path, or None if it is outside the project or in git's own folder."""
+    if not target.is_relative_to(root):
+        return None
+    parts = target.relative_to(root).parts
+    return None if any(part.lower().rstrip(". ") in (".git", "git~1", "") for part in parts) else "/".join(parts)
+
+
+def walk(root: Path, start: str = "") -> Iterator[str]:
+    """The project's files, leaving out dependencies and nested repositories or projects."""
+    for folder, folders, names in os.walk(root / start):
+        relative = os.path.relpath(folder, root).replace(os.sep, "/")
+        if relative != "." and {".git", ".copier-answers.yml"} & {*folders, *names}:
+            folders.clear()
+            continue
+        folders[:] = sorted(set(folders) - _NOT_SEARCHED)
+        yield from (name if relative == "." else f"{relative}/{name}" for name in sorted(names))
+
+
+class Draft:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._on_disk: dict[str, File | None] = {}
+        self._pending: dict[str, File | None] = {}
+        self._removed_by_folded_name: dict[str, str] = {}
+
+    def read(self, path: str) -> File | None:
+        """What stands at a path that `locate` returned."""
+        if path in self._pending:
+            return self._pending[path]
+        if path not in self._on_disk:
+            self._on_disk[path] = None if self._is_gone(path) else read_file(self.root / path)
+        return self._on_disk[path]
+
+    def _is_gone(self, path: str) -> bool:
+        """Whether the disk would show here a file that is being removed: by way of a link, or of letter case."""
+        if not self._pending:
+            return False
+        twin = self._removed_by_folded_name.get(path.casefold())
+        if twin and (self.root / path).exists() and (self.root / path).samefile(self.root / twin):
+            return True
+        return any(parent in self._pending for parent in _parents(path))
+
+    def put(self, path: str, file: File | None) -> None:
+        self.read(path)
+        self._pending[path] = file
+        if file is None:
+            self._removed_by_folded_name[path.casefold()] = path
+
+    def locate(self, path: str, *, follow: bool = True) -> str | None:
+        """Where the path leads through links; None if that leaves the project or enters `.git`."""
+        if ".git" in path.lower() and inside(self.root, self.root / path) is None:
+            return None
+        for step in [*_parents(path), *([path] if follow else [])]:
+            if (file := self.read(step)) and file.link:
+                target = (self.root / step).parent / os.fsdecode(file.data)
+                rest = path[len(step) :].lstrip("/")
+                resolved = inside(self.root, Path(os.path.realpath(target)) / rest)
+                loops = resolved is None or (not rest and (self.root / resolved).is_symlink())
+                return None if loops or resolved is None or resolved == path else self.locate(resolved, follow=follow)
+        return path
+
+    def obstacle(self, path: str) -> str | None:
+        """A file where the path needs a folder, or a folder with content where it needs a file."""
+        if parent := next((parent for parent in _parents(path) if self.read(parent)), None):
+            return parent
+        if self.read(path) is None and not self._is_gone(path) and path not in self._pending:
+            held = (found.relative_to(self.root).as_posix() for found in (self.root / path).rglob("*"))
+            if any(self.read(name) for name in held):
+                return f"{path}/"
+        return None
+
+    def edits(self) -> list[Edit]:
+        """Removals first, since they may clear the way; otherwise in the order of `put`."""
+        edits = [Edit(path, self._on_disk[path], file) for path, file in self._pending.items()]
+        return sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is not None)
+
+
+def _parents(path: str) -> list[str]:
+    return [path[:index] for index, character in enumerate(path) if character == "/"]

@@ -1,0 +1,158 @@
+"""What `.wf-sync.yml` records: the base's hash, the ref followed, tags and proposals."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from syncer import cache
+from syncer.disk import save
+from syncer.documents.text import decode, why_not_text
+from syncer.errors import SyncError
+from syncer.project.ledger_file import Content, Record, dump, parse
+from syncer.project.root import LEDGER_FILE
+
+Tag = Literal["untagged", "shared", "project"]
+
+
+@dataclass(frozen=True)
+class Tagged:
+    id: str
+    tag: Tag
+    path: str
+    why: str = ""
+    answers_file: str = ""  # for a new file in a project with several templates: the one that it is meant for
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One change, sent upstream."""
+
+    id: str
+    branch: str
+    state: str = "open"  # open, merged or declined
+    commit: str = ""  # the last one that we pushed to the branch
+    url: str = ""
+
+
+class Ledger:
+    """Read, change in memory, then `save` while holding the project's lock."""
+
+    def __init__(self, root: Path) -> None:
+        self._path = root / LEDGER_FILE
+        saved = self._path.read_bytes() if self._path.is_file() else b""
+        if reason := why_not_text(saved):
+            raise SyncError(
+                f"{LEDGER_FILE}, line 1: the file is {reason}.", "Restore it from git, or save it as UTF-8."
+            )
+        self._text = decode(saved, LEDGER_FILE)
+        body = self._text.body
+        content = cache.remember("ledgers", body, lambda: parse(body)) if body.strip() else Content()
+        self._header, self._footer = content.header, content.footer
+        self._records: defaultdict[str, dict[str, list[Record]]] = defaultdict(dict)
+        for record in content.records:
+            self._records[record.kind].setdefault(self._key(record), []).append(record)
+        self.changed = False
+
+    @staticmethod
+    def _key(record: Record) -> str:
+        return record.fields["for" if record.kind == "follow" else record.kind]
+
+    def _get(self, kind: str, key: str) -> list[dict[str, str]]:
+        """More than one where git merged two machines' records."""
+        return [record.fields for record in self._records[kind].get(key, [])]
+
+    def _put(self, fields: dict[str, str], replacing: str | None = None) -> None:
+        record = Record({key: value for key, value in fields.items() if value})
+        records = self._records[record.kind]
+        old = records.pop(self._key(record), []) + (records.pop(replacing, []) if replacing else [])
+        self.changed |= [former.fields for former in old] != [record.fields]
+        record.above = [comment for former in old for comment in former.above]
+        record.beside = [comment for former in old for comment in former.beside]
+        records[self._key(record)] = [record]
+
+    def _drop(self, kind: str, key: str) -> None:
+        for record in self._records[kind].pop(key, []):
+            self._footer += record.above + record.beside
+            self.changed = True
+
+    def base_hash(self, answers_file: str, commit: str | None) -> str | None:
+        """The full hash that `_commit` stood for, unless `_commit` has changed since."""
+        return next((pin["hash"] for pin in self._get("base", answers_file) if pin["commit"] == commit), None)
+
+    def set_base(self, answers_file: str, commit: str, full_hash: str) -> None:
+        self._put({"base": answers_file, "commit": commit, "hash": full_hash})
+
+    def answers_files(self) -> list[str]:
+        return list(self._records["base"])
+
+    def followed(self, answers_file: str) -> str | None:
+        return next((record["follow"] for record in self._get("follow", answers_file)), None)
+
+    def follow(self, answers_file: str, branch: str | None) -> None:
+        if branch:
+            self._put({"follow": branch, "for": answers_file})
+        else:
+            self._drop("follow", answers_file)
+
+    def first_name(self, path: str) -> str:
+        """What the template first called the file. Ids are made from this name, so that they survive a rename."""
+        return next((record["from"] for record in self._get("renamed", path)), path)
+
+    def rename(self, old: str, new: str) -> None:
+        self._put({"renamed": new, "from": self.first_name(old)}, replacing=old)
+
+    def standing_rules(self) -> dict[str, str]:
+        """The patterns of files whose changes are always `project`, with their reasons."""
+        return {glob: records[0].fields.get("why", "") for glob, records in self._records["always"].items()}
+
+    def add_standing_rule(self, glob: str, why: str) -> None:
+        self._put({"always": glob, "tag": "project", "why": why})
+
+    def tagged(self, change_id: str) -> Tagged | None:
+        """Where two records disagree, `project` wins."""
+        records = sorted(self._get("change", change_id), key=lambda r: (r["tag"] != "project", "why" not in r))
+        if not records:
+            return None
+        tag: Tag = "project" if records[0]["tag"] == "project" else "shared"
+        return Tagged(change_id, tag, records[0]["path"], records[0].get("why", ""), records[0].get("for", ""))
+
+    def tags(self) -> list[Tagged]:
+        return [tagged for change_id in self._records["change"] if (tagged := self.tagged(change_id))]
+
+    def set_tag(self, tagged: Tagged, replacing: str | None = None) -> None:
+        fields = {"change": tagged.id, "tag": tagged.tag, "path": tagged.path, "why": tagged.why}
+        self._put({**fields, "for": tagged.answers_file}, replacing)
+
+    def drop_tag(self, change_id: str) -> None:
+        self._drop("change", change_id)
+
+    def proposal(self, change_id: str) -> Proposal | None:
+        """Where two records disagree, the one that was settled wins."""
+        records = sorted(self._get("sent", change_id), key=lambda r: (r["state"] == "open", "url" not in r))
+        if not records:
+            return None
+        sent = records[0]
+        return Proposal(change_id, sent["branch"], sent["state"], sent.get("commit", ""), sent.get("url", ""))
+
+    def proposals(self) -> list[Proposal]:
+        return [proposal for change_id in self._records["sent"] if (proposal := self.proposal(change_id))]
+
+    def set_proposal(self, proposal: Proposal) -> None:
+        fields = {"sent": proposal.id, "branch": proposal.branch, "state": proposal.state}
+        self._put({**fields, "commit": proposal.commit, "url": proposal.url})
+
+    def drop_proposal(self, change_id: str) -> None:
+        self._drop("sent", change_id)
+
+    def encode(self) -> bytes:
+        records = [record for kind in self._records.values() for same in kind.values() for record in same]
+        content = Content(self._header, records, self._footer)
+        body = dump(content)
+        cache.store("ledgers", body, content)  # spares the next command the parsing
+        return self._text.encode(body)
+
+    def save(self) -> None:
+        if self.changed:
+            save(self._path, self.encode())
+            self.changed = False

@@ -1,0 +1,135 @@
+"""The all-or-nothing write. Each edit is journalled before it is made; a finished journal is the undo point."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from syncer.disk import File, draft_of, read_file, state_folder, write_file
+from syncer.errors import SyncError
+from syncer.project.draft import Edit, inside
+from syncer.project.snapshot import Snapshot
+
+
+class EditedMeanwhile(SyncError):
+    """A file is no longer what the edit was computed from."""
+
+
+def _same(one: File | None, other: File | None) -> bool:
+    """Not every file system keeps the executable bit, so it does not count."""
+    return (one and (one.data, one.link)) == (other and (other.data, other.link))
+
+
+def _place(root: Path, path: str, file: File | None) -> None:
+    target = root / path
+    if inside(root, target.parent.resolve() / target.name) is None:
+        raise SyncError(f"{path} leads out of the project.", "Remove the link on the way to it, then run again.")
+    if file is None:
+        target.unlink(missing_ok=True)
+        for folder in target.relative_to(root).parents[:-1]:
+            with suppress(OSError):  # not empty
+                (root / folder).rmdir()
+        return
+    if target.is_dir() and not target.is_symlink():
+        target.rmdir()
+    write_file(target, file)
+
+
+def _entries(journal: Path) -> Iterator[tuple[int, Edit]]:
+    """Each edit with the process that made it. A torn last batch was never begun."""
+    with journal.open("rb") as stream, suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            process, batch = pickle.load(stream)
+            for path, before, after in batch:
+                yield process, Edit(path, before and File(*before), after and File(*after))
+
+
+class Transaction:
+    """Use it while holding the project's lock."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._journal = state_folder(root) / "journal"
+        self._undo_point = state_folder(root) / "undo"
+        self._snapshot = Snapshot(root)
+
+    @property
+    def interrupted(self) -> bool:
+        return self._journal.exists() or self._snapshot.exists
+
+    def _record(self, edits: list[Edit]) -> None:
+        def plain(file: File | None) -> tuple[bytes, bool, bool] | None:
+            return (file.data, file.executable, file.link) if file else None
+
+        if edits:
+            with self._journal.open("ab") as stream:
+                pickle.dump((os.getpid(), [(e.path, plain(e.before), plain(e.after)) for e in edits]), stream)
+                stream.flush()
+                os.fsync(stream.fileno())
+
+    def write(self, edits: list[Edit]) -> None:
+        self._record(edits)
+        for edit in edits:
+            if not _same(read_file(self.root / edit.path), edit.before):
+                raise EditedMeanwhile(f"{edit.path} keeps changing while wf-sync works.", "Save it, then run again.")
+            _place(self.root, edit.path, edit.after)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Journal whatever other programs do to the project in this block."""
+        with self._snapshot.taken():
+            yield
+        self._record(self._snapshot.edits())
+        self._snapshot.discard()
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError):  # the journal stays, and the next run tries again
+                self.roll_back()
+            raise
+        if self._journal.exists():
+            self._journal.replace(self._undo_point)
+
+    def roll_back(self) -> None:
+        """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is."""
+        entries = list(_entries(self._journal)) if self._journal.exists() else []
+        if self._snapshot.exists:
+            unrecorded = self._snapshot.edits()
+            self._snapshot.rescue(unrecorded)
+            entries += [(os.getpid(), edit) for edit in unrecorded]
+        for process, edit in reversed(entries):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                draft_of(self.root / edit.path, process).unlink()
+            if _same(read_file(self.root / edit.path), edit.after):
+                _place(self.root, edit.path, edit.before)
+        self._snapshot.discard()
+        self._journal.unlink(missing_ok=True)
+
+    def undo(self) -> list[Edit]:
+        """Restore the bytes from before the last transaction, finished or not."""
+        if self.interrupted:
+            edits = [edit for _, edit in _entries(self._journal)] if self._journal.exists() else []
+            self.roll_back()
+            return edits
+        if not self._undo_point.exists():
+            raise SyncError("There is no pull to undo in this folder.", "Use git to go further back.")
+        original: dict[str, File | None] = {}
+        written: dict[str, File | None] = {}
+        for _, edit in _entries(self._undo_point):
+            original.setdefault(edit.path, edit.before)
+            written[edit.path] = edit.after
+        edits = [Edit(path, read_file(self.root / path), file) for path, file in original.items()]
+        edits = sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is not None)
+        if since := [e.path for e in edits if not _same(e.before, written[e.path]) and not _same(e.before, e.after)]:
+            raise SyncError(
+                f"Undo would destroy edits made since the pull, in {', '.join(since)}.",
+                "Put those files back as the pull left them, or go back with git.",
+            )
+        with self.all_or_nothing():
+            self.write(edits)
+        self._undo_point.unlink()
+        return edits

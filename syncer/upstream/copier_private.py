@@ -1,0 +1,381 @@
+"""Copier's own renderer, aimed at memory. The only module that imports Copier, and it uses Copier's internals.
+
+The public API clones for every render, has no migrations, and always reports the operation as `copy`.
+tests/test_copier_contract.py fails when what we rely on changes.
+"""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path, PurePath, PurePosixPath
+from tempfile import TemporaryDirectory
+from types import CodeType
+from typing import Any, Literal
+
+from copier._jinja_ext import SandboxedEnvironment, get_yield_context
+from copier._main import Worker, _operation
+from copier._settings import SettingsModel, is_trusted_repository
+from copier._template import Template
+from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
+from copier._user_data import Question
+from jinja2 import pass_context
+from jinja2.runtime import Context
+
+from syncer.disk import File, write_file
+from syncer.errors import SyncError, without_credentials
+from syncer.upstream.holes import stand_in
+from syncer.upstream.mirror import Checkout
+from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Variable
+from syncer.upstream.task_output import read_task_output
+from syncer.upstream.versions import Version
+
+_VOLATILE = (
+    "ans_random",
+    "random",
+    "random_mac",
+    "shuffle",
+    "password_hash",
+    "strftime",
+    "lipsum",
+    "now",
+    "make_secret",
+)
+_COMPILED_KEPT = 5000
+_compiled: dict[tuple[str, str | None, str], CodeType] = {}  # most sources are the same in both versions
+
+
+def settings_file() -> Path:
+    return Path(os.environ.get("COPIER_SETTINGS_PATH") or SettingsModel._default_settings_path())
+
+
+def require_trust(recipe: Recipe, features: Collection[str]) -> None:
+    if not features or recipe.trust:
+        return
+    with _reporting("Copier's settings could not be read"):
+        trusted = is_trusted_repository(SettingsModel.from_file().trust, recipe.address)
+    if not trusted:
+        raise SyncError(
+            f"The template {recipe.address} runs code on this machine ({', '.join(features)}).",
+            f"If you trust it, add --trust, or list it under `trust:` in {settings_file()}.",
+        )
+
+
+@contextmanager
+def _reporting(what: str) -> Iterator[None]:
+    """A template can raise anything."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except SyncError:
+        raise
+    except Exception as error:
+        line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+        place = f" in {name}{line}" if (name := getattr(error, "name", None)) and line else ""
+        problem = " ".join(f"{error} {error.__cause__ or ''}".split()) or type(error).__name__
+        raise SyncError(
+            f"{what}{place}: {problem.rstrip('.')}.",
+            "Mend the template or the answer (--data NAME=VALUE), or take another version with --vcs-ref.",
+        ) from error
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Tasks and prompts write to stdout, which belongs to our own report."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def _template(checkout: Checkout, version: Version, address: str) -> Template:
+    """A template that is already checked out. Presetting its cached properties keeps Copier from cloning."""
+    template = Template(url=without_credentials(address), ref=version.name)
+    vars(template).update(
+        vcs="git",
+        local_abspath=checkout.folder,
+        commit=version.name,
+        commit_hash=version.commit,
+        git_index_modes={PurePosixPath(path): mode for path, mode in checkout.modes.items()},
+    )
+    return template
+
+
+class _Worker(Worker):
+    """Collects the files in memory instead of writing them."""
+
+    recipe: Recipe
+    only: Collection[str] | None
+    files: dict[str, File]
+    sources: dict[str, str]
+    excluded: set[str]
+    volatile: bool
+    read_project: bool
+
+    @classmethod
+    def of(cls, checkout: Checkout, version: Version, recipe: Recipe, destination: Path) -> "_Worker":
+        worker = cls(
+            dst_path=destination,
+            answers_file=Path(recipe.answers_file) if recipe.answers_file else None,
+            vcs_ref=version.name,
+            data=dict(recipe.data),
+            defaults=True,
+            overwrite=True,
+            quiet=True,
+            unsafe=recipe.trust,
+            skip_answered=True,
+            skip_tasks=recipe.skip_tasks,
+        )
+        worker.recipe, worker.only = recipe, None
+        worker.files, worker.sources, worker.excluded = {}, {}, set()
+        worker.volatile = worker.read_project = False
+        vars(worker)["template"] = _template(checkout, version, recipe.address)
+        require_trust(recipe, worker.unsafe_features)
+        return worker
+
+    @property
+    def unsafe_features(self) -> tuple[str, ...]:
+        used = {"extensions": self.template.jinja_extensions, "tasks": not self.skip_tasks and self.template.tasks}
+        return tuple(name for name, found in used.items() if found)
+
+    @cached_property
+    def jinja_env(self) -> SandboxedEnvironment:
+        env = super().jinja_env
+        for table in (env.filters, env.globals):
+            table.update({name: self._watched(table[name]) for name in _VOLATILE if name in table})
+        if not self.template.jinja_extensions:
+            _share_compiled_code(env, repr(self.template.envops))
+        return env
+
+    def _watched(self, function: Any) -> Any:
+        @pass_context  # also keeps Jinja from calling it once, while compiling
+        def watched(context: Context, /, *args: Any, **kwargs: Any) -> Any:
+            self.volatile = True
+            return context.call(function, *args, **kwargs)
+
+        return watched
+
+    @property
+    def answers_relpath(self) -> Path:
+        return self.answers_file or super().answers_relpath
+
+    def _render_context(self) -> AnyByStrMutableMapping:
+        context = super()._render_context()
+        context.update({name: self._watched(context[name]) for name in ("now", "make_secret")})
+        if Phase.current() != Phase.TASKS:
+            context["_copier_conf"]["dst_path"] = PurePath(self.recipe.project)
+        return context
+
+    def _external_data(self) -> LazyDict[str, Any]:
+        """Read from the project, not from the scratch folder."""
+
+        def load(name: str) -> Any:
+            reader = Worker(dst_path=self.recipe.project, unsafe=self.unsafe, settings=self.settings)
+            vars(reader).update(template=self.template, _render_string=self._render_string)
+            self.read_project = True
+            return reader._external_data()[name]
+
+        return LazyDict({name: lambda name=name: load(name) for name in self.template.external_data})
+
+    @cached_property
+    def match_exclude(self) -> Callable[[Path], bool]:
+        matches = super().match_exclude
+
+        def match(path: Path) -> bool:
+            if matches(path):
+                self.excluded.add(path.as_posix())
+            return path.as_posix() in self.excluded
+
+        return match
+
+    def _render_file(self, src_relpath: Path, dst_relpath: Path, extra_context: AnyByStrDict | None = None) -> None:
+        if self.only is None or dst_relpath.as_posix() in self.only:
+            self.sources[dst_relpath.as_posix()] = src_relpath.as_posix()
+            with _reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
+                super()._render_file(src_relpath, dst_relpath, extra_context)
+
+    def _render_allowed(
+        self,
+        dst_relpath: Path,
+        is_dir: bool = False,
+        is_symlink: bool = False,
+        expected_contents: bytes | Path = b"",
+        expected_mode: int | None = None,
+    ) -> bool:
+        if not is_dir:
+            executable = bool((expected_mode or 0) & 0o111)
+            self.files[dst_relpath.as_posix()] = File(os.fsencode(expected_contents), executable, is_symlink)
+        return False
+
+    def answer(self) -> None:
+        """Settle every question, and name all those that cannot be settled."""
+        missing: list[str] = []
+        while True:
+            vars(self.subproject)["last_answers"] = dict(self.recipe.answers)
+            try:
+                with Phase.use(Phase.PROMPT):
+                    self._ask()
+                break
+            except Exception as error:
+                required = re.fullmatch(r'Question "(.+)" is required', str(error))
+                if not required and not missing:
+                    raise
+                if not required:  # it failed for want of an earlier answer
+                    break
+                missing.append(required[1])
+                del self.template.questions_data[required[1]]
+        if missing:
+            raise MissingAnswers(
+                f"Template version {self.template.commit} has questions with no default: {', '.join(missing)}.",
+                f"Run `wf-sync pull` on a terminal, or add {' '.join(f'--data {name}=...' for name in missing)}.",
+            )
+
+    def use_stand_ins(self, probe: int, real: Collection[str]) -> None:
+        for name, details in self.template.questions_data.items():
+            kind = details.get("type") or type(details.get("default")).__name__
+            if details.get("secret") and name not in real and kind != "bool" and not details.get("choices"):
+                details.pop("validator", None)
+                self.data[name] = stand_in(name, kind, probe)
+                self.volatile = True
+
+    def variables(self) -> dict[str, Variable]:
+        values, context = self.answers.combined, self._render_context()
+        found = {}
+        for name, details in self.template.questions_data.items():
+            choices: tuple[Any, ...] = ()
+            if details.get("choices") and name not in self.answers.hidden:
+                question = Question(
+                    answers=self.answers, context=context, jinja_env=self.jinja_env, var_name=name, **details
+                )
+                choices = tuple(question.cast_answer(choice.value) for choice in question._formatted_choices)
+            secret, multiline = bool(details.get("secret")), bool(details.get("multiline"))
+            found[name] = Variable(values.get(name), secret, multiline, choices, name in self.answers.hidden)
+        return found
+
+    def run_tasks(self) -> None:
+        for path, file in self.files.items():
+            write_file(self.dst_path / path, file)
+        self.dst_path.mkdir(exist_ok=True)
+        with Phase.use(Phase.TASKS), _stdout_to_stderr(), _reporting("A task of the template failed"):
+            self._execute_tasks(self.template.tasks)
+        self.files = read_task_output(self.dst_path, self.files.keys(), self.recipe.project)
+
+    def result(self) -> Render:
+        answers_file = self.answers_relpath.as_posix()
+        remembered = dict(self._answers_to_remember())
+        rendered = self.files.pop(answers_file, None)
+        subdirectory = self.template_copy_root.relative_to(self.template.local_abspath).as_posix()
+        message = getattr(self.template, f"message_after_{self.recipe.operation}")
+        return Render(
+            files=self.files,
+            sources=self.sources,
+            owned=frozenset(path for path in self.files if self.all_skip_if_exists and self.match_skip(Path(path))),
+            excluded=frozenset(self.excluded),
+            answers_file=answers_file,
+            answers_text=rendered.data.decode() if rendered else self.jinja_env.filters["to_nice_yaml"](remembered),
+            answers={name: value for name, value in remembered.items() if not name.startswith("_")},
+            variables=self.variables(),
+            syntax=Syntax(
+                dict(self.template.envops),
+                self.template.templates_suffix,
+                "" if subdirectory == "." else subdirectory,
+            ),
+            unsafe=self.unsafe_features,
+            has_migrations=bool(self.template.config_data.get("migrations")),
+            message=self._render_string(message).strip(),
+            volatile=self.volatile or bool(self.unsafe_features),
+            cacheable=not self.read_project,
+        )
+
+
+def _share_compiled_code(env: SandboxedEnvironment, options: str) -> None:
+    compile_source = env.compile
+
+    def compile_once(source: Any, name: str | None = None, filename: str | None = None) -> CodeType:
+        if not isinstance(source, str):
+            return compile_source(source, name, filename)
+        if len(_compiled) > _COMPILED_KEPT:
+            _compiled.clear()
+        if (source, name, options) not in _compiled:
+            _compiled[source, name, options] = compile_source(source, name, filename)
+        yielded = get_yield_context(env)  # compiling is also where Copier resets this
+        yielded.yield_name = yielded.yield_iterable = None
+        return _compiled[source, name, options]
+
+    env.compile = compile_once  # type: ignore[assignment]
+
+
+@contextmanager
+def _working(
+    checkout: Checkout, version: Version, recipe: Recipe, destination: Path | None = None
+) -> Iterator[_Worker]:
+    token = _operation.set(recipe.operation)
+    try:
+        with (
+            TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch,
+            _reporting(f"Template version {version.name} does not render"),
+        ):
+            yield _Worker.of(checkout, version, recipe, destination or Path(scratch, recipe.project.name).resolve())
+    finally:
+        _operation.reset(token)
+
+
+def render_checkout(
+    checkout: Checkout,
+    version: Version,
+    recipe: Recipe,
+    *,
+    only: Collection[str] | None = None,
+    probe: int = 0,
+    real_secrets: Collection[str] = (),
+) -> Render:
+    """Render the files as they are in the folder now. With `only`, just those paths, and no tasks."""
+    with _working(checkout, version, recipe) as worker:
+        worker.only = only
+        worker.use_stand_ins(probe, real_secrets)
+        worker.answer()
+        with Phase.use(Phase.RENDER):
+            worker._render_template()
+        if "tasks" in worker.unsafe_features and only is None:
+            worker.run_tasks()
+        return worker.result()
+
+
+def ask_questions(checkout: Checkout, version: Version, recipe: Recipe, known: Collection[str]) -> Mapping[str, Any]:
+    """Let Copier ask the person the questions that have no answer, except the `known` secret ones."""
+    with _working(checkout, version, recipe) as worker, _stdout_to_stderr():
+        worker.use_stand_ins(0, real=worker.template.secret_questions - set(known))
+        settled = set(worker.data) | worker.answers.hidden
+        worker.defaults = False
+        worker.answer()
+        return {
+            name: value for name, value in worker.answers.user.items() if name not in settled | worker.answers.hidden
+        }
+
+
+def migration(
+    stage: Literal["before", "after"], old: tuple[Checkout, Version], new: tuple[Checkout, Version], recipe: Recipe
+) -> Callable[[], None] | None:
+    """What runs the stage's migrations in the project, or None if there are none. Both checkouts need their git."""
+    with _working(*new, recipe) as worker:
+        tasks = worker.template.migration_tasks(stage, _template(*old, recipe.address))
+    if not tasks:
+        return None
+    require_trust(recipe, ["migrations"])
+
+    def run() -> None:
+        with _working(*new, recipe, destination=recipe.project) as worker:
+            worker.answer()
+            with Phase.use(Phase.MIGRATE), _stdout_to_stderr(), _reporting("A migration of the template failed"):
+                worker._execute_tasks(tasks)
+
+    return run

@@ -1,0 +1,113 @@
+"""Holes: the places in a render where a secret answer, a random value or the date stands.
+
+They are found by rendering twice with different secrets and clocks. The project's own values are then put in their
+place, so that they are neither a change nor a conflict, and no real secret is ever rendered into the cache.
+"""
+
+import re
+from dataclasses import dataclass
+
+from syncer.documents.diff import hunks
+from syncer.documents.text import lines
+
+STAND_IN = "wfsyncsecret"
+_NUMBER_STAND_IN = 7_319_000
+_TOKENS = re.compile(r"\w+|\W")
+_KEY_LIKE = re.compile(r"(?=\S*[A-Za-z])\S{12,}")
+
+
+def stand_in(name: str, kind: str, probe: int) -> str | int:
+    """What a secret question is answered with, in the first (0) or second (1) render."""
+    if kind in ("int", "float"):
+        return _NUMBER_STAND_IN + probe * 500 + sum(name.encode()) % 500
+    return f"{'ab'[probe]}{STAND_IN}{re.sub(r'[^a-z0-9]', '', name.lower())}{'ab'[probe]}"
+
+
+def is_secret(value: str) -> bool:
+    """Whether a hole's value is a stand-in, something made from one, or a generated key, rather than a date."""
+    return bool(_KEY_LIKE.search(value)) or value.startswith(str(_NUMBER_STAND_IN // 1000))
+
+
+@dataclass(frozen=True)
+class HoledLine:
+    """A line is `literals[0] + values[0] + literals[1] + ... + literals[-1]`."""
+
+    literals: tuple[str, ...]
+    values: tuple[str, ...]
+
+    def text(self, values: tuple[str, ...]) -> str:
+        return "".join(literal + value for literal, value in zip(self.literals, (*values, ""), strict=True))
+
+    def values_in(self, line: str) -> tuple[str, ...] | None:
+        """What stands in the holes, if the line has this one's shape."""
+        first, *middle, last = self.literals
+        if not (line.startswith(first) and line[len(first) :].endswith(last)):
+            return None
+        rest, found = line[len(first) : len(line) - len(last)], []
+        for literal in middle:
+            value, separator, rest = rest.partition(literal)
+            if not separator:
+                return None
+            found.append(value)
+        return (*found, rest)
+
+
+Holes = dict[int, HoledLine]  # by line index
+
+
+def find_holes(one: str, other: str) -> Holes:
+    """Where the first of two renders differs from the second."""
+    mine, theirs = lines(one), lines(other)
+    holes = {}
+    for hunk in hunks(mine, theirs):
+        aligned = hunk.end - hunk.start == hunk.new_end - hunk.new_start
+        for index in range(hunk.start, hunk.end):
+            holes[index] = _compare(mine[index], theirs[index - hunk.start + hunk.new_start] if aligned else "\n")
+    return {index: line for index, line in holes.items() if line.values}
+
+
+def _compare(line: str, other: str) -> HoledLine:
+    fields, other_fields = re.split(r"(\s+)", line), re.split(r"(\s+)", other)
+    if len(fields) != len(other_fields):
+        fields, other_fields = [line], [other]
+    literals, values = [""], []
+    for field, other_field in zip(fields, other_fields, strict=True):
+        if field == other_field:
+            literals[-1] += field
+            continue
+        tokens, other_tokens = _TOKENS.findall(field), _TOKENS.findall(other_field)
+        differences = hunks(tokens, other_tokens)
+        start, end = differences[0].start, differences[-1].end
+        while end < len(tokens) and tokens[end] == "=":  # base64's padding depends on the value
+            end += 1
+        literals[-1] += "".join(tokens[:start])
+        values.append("".join(tokens[start:end]))
+        literals.append("".join(tokens[end:]))
+    return HoledLine(tuple(literals), tuple(values))
+
+
+def values_from(text: str, holes: Holes, actual: str) -> dict[int, tuple[str, ...]]:
+    """What another text, such as the project's file, has in each hole. A hole whose line it lacks is left out."""
+    rendered, saved = lines(text), lines(actual)
+    changed = hunks(rendered, saved)
+    free = dict.fromkeys(index for hunk in changed for index in range(hunk.new_start, hunk.new_end))
+    nearby = {index: hunk for hunk in changed for index in range(hunk.start, hunk.end)}
+    found = {}
+    for index, line in holes.items():
+        if index not in nearby:
+            found[index] = line.values
+            continue
+        candidates = [at for at in range(nearby[index].new_start, nearby[index].new_end) if at in free]
+        moved = list(free) if len("".join(line.literals).strip()) > 3 else []
+        for at in candidates + moved:
+            if (values := line.values_in(saved[at])) is not None:
+                found[index] = values
+                del free[at]
+                break
+    return found
+
+
+def fill(text: str, holes: Holes, values: dict[int, tuple[str, ...]]) -> str:
+    return "".join(
+        holes[index].text(values[index]) if index in values else line for index, line in enumerate(lines(text))
+    )

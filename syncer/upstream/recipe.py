@@ -1,0 +1,69 @@
+"""What goes into a render, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from syncer.disk import File
+from syncer.errors import SyncError
+from syncer.upstream.holes import Holes
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a render depends on, besides the template's version."""
+
+    address: str
+    project: Path  # gives `_folder_name` and `_external_data`; never written to
+    answers_file: str | None = None  # None: the template's own choice
+    answers: Mapping[str, Any] = field(default_factory=dict)
+    data: Mapping[str, Any] = field(default_factory=dict)  # overrides `answers`, and must be valid
+    trust: bool = False
+    skip_tasks: bool = False
+    operation: Literal["copy", "update"] = "update"
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One of the template's questions."""
+
+    value: Any  # a stand-in if it is secret
+    secret: bool
+    multiline: bool
+    choices: tuple[Any, ...]
+    computed: bool  # never asked: `when` is false
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """How the template spells its sources."""
+
+    envops: Mapping[str, Any]
+    suffix: str
+    subdirectory: str  # as rendered; "" for the repository's root
+
+
+@dataclass(frozen=True)
+class Render:
+    """A template rendered in memory. Secret answers are stand-ins: see `holes`."""
+
+    files: dict[str, File]  # all but the answers file
+    sources: dict[str, str]  # each file's path in the template's repository; none for what a task wrote
+    owned: frozenset[str]  # `_skip_if_exists`: created once, then the project's
+    excluded: frozenset[str]
+    answers_file: str
+    answers_text: str
+    answers: dict[str, Any]  # those that the answers file remembers
+    variables: dict[str, Variable]
+    syntax: Syntax
+    unsafe: tuple[str, ...]  # the features that needed the user's trust
+    has_migrations: bool
+    message: str  # the template's message after the operation
+    volatile: bool  # another render might differ
+    cacheable: bool
+    holes: dict[str, Holes] = field(default_factory=dict)
+
+
+class MissingAnswers(SyncError):
+    """Questions with neither an answer nor a default."""

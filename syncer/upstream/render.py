@@ -1,0 +1,79 @@
+"""Renders, from the cache where it can answer: importing Copier takes longer than all the rest of a quick command."""
+
+import os
+import time
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache as once
+from importlib.util import find_spec
+from pathlib import Path
+
+from syncer import cache
+from syncer.disk import File, digest, read_file
+from syncer.documents.text import decode_text
+from syncer.errors import without_credentials
+from syncer.upstream.holes import find_holes
+from syncer.upstream.mirror import Checkout, Mirror
+from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.versions import Version
+
+_CLOCK_SHIFT = 400 * 86_400 + 3_661  # moves every part of a date, and the weekday
+
+
+@once
+def _copier_release() -> float:
+    found = find_spec("copier")
+    return os.stat(found.origin).st_mtime if found and found.origin else 0
+
+
+def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
+    """The version rendered with the recipe, and its holes."""
+    plain = replace(recipe, address=without_credentials(recipe.address), trust=False)
+    key = (_copier_release(), os.environ.get("COPIER_SETTINGS_PATH"), version, plain)
+    stored: tuple[Render, Path, str] | None = None if recipe.data else cache.load("renders", key)
+    if stored and digest(read_file(stored[1].resolve())) == stored[2]:
+        if stored[0].unsafe and not recipe.trust:
+            from syncer.upstream.copier_private import require_trust
+
+            require_trust(recipe, stored[0].unsafe)
+        return stored[0]
+
+    from syncer.upstream.copier_private import render_checkout, settings_file
+
+    with mirror.checkout(version.commit) as checkout:
+        result = render_checkout(checkout, version, recipe)
+        if result.volatile:
+            result = _with_holes(result, checkout, version, recipe)
+    if result.cacheable and not recipe.data:  # data and external files may hold secrets
+        cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
+    return result
+
+
+def render_real(mirror: Mirror, version: Version, recipe: Recipe, secrets: Collection[str]) -> Render:
+    """A render to take new secret, random and dated values from. It is never cached."""
+    from syncer.upstream.copier_private import render_checkout
+
+    with mirror.checkout(version.commit) as checkout:
+        return render_checkout(checkout, version, recipe, real_secrets=secrets)
+
+
+def _with_holes(first: Render, checkout: Checkout, version: Version, recipe: Recipe) -> Render:
+    import time_machine
+
+    from syncer.upstream.copier_private import render_checkout
+
+    with time_machine.travel(time.time() + _CLOCK_SHIFT):
+        second = render_checkout(checkout, version, replace(recipe, answers=first.answers), probe=1)
+    files: dict[str, File] = {}
+    holes, owned = {}, set(first.owned)
+    for path, file in first.files.items():
+        if path not in second.files:  # its very name is volatile, so no project has it
+            continue
+        files[path] = file
+        if file.data != second.files[path].data:
+            one, other = decode_text(file.data, path), decode_text(second.files[path].data, path)
+            if one and other:
+                holes[path] = find_holes(one.body, other.body)
+            else:
+                owned.add(path)
+    return replace(first, files=files, holes=holes, owned=frozenset(owned))
