@@ -1,0 +1,126 @@
+"""JSON over HTTP to one host. A token goes to that host and nowhere else."""
+
+import ipaddress
+import time
+from collections.abc import Container, Iterator, Mapping
+from typing import Any
+
+import httpx
+
+from syncer.errors import SyncError
+
+_ATTEMPTS = 4
+_LONGEST_WAIT = 30
+_PAGES = 400
+
+
+class ForgeError(SyncError):
+    """The forge could not be reached, or said no. `status` is its HTTP status, if it gave one."""
+
+    def __init__(self, cause: str, next_step: str, status: int | None = None) -> None:
+        super().__init__(cause, next_step)
+        self.status = status
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def send(method: str, url: httpx.URL, timeout: float = 30, **options: Any) -> httpx.Response:
+    """One exchange, following no redirect. Loopback may be plain http, so it never goes through a proxy."""
+    try:
+        return httpx.request(method, url, timeout=timeout, trust_env=not is_loopback(url.host), **options)
+    except (httpx.HTTPError, UnicodeError) as error:
+        # Other errors quote what was sent or received, which may be the token.
+        why = error if isinstance(error, httpx.NetworkError | httpx.TimeoutException) else type(error).__name__
+        raise ForgeError(f"Could not reach {url.host}: {why}.", "Check the network, then run again.") from None
+
+
+class Api:
+    """`secret` is blanked in whatever the forge says; `source` tells the user which token was used."""
+
+    def __init__(self, root: str, headers: Mapping[str, str], secret: str, source: str) -> None:
+        self._root = root
+        self._origin = httpx.URL(root)
+        self._headers = {"User-Agent": "wf-sync", "Accept": "application/json", **headers}
+        self._secret = secret
+        self._source = source
+
+    def call(self, method: str, path: str, body: object = None, *, allow: Container[int] = ()) -> Any:
+        """The answer, or None if its status is one of `allow`."""
+        response = self._exchange(method, httpx.URL(self._root + path), body)
+        return None if response.status_code in allow else self._read(response)
+
+    def pages(self, path: str, **query: str | int) -> Iterator[Any]:
+        """Every item of a list. Pages are asked for by number, so the address in a `Link` is never visited."""
+        for page in range(1, _PAGES + 1):
+            response = self._exchange("GET", httpx.URL(self._root + path, params={**query, "page": page}), None)
+            items = self._read(response)
+            yield from items
+            if not items or not ("next" in response.links or response.headers.get("x-next-page")):
+                return
+        raise self.error(f"lists more than {_PAGES} pages for {path}", "Close stale requests, then run again.")
+
+    def error(self, what: str, next_step: str, status: int | None = None) -> ForgeError:
+        what = what.replace(self._secret, "[token]") if self._secret else what
+        return ForgeError(f"{self._origin.netloc.decode()} {' '.join(what.split())[:400]}.", next_step, status)
+
+    def _exchange(self, method: str, url: httpx.URL, body: object) -> httpx.Response:
+        for _ in range(_ATTEMPTS):
+            response = send(method, url, json=body, headers=self._headers)
+            if response.next_request:  # a renamed repository
+                url = response.next_request.url
+                if (url.scheme, url.netloc) != (self._origin.scheme, self._origin.netloc):
+                    raise self.error(f"redirects to {url.scheme}://{url.host}", "Use the repository's new address.")
+            elif (wait := _rate_limit_wait(response)) is None:
+                return response
+            elif wait > _LONGEST_WAIT:
+                raise self.error("has reached its rate limit", f"Run again in {wait // 60 + 1} min.")
+            else:
+                time.sleep(wait)
+        what = "keeps redirecting" if response.next_request else "has reached its rate limit"
+        raise self.error(what, "Run again in a few minutes.")
+
+    def _read(self, response: httpx.Response) -> Any:
+        status = response.status_code
+        try:
+            answer = response.json()
+        except ValueError:
+            answer = None
+        if response.is_success and isinstance(answer, dict | list):
+            return answer
+        asked = f"{response.request.method} {response.request.url.path}"
+        said = f"{status} {response.reason_phrase}" if answer is None else f"{status} ({_explanation(answer)})"
+        raise self.error(f"answered {asked} with {said}", self._advice(status), status)
+
+    def _advice(self, status: int) -> str:
+        if status not in (401, 403, 404):
+            return "Run again later." if status >= 500 else "Look at the repository on the forge, then run again."
+        if not self._secret:
+            return "Check the address. A private repository needs a token."
+        need = "is valid" if status == 401 else "may read and write this repository and its requests"
+        return f"Check that the token from {self._source} {need}, then run again."
+
+
+def _explanation(answer: Any) -> str:
+    """The sentences of an error, in whichever shape the forge nests them."""
+    if isinstance(answer, dict):
+        known = [answer[key] for key in ("message", "error", "error_description", "errors") if answer.get(key)]
+        return _explanation(known or [f"{key} {_explanation(value)}" for key, value in answer.items()])
+    return "; ".join(map(_explanation, answer)) if isinstance(answer, list) else str(answer)
+
+
+def _rate_limit_wait(response: httpx.Response) -> int | None:
+    """The seconds to wait, or None if the answer is not a rate limit."""
+    headers = response.headers
+    if response.status_code not in (403, 429):
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return int(headers["retry-after"])
+    for prefix in ("x-ratelimit", "ratelimit"):
+        if headers.get(f"{prefix}-remaining") == "0" and headers.get(f"{prefix}-reset", "").isdecimal():
+            return max(1, int(headers[f"{prefix}-reset"]) - int(time.time()))
+    return 60 if response.status_code == 429 or "rate limit" in response.text.lower() else None

@@ -1,0 +1,157 @@
+"""What every forge can do for one repository."""
+
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Literal
+from urllib.parse import unquote
+
+from syncer.address import git_url
+from syncer.errors import without_credentials
+from syncer.forge.api import Api, ForgeError
+from syncer.forge.inert import fit
+from syncer.forge.sites import Site
+from syncer.forge.tokens import Token
+
+State = Literal["open", "merged", "closed"]
+_TITLE_CHARACTERS = 240
+_FORK_WAITS = (0.25, 1, 2, 4, 8, 15, 30, 30)
+_REQUEST_URL = re.compile(r"/(?:pull|pulls|-/merge_requests)/(\d{1,12})/?$")
+
+
+@dataclass(frozen=True)
+class Repository:
+    """`path` is like `owner/name`. `address` is for git, in the style (ssh or https) that the user gave."""
+
+    id: int
+    path: str
+    address: str
+    public: bool
+    can_push: bool
+    default_branch: str
+
+    @property
+    def owner(self) -> str:
+        return self.path.rpartition("/")[0]
+
+
+@dataclass(frozen=True)
+class Request:
+    """A pull or merge request. `merge_commit` is the commit that took it into the base branch."""
+
+    number: int
+    url: str
+    state: State
+    draft: bool
+    merge_commit: str | None
+
+
+@dataclass(frozen=True)
+class Wording:
+    title: str
+    body: str
+    draft: bool
+
+    def marked_title(self, mark: str) -> str:
+        """The title, for a forge that knows a draft by how its title begins."""
+        return f"{mark}: {self.title}" if self.draft else self.title
+
+
+class Forge(ABC):
+    """One repository on a forge. Every failure is a ForgeError."""
+
+    BODY_CHARACTERS: ClassVar[int] = 65_000
+
+    def __init__(self, site: Site, path: str, address: str, token: Token | None) -> None:
+        self.site = site
+        self.path = path
+        self.token = token
+        self._address = git_url(address)
+        headers = self._authorization(token) if token else {}
+        self._api = Api(self._api_root(), headers, *((token.secret, token.source) if token else ("", "")))
+
+    @cached_property
+    def repository(self) -> Repository:
+        return self._fetch_repository()
+
+    @abstractmethod
+    def fork(self) -> Repository:
+        """The user's own fork, made if there is none, and ready for a push."""
+
+    @abstractmethod
+    def find(self, branch: str, fork: Repository | None = None) -> Request | None:
+        """The open request from that branch of the fork, or else of the repository itself."""
+
+    @abstractmethod
+    def compare_url(self, branch: str, base: str) -> str:
+        """The page where a person can open a request for a branch of the repository itself."""
+
+    def propose(
+        self,
+        branch: str,
+        base: str,
+        title: str,
+        body: str,
+        *,
+        fork: Repository | None = None,
+        draft: bool | None = None,
+    ) -> Request:
+        """Open a request for the pushed branch, or update the open one. `draft=None` leaves its readiness alone."""
+        wording = Wording(title[:_TITLE_CHARACTERS], fit(body, self.BODY_CHARACTERS), bool(draft))
+        found = self.find(branch, fork)
+        if not found:
+            try:
+                return self._create(branch, base, wording, fork)
+            except ForgeError as error:
+                # Another run may have opened it since we looked.
+                if error.status not in (409, 422) or not (found := self.find(branch, fork)):
+                    raise
+        return self._update(found, replace(wording, draft=found.draft) if draft is None else wording)
+
+    def request(self, which: int | str) -> Request | None:
+        """The request with this number or URL; None if the repository has no such request."""
+        if isinstance(which, int):
+            return self._fetch_request(which)
+        found = _REQUEST_URL.search(which)
+        place = unquote(which[: found.start()]).lower() if found else ""
+        if found and (place.endswith(f"/{self.path.lower()}") or place.endswith(f"/{self.repository.path.lower()}")):
+            return self._fetch_request(int(found[1]))
+        return None
+
+    def _address_of(self, path: str) -> str:
+        """Another repository's address, keeping the user's ssh alias, port and login name."""
+        ending = re.compile(rf"{re.escape(self.path)}(?:\.git)?/*$")
+        start, replaced = ending.subn("", without_credentials(self._address))
+        return f"{start}{path}.git" if replaced else f"{self.site.url}/{path}.git"
+
+    def _wait_until(self, ready: Callable[[], object], fork: Repository) -> Repository:
+        for seconds in _FORK_WAITS:
+            if ready():
+                return fork
+            time.sleep(seconds)
+        raise self._api.error(f"is still making the fork {fork.path}", "Run again in a few minutes.")
+
+    def _spare_fork_name(self) -> str:
+        """For a user who has an unrelated repository of the same name."""
+        return "-".join(self.repository.path.split("/")[-2:])
+
+    @abstractmethod
+    def _api_root(self) -> str: ...
+
+    @abstractmethod
+    def _authorization(self, token: Token) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _fetch_repository(self) -> Repository: ...
+
+    @abstractmethod
+    def _fetch_request(self, number: int) -> Request | None: ...
+
+    @abstractmethod
+    def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request: ...
+
+    @abstractmethod
+    def _update(self, request: Request, wording: Wording) -> Request: ...

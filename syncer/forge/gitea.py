@@ -1,0 +1,41 @@
+"""Gitea and Forgejo."""
+
+from base64 import b64encode
+
+from syncer.forge.base import Repository, Request, Wording
+from syncer.forge.pulls import PullsForge
+from syncer.forge.tokens import Token
+
+_PAGE = 50
+
+
+class Gitea(PullsForge):
+    def fork(self) -> Repository:
+        route = f"{self._route}/forks"
+        made = self._api.call("POST", route, {}, allow=[409])
+        if made:
+            return self._as_repository(made)
+        # A token that is limited to repositories may not ask who it is. Then its fork is the one that it administers.
+        me = self._api.call("GET", "/user", allow=[403])
+        for fork in self._api.pages(route, limit=_PAGE):
+            if fork["owner"]["id"] == me["id"] if me else fork["permissions"]["admin"]:
+                return self._as_repository(fork)
+        return self._as_repository(self._api.call("POST", route, {"name": self._spare_fork_name()}))
+
+    def _api_root(self) -> str:
+        return f"{self.site.url}/api/v1"
+
+    def _authorization(self, token: Token) -> dict[str, str]:
+        if token.user is None:
+            return {"Authorization": f"token {token.secret}"}
+        # This form takes a password as well as a token.
+        return {"Authorization": "Basic " + b64encode(f"{token.user}:{token.secret}".encode()).decode()}
+
+    def _narrowing(self, source: Repository, branch: str) -> dict[str, str | int]:
+        return {"limit": _PAGE}  # Gitea ignores `head`
+
+    def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
+        return self._open(branch, base, fork, title=wording.marked_title("WIP"), body=wording.body)
+
+    def _update(self, request: Request, wording: Wording) -> Request:
+        return self._as_request(self._edit(request, wording.marked_title("WIP"), wording.body))
