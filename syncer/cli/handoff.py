@@ -1,0 +1,103 @@
+"""`handoff`, `pickup` and `name`."""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from syncer import limits
+from syncer.cli import options, output
+from syncer.documents.history import Entry
+from syncer.project.root import find_root
+from syncer.protocols.machines.handoff import hand_off
+from syncer.protocols.machines.pickup import both_rewrote, pick_up, pick_up_new
+from syncer.protocols.names import session_name
+from syncer.protocols.repository import open_repository
+from syncer.protocols.texts import as_text
+
+
+def _described(entry: Entry) -> dict[str, Any]:
+    return {
+        "heading": entry.heading,
+        "time": entry.time and entry.time.isoformat(),
+        "role": entry.role,
+        "topic": entry.topic,
+        "text": entry.body,
+    }
+
+
+def _mention_waiting(count: int) -> None:
+    if count:
+        output.say(f"Entries not picked up here yet: {count}. `wf-sync pickup` shows them.")
+
+
+def _ask_about_commits(destination: str, commits: list[str]) -> bool:
+    listed = "".join(f"  {commit}\n" for commit in commits)
+    return output.confirm(f"These unpushed commits would go to {destination} too:\n{listed}Push them?")
+
+
+@options.command('wf-sync handoff --role overseer --topic "login flow" --file notes.md')
+@click.option("--role", required=True, help="Who writes: overseer or worker.")
+@click.option("--file", required=True, type=click.File("rb"), metavar="FILE", help="The entry's body; - is stdin.")
+@click.option("--topic", help="A few words for the entry's heading.")
+@click.option("-y", "--yes", is_flag=True, help="Let other unpushed commits go with it.")
+def handoff(role: str, file: BinaryIO, topic: str | None, yes: bool) -> int:
+    """Append an entry to context.md, commit that file alone, push, and print the pointer to send."""
+    repository = open_repository(find_root(Path.cwd()))
+    source = file.name if Path(str(file.name)).is_file() else None
+    body = as_text(file.read(limits.TEXT_BYTES + 1), source or "The entry").body
+    done = hand_off(repository, role, topic, body, source, lambda *asked: yes or _ask_about_commits(*asked))
+    for commit in done.also_pushed:
+        output.say(f"Also pushed: {commit}")
+    output.say("The remote has the entry. Its pointer:\n\n", (done.pointer, "bold"), "\n")
+    _mention_waiting(done.waiting)
+    if done.behind:
+        output.say("The remote's other changes are not here yet: commit your work, then pull.")
+    next_step = "Send the pointer, and nothing else. The other side runs `wf-sync pickup` with it."
+    if done.clashes:
+        clash = both_rewrote(done.clashes)
+        output.say((clash.cause, "yellow"))
+        next_step = clash.next_step
+    result = {"pointer": done.pointer, "commit": done.commit, "entries": [_described(done.entry)]}
+    details = {"also_pushed": done.also_pushed, "both_rewrote": done.clashes, "behind": done.behind}
+    return output.finish(result | details, next_step, look=bool(done.clashes))
+
+
+@options.command(
+    'wf-sync pickup "origin/main@3f2a9c41d07e context.md [2026-08-25 14:30 +08:00] /as-overseer"\nwf-sync pickup'
+)
+@click.argument("pointer", nargs=-1)
+def pickup(pointer: tuple[str, ...]) -> int:
+    """Fetch, fast-forward, and print the entry that POINTER names, or all that are new to this machine."""
+    repository = open_repository(find_root(Path.cwd()))
+    done = pick_up(repository, " ".join(pointer)) if pointer else pick_up_new(repository)
+    for found in done.found:
+        output.say((f"## {found.entry.heading}", "bold"), f"  (on {found.branch})" if found.branch else "")
+        output.say(f"\n{found.entry.body}\n")
+    next_step = "Take up the role in full (/as-overseer), and work from the file alone, not from a message."
+    if not done.found:
+        output.say("No entry is new to this machine.")
+        next_step = "Carry on."
+    _mention_waiting(done.waiting)
+    if done.obstacle:
+        output.say((done.obstacle.cause, "yellow"))
+        next_step = done.obstacle.next_step
+    entries = [_described(found.entry) | {"line": found.entry.line, "branch": found.branch} for found in done.found]
+    problem = done.obstacle and done.obstacle.cause
+    return output.finish({"entries": entries, "problem": problem}, next_step, look=bool(problem))
+
+
+@options.command("wf-sync name worker login")
+@click.argument("role")
+@click.argument("topic", nargs=-1)
+def name(role: str, topic: tuple[str, ...]) -> int:
+    """Print this session's four-part name, and the prefix of the other side's. TOPIC defaults to the branch."""
+    session = session_name(find_root(Path.cwd()), role, " ".join(topic))
+    if not session.tagged:
+        output.note("~/.claude/machine-tag is missing or empty, so the host name stands in for it.")
+    output.say((session.name, "bold"))
+    output.say(f"The other side's name starts with: {session.other_side}")
+    return output.finish(
+        {"name": session.name, "prefix": session.other_side},
+        "Give the session this name (/rename), and look the other side up by its prefix before each send.",
+    )

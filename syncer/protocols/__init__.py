@@ -1,0 +1,1 @@
+"""The mechanical steps of the workflows: handoffs, claims, notices and gated tasks."""

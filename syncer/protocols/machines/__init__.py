@@ -1,0 +1,1 @@
+"""Across machines: handoffs through context.md and the remote."""

@@ -1,0 +1,143 @@
+"""Addressed notices between parallel sessions, and their answers."""
+
+import shlex
+import uuid
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from syncer import limits
+from syncer.documents.history import CONTEXT_FILE, new_entry, read_history
+from syncer.errors import SyncError
+from syncer.protocols import context_file
+from syncer.protocols.machines import seen
+from syncer.protocols.names import folded, one_line
+from syncer.protocols.repository import Repository, open_repository
+from syncer.protocols.store import Store, now
+from syncer.protocols.texts import refuse_hazards
+
+LEVELS = ("FYI", "ACTION", "BLOCKING")
+TOUCHES = ("contract", "shared-code", "shared-state", "irreversible")
+ANSWERS = ("accept", "return", "escalate")
+OWNERSHIP_QUESTIONS = ("What is my task?", "Who owns this one?", "Can I take it now?")
+PART_CHARACTERS = 20_000
+_KEPT_WHEN_SETTLED = timedelta(days=30)
+_PARTS = {"changed": "Changed", "impact": "Impact", "action": "Action", "why": "Why", "tradeoff": "Trade-off"}
+
+
+@dataclass(frozen=True)
+class Notice:
+    id: str
+    sender: str
+    to: str
+    level: str
+    changed: str
+    impact: str
+    action: str
+    why: str
+    tradeoff: str
+    touches: str  # separated by commas
+    sent: datetime
+    updated: datetime
+    answer: str = ""
+    answer_why: str = ""
+
+    @property
+    def parts(self) -> list[tuple[str, str]]:
+        labelled = [(label, getattr(self, part)) for part, label in _PARTS.items()] + [("Touches", self.touches)]
+        return [(label, text) for label, text in labelled if text]
+
+    @property
+    def pointer(self) -> str:
+        inbox = f"wf-sync inbox --as {shlex.quote(self.to)}"
+        return f"To {self.to}: {self.level} notice {self.id} from {self.sender}. Read it with: {inbox}"
+
+
+@dataclass(frozen=True)
+class Inbox:
+    waiting: list[Notice]
+    sent: list[Notice]
+
+
+def _store(repository: Repository) -> Store[Notice]:
+    return Store(repository, "notices", Notice)
+
+
+def _check_part(text: str, option: str, *, paths: bool = False) -> str:
+    limits.enforce(option, "characters", len(text), PART_CHARACTERS)
+    refuse_hazards(text, option, paths=paths)
+    return text.replace("\r\n", "\n").strip()
+
+
+def draft(sender: str, to: str, level: str, touches: list[str], parts: dict[str, str]) -> Notice:
+    """A complete notice that is safe to send. `parts` holds changed, impact, action, why and tradeoff."""
+    needed = list(_PARTS) if touches else ["changed", "impact", "action"]
+    if missing := [f"--{part}" for part in needed if not parts[part].strip()]:
+        subject = f"A notice that touches {', '.join(touches)}" if touches else "A notice"
+        raise SyncError(f"{subject} needs {' and '.join(missing)}.", "Add that, then run again.")
+    # Only a blocking notice enters context.md, where an absolute path would stop the next handoff.
+    texts = {part: _check_part(text, f"--{part}", paths=level == "BLOCKING") for part, text in parts.items()}
+    sender, to = (_check_part(one_line(name, option), option) for name, option in ((sender, "--as"), (to, "--to")))
+    moment, marks = now(), ",".join(dict.fromkeys(touches))
+    return Notice(uuid.uuid4().hex[:8], sender, to, level, touches=marks, sent=moment, updated=moment, **texts)
+
+
+def send(repository: Repository, notice: Notice) -> None:
+    """Store the notice. A blocking one is also appended to context.md, where nobody needs wf-sync to find it."""
+
+    def add(stored: list[Notice]) -> tuple[list[Notice], None]:
+        cutoff = notice.sent - _KEPT_WHEN_SETTLED
+        return [
+            *(old for old in stored if old.updated > cutoff or not (old.answer or old.level == "FYI")),
+            notice,
+        ], None
+
+    if notice.level != "BLOCKING":
+        _store(repository).change(add)
+        return
+    body = "\n".join(f"- {label}: {text}".replace("\n", "\n  ") for label, text in notice.parts)
+    entry = new_entry(notice.sent, notice.sender, f"BLOCKING notice {notice.id} to {notice.to}", body)
+    with context_file.locked(repository.root):
+        context_file.with_entry(context_file.read(repository).body, entry)  # refuse a broken file before storing
+        _store(repository).change(add)
+        text = context_file.read(repository)
+        context_file.write(repository.root / CONTEXT_FILE, text, context_file.with_entry(text.body, entry))
+        seen.mark(repository.root, read_history(entry).entries)
+
+
+def _waiting(stored: list[Notice]) -> list[Notice]:
+    """The most urgent first."""
+    waiting = [notice for notice in stored if not notice.answer]
+    return sorted(waiting, key=lambda notice: (notice.level != "BLOCKING", notice.level != "ACTION"))
+
+
+def read_inbox(repository: Repository, name: str) -> Inbox:
+    me, stored = folded(one_line(name, "--as")), _store(repository).read()
+    return Inbox(
+        [notice for notice in _waiting(stored) if folded(notice.to) == me],
+        [notice for notice in stored if folded(notice.sender) == me],
+    )
+
+
+def unacknowledged(root: Path) -> list[Notice]:
+    """Everybody's unanswered notices as of the last contact, without using the network."""
+    return _waiting(_store(open_repository(root)).last_seen())
+
+
+def acknowledge(repository: Repository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:
+    """Record the answer, in place of any earlier one."""
+    why = _check_part(why, "--why")
+
+    def decide(stored: list[Notice]) -> tuple[list[Notice], Notice]:
+        notice = next((notice for notice in stored if notice.id == notice_id.strip().lower()), None)
+        if notice is None:
+            raise SyncError(f"There is no notice {notice_id}.", "Take the id from `wf-sync inbox --as NAME`.")
+        if name and folded(one_line(name, "--as")) != folded(notice.to):
+            raise SyncError(
+                f"Notice {notice.id} is addressed to {notice.to}, not to {name}.",
+                f"Do not act on it: tell {notice.sender} that it was misrouted.",
+            )
+        answered = replace(notice, answer=answer, answer_why=why, updated=now())
+        return [answered if old is notice else old for old in stored], answered
+
+    return _store(repository).change(decide)

@@ -1,0 +1,73 @@
+"""The git repository around a project: its branch, and the remote that it shares with other machines."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from syncer.errors import SyncError
+from syncer.git import Git
+
+
+@dataclass(frozen=True)
+class Repository:
+    """`git` runs at the top of the work tree. `prefix` leads from there to the project: empty, or ending in `/`."""
+
+    root: Path
+    git: Git
+    prefix: str
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        listed = self.git.maybe("config", "--null", "--get-regexp", r"^(remote|branch)\.") or ""
+        return dict(setting.partition("\n")[::2] for setting in listed.split("\0") if setting)
+
+    @cached_property
+    def branch(self) -> str | None:
+        return self.git.maybe("branch", "--show-current") or None
+
+    @cached_property
+    def remotes(self) -> list[str]:
+        return [key[7:-4] for key in self.settings if key.startswith("remote.") and key.endswith(".url")]
+
+    @cached_property
+    def shared_remote(self) -> str | None:
+        """Where claims and notices live. It never depends on the branch, so that all worktrees agree."""
+        if chosen := self.git.maybe("config", "wf-sync.remote"):
+            if chosen not in self.remotes:
+                raise SyncError(f"wf-sync.remote is {chosen}, which is no remote here.", "Mend it with `git config`.")
+            return chosen
+        if "origin" in self.remotes:
+            return "origin"
+        if len(self.remotes) > 1:
+            raise SyncError(
+                f"There are several remotes ({', '.join(self.remotes)}) and none is called origin.",
+                "Name the shared one: `git config wf-sync.remote NAME`.",
+            )
+        return self.remotes[0] if self.remotes else None
+
+    @cached_property
+    def upstream(self) -> tuple[str, str] | None:
+        """The remote and its branch that this branch follows, or would after a first push."""
+        remote = self.settings.get(f"branch.{self.branch}.remote")
+        followed = self.settings.get(f"branch.{self.branch}.merge", "")
+        if remote in self.remotes and followed.startswith("refs/heads/"):
+            return str(remote), followed.removeprefix("refs/heads/")
+        return (self.shared_remote, self.branch) if self.branch and self.shared_remote else None
+
+    def commit_of(self, name: str) -> str | None:
+        return self.git.maybe("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+
+
+def open_repository(root: Path) -> Repository:
+    found = Git(root).run("rev-parse", "--show-toplevel", "--show-prefix")
+    if found.status:
+        raise SyncError(f"{root} is not in a git work tree: {found.reason}.", "Run this in the project, or `git init`.")
+    top, _, prefix = found.text.partition("\n")
+    return Repository(root, Git(Path(top)), prefix)
+
+
+def contains(git: Git, tip: str | None, commit: str | None) -> bool:
+    """Whether `tip` is `commit` or descends from it. None is the empty history, which every history contains."""
+    if commit in (None, tip):
+        return True
+    return tip is not None and not git.run("merge-base", "--is-ancestor", str(commit), tip).status

@@ -1,0 +1,98 @@
+"""Records that all sessions share: one JSON file in the commits of a ref, outside every branch."""
+
+import json
+import uuid
+from collections.abc import Callable
+from dataclasses import asdict, fields
+from datetime import datetime
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from syncer import limits
+from syncer.errors import SyncError
+from syncer.protocols.repository import Repository
+from syncer.protocols.shared_ref import SharedRef
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
+T = TypeVar("T")
+FORMAT = 1
+_FILE = "records.json"
+# The records name their own authors, and must be writable where git has no user set up.
+_IDENTITY = {f"GIT_{who}_{part}": "wf-sync" for who in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+def now() -> datetime:
+    return datetime.now().astimezone()
+
+
+def written(time: datetime) -> str:
+    return time.isoformat(timespec="milliseconds")
+
+
+def refuse_newer_format(name: str, found: object) -> None:
+    if str(found) != str(FORMAT):
+        raise SyncError(f"{name} has format {found}, and this wf-sync reads format {FORMAT}.", "Upgrade wf-sync.")
+
+
+class Store(Generic[Record]):
+    """On the shared remote if there is one, else in the repository that the worktrees share."""
+
+    def __init__(self, repository: Repository, kind: str, record: type[Record]) -> None:
+        name, remote = f"refs/wf-sync/{kind}", repository.shared_remote
+        copy = f"refs/wf-sync/remotes/{remote}/{kind}" if remote else name
+        # No code travels here, so a pre-push hook that runs the project's tests has nothing to check.
+        self._ref = SharedRef(repository.git, remote, name, copy, ("--no-verify", "--recurse-submodules=no"))
+        self._git, self._kind, self._record = repository.git.with_env(**_IDENTITY), kind, record
+
+    def read(self) -> list[Record]:
+        return self._load(self._ref.read())
+
+    def last_seen(self) -> list[Record]:
+        """The records as of the last contact, without using the network."""
+        return self._load(self._ref.copy)
+
+    def change(self, decide: Callable[[list[Record]], tuple[list[Record] | None, T]]) -> T:
+        """Store what `decide` makes of the newest records (None: no change), asking again after a lost race."""
+
+        def build(tip: str | None) -> tuple[str | None, T]:
+            records, result = decide(self._load(tip))
+            return None if records is None else self._commit(records, tip), result
+
+        return self._ref.advance(build)
+
+    def _load(self, commit: str | None) -> list[Record]:
+        (data,) = self._git.blobs([f"{commit}:{_FILE}"]) if commit else [None]
+        if data is None:
+            return []
+        limits.enforce(self._ref.name, "bytes of text", len(data), limits.TEXT_BYTES)
+        try:
+            stored = json.loads(data)
+            refuse_newer_format(self._ref.name, stored["format"])
+            return [self._parse(record) for record in stored[self._kind]]
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            remove = f"git push {self._ref.remote} --delete" if self._ref.remote else "git update-ref -d"
+            raise SyncError(
+                f"The {self._kind} in {self._ref.name} are damaged ({error}).",
+                f"Start afresh, dropping them all, with `{remove} {self._ref.name}`.",
+            ) from error
+
+    def _parse(self, stored: dict[str, str]) -> Record:
+        return self._record(
+            **{
+                field.name: datetime.fromisoformat(stored[field.name]).astimezone()
+                if field.type is datetime
+                else str(stored[field.name])
+                for field in fields(self._record)
+            }
+        )
+
+    def _commit(self, records: list[Record], parent: str | None) -> str:
+        data = json.dumps({"format": FORMAT, self._kind: [*map(asdict, records)]}, indent=1, default=written).encode()
+        limits.enforce(self._ref.name, "bytes of text", len(data), limits.TEXT_BYTES)
+        blob = self._git.text("hash-object", "-w", "--stdin", stdin=data)
+        tree = self._git.text("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode())
+        # Unique, so that a writer can tell its own commit from a rival's.
+        message = f"Update {self._kind} ({uuid.uuid4().hex})"
+        return self._git.text("commit-tree", "--no-gpg-sign", "-m", message, *(["-p", parent] if parent else []), tree)

@@ -1,0 +1,148 @@
+"""A task as its folders tell it. Nothing else holds its state, so one kept by hand reads the same."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from syncer.errors import SyncError
+from syncer.git import Git
+from syncer.protocols.names import folded
+from syncer.protocols.tasks.papers import read_paper
+
+TASKS_FOLDER = ".workflow/tasks"
+LEVELS = {"L1": ("EXECUTE",), "L2": ("PRD", "QA", "DEV", "QC")}
+REVIEWERS = ("red", "blue")
+RESULT, APPROVAL, REJECTION, CLOSED = "result.md", "approval.md", "rejection.md", "closed.md"
+
+
+@dataclass(frozen=True)
+class Round:
+    stage: str
+    folder: Path
+
+    @property
+    def verdict(self) -> str | None:
+        verdicts = {REJECTION: "rejected", APPROVAL: "approved"}
+        return next((verdict for name, verdict in verdicts.items() if (self.folder / name).is_file()), None)
+
+
+@dataclass(frozen=True)
+class Task:
+    root: Path
+    slug: str
+
+    @property
+    def folder(self) -> Path:
+        return self.root / TASKS_FOLDER / self.slug
+
+    @property
+    def closed(self) -> bool:
+        return (self.folder / CLOSED).is_file()
+
+    @property
+    def level(self) -> str:
+        for level, stages in reversed(LEVELS.items()):
+            if any(map(self.rounds, stages)):
+                return level
+        raise SyncError(
+            f"{self.shown(self.folder)} has no round, such as PRD/001 or EXECUTE/001.",
+            f"Run `wf-sync task new {self.slug}`.",
+        )
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return LEVELS[self.level]
+
+    def shown(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def rounds(self, stage: str) -> list[Round]:
+        stage_folders = (folder for folder in self.folder.glob("*") if folder.name.upper() == stage)
+        folders = (f for parent in stage_folders for f in parent.glob("*") if f.name.isdecimal() and f.is_dir())
+        return [Round(stage, folder) for folder in sorted(folders, key=lambda folder: int(folder.name))]
+
+    def open_round(self, stage: str) -> Round:
+        """The stage's undecided round, which may not exist on disk yet."""
+        rounds = self.rounds(stage)
+        if rounds and not rounds[-1].verdict:
+            return rounds[-1]
+        parent, last = (rounds[-1].folder.parent, int(rounds[-1].folder.name)) if rounds else (self.folder / stage, 0)
+        return Round(stage, parent / f"{last + 1:03}")
+
+    def current(self) -> Round | None:
+        """The round of the first stage that is not approved; None once all are."""
+        for stage in self.stages:
+            rounds = self.rounds(stage)
+            if not rounds or rounds[-1].verdict != "approved":
+                return self.open_round(stage)
+        return None
+
+
+@dataclass(frozen=True)
+class Gap:
+    file: str
+    problem: str  # completes "the file is ..."
+
+
+def all_tasks(root: Path) -> list[Task]:
+    folders = sorted((root / TASKS_FOLDER).glob("*"))
+    return [Task(root, folder.name) for folder in folders if folder.is_dir() and not folder.name.startswith(".")]
+
+
+def named(root: Path, slug: str) -> Task | None:
+    return next((task for task in all_tasks(root) if folded(task.slug) == folded(slug)), None)
+
+
+def check_slug(slug: str) -> None:
+    if not re.fullmatch(r"\w([\w.-]{0,78}\w)?", slug) or re.fullmatch(
+        r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", slug
+    ):
+        raise SyncError(
+            f"'{slug}' cannot name a task's folder on every system.",
+            "Use up to 80 letters, digits and dashes, like login-flow.",
+        )
+
+
+def find_task(root: Path, slug: str | None, *, closed_too: bool = False) -> Task:
+    """The task called `slug`, or the only open one."""
+    tasks = all_tasks(root)
+    still_open = [task for task in tasks if not task.closed]
+    choices = f"Name one of the open tasks: {', '.join(task.slug for task in still_open)}."
+    advice = choices if still_open else "Start one with `wf-sync task new SLUG`."
+    if not slug:
+        if len(still_open) == 1:
+            return still_open[0]
+        raise SyncError("Several tasks are open." if still_open else "No task is open.", advice)
+    task = named(root, slug)
+    if task is None or (task.closed and not closed_too):
+        raise SyncError(f"The task {slug} is closed." if task else f"There is no task {slug}.", advice)
+    return task
+
+
+def gaps(current: Round) -> list[Gap]:
+    """What keeps the round from its gate."""
+    found = []
+    result = read_paper(current.folder / RESULT)
+    for name in (RESULT, *(f"{role}.md" for role in REVIEWERS)):
+        paper = read_paper(current.folder / name)
+        if paper is None or not paper.body:
+            found.append(Gap(name, "empty" if paper else "missing"))
+        elif name != RESULT and result:
+            about = paper.facts.get("result")
+            if about != result.fingerprint if about else _predates_result(current.folder, name):
+                found.append(Gap(name, "about an earlier result"))
+    return found
+
+
+def _predates_result(folder: Path, review: str) -> bool:
+    """For a review that does not say which result it read."""
+    times = [(folder / name).stat().st_mtime for name in (review, RESULT)]
+    if times[0] >= times[1]:
+        return False
+    git = Git(folder)
+    if git.maybe("status", "--porcelain", "--ignored", "--untracked-files=all", "--", review, RESULT) != "":
+        return True
+    # A checkout writes files in the order of their names; a committed file is no newer than its commit.
+    log = ("log", "-1", "--no-show-signature", "--format=%ct", "--")
+    committed = [float(git.maybe(*log, name) or "inf") for name in (review, RESULT)]
+    return min(times[0], committed[0]) < min(times[1], committed[1])

@@ -1,0 +1,46 @@
+"""A round's Markdown files, with the few `key: value` lines that wf-sync puts above the text."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from syncer import disk
+from syncer.protocols.store import FORMAT, refuse_newer_format
+from syncer.protocols.texts import read_text
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:\w+:.*\n)+)---[ \t]*\n")
+
+
+@dataclass(frozen=True)
+class Paper:
+    facts: dict[str, str]
+    body: str
+
+    @property
+    def fingerprint(self) -> str:
+        """The same however the file's lines are ended."""
+        text = "\n".join(line.rstrip() for line in self.body.split("\n"))
+        return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:16]
+
+
+def read_paper(path: Path) -> Paper | None:
+    """A file written by hand has no facts, and counts all the same."""
+    text = read_text(path)
+    if text is None:
+        return None
+    front = _FRONT_MATTER.match(text.body)
+    pairs = (line.partition(":") for line in front[1].split("\n") if line) if front else ()
+    facts = {key.lower(): value.strip().strip("\"'") for key, _, value in pairs}
+    if facts.get("format", "").isdigit():
+        refuse_newer_format(str(path), facts["format"])
+    return Paper(facts, text.body[front.end() if front else 0 :].strip())
+
+
+def front_matter(**facts: str) -> str:
+    listed = (f"{key}: {' '.join(value.split())}\n" for key, value in facts.items() if value)
+    return f"---\nformat: {FORMAT}\n{''.join(listed)}---\n"
+
+
+def write_paper(path: Path, body: str, **facts: str) -> None:
+    disk.write_file(path, disk.File(f"{front_matter(**facts)}\n{body.strip()}\n".encode("utf-8", "surrogateescape")))

@@ -1,0 +1,60 @@
+"""Running one agent CLI with a time limit."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import IO
+
+from syncer import limits
+from syncer.protocols.tasks.answers import Answer, judge
+
+
+def ask(command: list[str], prompt: str, folder: Path, seconds: float, interrupted: Event) -> Answer:
+    program = shutil.which(command[0])
+    # A relative find is in the current folder, which Windows searches first and a cloned repository controls.
+    if not program or not os.path.isabs(program):
+        return Answer(failure="is not installed")
+    # Files, not pipes: a child that the CLI leaves running cannot keep us waiting.
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        stdin.write(prompt.encode("utf-8", "replace"))
+        stdin.seek(0)
+        try:
+            process = subprocess.Popen(
+                [program, *command[1:]], stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, start_new_session=True
+            )
+        except OSError as error:
+            return Answer(failure=f"could not be started ({error.strerror})")
+        deadline = time.monotonic() + seconds
+        while process.poll() is None and not _too_long(stdout, stderr):
+            if interrupted.wait(0.02) or time.monotonic() > deadline:
+                _end_with_children(process)
+                return Answer(failure=f"gave no answer within {seconds:g} seconds")
+        if _too_long(stdout, stderr):
+            _end_with_children(process)
+            return Answer(failure=f"printed more than {limits.TEXT_BYTES:,} bytes")
+        return judge(process.returncode, _printed(stdout), _printed(stderr))
+
+
+def _too_long(*streams: IO[bytes]) -> bool:
+    return any(os.fstat(stream.fileno()).st_size > limits.TEXT_BYTES for stream in streams)
+
+
+def _printed(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return stream.read().decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\0", "")
+
+
+def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
