@@ -2,6 +2,7 @@ import os
 import tempfile
 
 import pytest
+from gitea import gitea  # noqa: F401  (a fixture)
 from hypothesis import HealthCheck, settings
 from kit import GUIDE, Lab
 

@@ -51,7 +51,8 @@ _SAMPLE = re.compile(r"[xX]{12}|EXAMPLE")
 _NAMES = "|".join(name.replace("_?", "[_ -]?") for name in (*DENYLIST, "access_?key", "secret_?key", "passphrase"))
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{6,200})"  # printable ASCII, less quotes, comma and semicolon
 _LABELLED = re.compile(
-    rf"(?i)(?P<name>{_NAMES}|token|密码|密钥|口令|令牌)[\]\"'`*]{{0,3}}[ \t]{{0,40}}(?:=>|:=|[:=：]|is |是|为)"
+    rf"(?i)(?P<name>{_NAMES}|token|密码|密钥|口令|令牌)(?P<suffix>(?:_[a-z0-9]{{1,12}}){{0,2}})"
+    rf"[\]\"'`*]{{0,3}}[ \t]{{0,40}}(?:=>|:=|[:=：]|is |是|为)"
     rf"(?:\*\* )?[ \t]{{0,40}}(?P<quote>[\"'`]?){_VALUE}"
 )
 _AUTHORIZATION = re.compile(r"(?i)(?:bearer|authorization\W{1,4}(?:basic|token)) (?P<value>[a-z0-9_.+/=~-]{16,200})")
@@ -107,9 +108,14 @@ def _is_credential(found: re.Match[str]) -> bool:
     value = found["value"].rstrip(".:)]*|\\")
     if _PLACEHOLDER.search(value) or _CODE.match(value):
         return False
-    if re.search("(?i)pass|pwd|密码|口令", found["name"]):
-        return found["quote"] in ("'", '"') or (len(value) >= 6 and bool(re.search(r"[\d!@#$%^&]", value)))
-    return len(value) >= 12 and _is_opaque(value)
+    name, suffix = found["name"], found["suffix"]
+    if not suffix and found["quote"] in ("'", '"') and name.lower() != "token":
+        return True
+    if not suffix and re.search("(?i)pass|pwd|密码|口令", name):
+        is_variable = name.isupper() and found[0].startswith(f"{name}=")
+        return len(value) >= 6 and (is_variable or bool(re.search(r"[\d!@#$%^&]", value)))
+    value = value.partition("&")[0]  # the rest of a query
+    return len(value) >= 12 and _is_opaque(value) and not re.search("(?i)_(?:id|sha|hash|digest|commit)", suffix)
 
 
 def _is_opaque(value: str) -> bool:
@@ -121,6 +127,6 @@ def _is_random(value: str) -> bool:
     return (
         _ENTROPY.calculate_shannon_entropy(value) > _ENTROPY.entropy_limit
         and len(re.findall(r"\d+", value)) > 1
-        and len(re.findall(r"[a-z][A-Z]", value)) > 2
+        and len(re.findall(r"[a-z\d][A-Z]", value)) > 3
         and not is_sequential_string(value)
     )

@@ -3,7 +3,10 @@
 import ipaddress
 import time
 from collections.abc import Container, Iterator, Mapping
+from functools import cache
+from ssl import SSLContext
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -29,10 +32,30 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def send(method: str, url: httpx.URL, timeout: float = 30, **options: Any) -> httpx.Response:
-    """One exchange, following no redirect. Loopback may be plain http, so it never goes through a proxy."""
+@cache
+def _certificates() -> SSLContext:
+    """Slow to load, so loaded once."""
+    return httpx.create_ssl_context()
+
+
+def _client(url: httpx.URL) -> httpx.Client:
+    # Left to itself, httpx prepares every proxy in the environment, and fails on a SOCKS one that it would not use.
+    # Loopback may be plain http, so it never goes through a proxy.
+    proxies = {} if is_loopback(url.host) or proxy_bypass(url.host) else getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and "://" not in proxy:
+        proxy = f"http://{proxy}"
     try:
-        return httpx.request(method, url, timeout=timeout, trust_env=not is_loopback(url.host), **options)
+        return httpx.Client(proxy=proxy, verify=_certificates(), trust_env=False)
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise ForgeError(f"The proxy for {url.host} cannot be used.", "Set HTTPS_PROXY to an http:// proxy.") from None
+
+
+def send(method: str, url: httpx.URL, timeout: float = 30, **options: Any) -> httpx.Response:
+    """One exchange, following no redirect."""
+    try:
+        with _client(url) as client:
+            return client.request(method, url, timeout=timeout, **options)
     except (httpx.HTTPError, UnicodeError) as error:
         # Other errors quote what was sent or received, which may be the token.
         why = error if isinstance(error, httpx.NetworkError | httpx.TimeoutException) else type(error).__name__

@@ -117,7 +117,7 @@ class Forge(ABC):
             return self._fetch_request(which)
         found = _REQUEST_URL.search(which)
         place = unquote(which[: found.start()]).lower() if found else ""
-        if found and (place.endswith(f"/{self.path.lower()}") or place.endswith(f"/{self.repository.path.lower()}")):
+        if found and place.endswith((f"/{self.path.lower()}", f"/{self.repository.path.lower()}")):
             return self._fetch_request(int(found[1]))
         return None
 

@@ -81,7 +81,7 @@ def _cli_login(site: Site) -> Token:
 
 def _tea_logins(site: Site) -> list[Token]:
     """tea has no command that prints a token."""
-    file = read_file(user_config_path("tea", appauthor=False) / "config.yml")
+    file = read_file((user_config_path("tea", appauthor=False) / "config.yml").resolve())
     try:
         logins = load_yaml(file.data.decode("utf-8-sig", "replace"), "tea's config.yml")["logins"] if file else []
         return [
