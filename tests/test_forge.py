@@ -283,9 +283,11 @@ def test_errors_name_the_source_of_a_token_and_never_the_token(fake, env, token)
 def test_which_token_belongs_to_which_host(lab, env, kind, url, settings, source):
     """Finding a token contacts no host."""
     names = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITLAB_TOKEN", "GITEA_SERVER_TOKEN"]
+    hostless = "stored-without-a-host"
     env.update(dict.fromkeys(names, "hush") | settings)
-    for cli, name in (("gh", "GH_ENTERPRISE_TOKEN"), ("glab", "GITLAB_TOKEN")):
-        lab.stand_in(cli, f"import os, sys\nprint(os.getenv({name!r}, 'stored' * (sys.argv[-1] == 'known.test')))")
+    for cli, name, otherwise in (("gh", "GH_ENTERPRISE_TOKEN", ""), ("glab", "GITLAB_TOKEN", hostless)):
+        stored = f"'stored' if sys.argv[-1] == 'known.test' else {otherwise!r}"
+        lab.stand_in(cli, f"import os, sys\nprint(os.getenv({name!r}, {stored}))")
     token = find_token(Site(kind, parse_remote(url)), f"{url}/a/b.git")
     assert (token and token.source) == source
 

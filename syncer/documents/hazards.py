@@ -52,8 +52,9 @@ def secrets(text: str) -> list[Hazard]:
     """Keys, tokens and passwords: at most one hazard a line."""
     from syncer.documents.secret_scan import secret_in
 
-    found = ((number, secret_in(line)) for number, line in enumerate(text.split("\n"), 1))
-    return [Hazard(number, what) for number, what in found if what]
+    lines = text.split("\n")
+    found = {line: what for line in set(lines) if (what := secret_in(line))}
+    return [Hazard(number, found[line]) for number, line in enumerate(lines, 1) if line in found]
 
 
 def hidden_text(text: str) -> list[Hazard]:

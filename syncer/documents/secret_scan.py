@@ -77,9 +77,10 @@ def secret_in(line: str) -> str | None:
     return None if marked else next(_suspects(line), None)
 
 
-def _pieces(line: str) -> set[str]:
+def _pieces(line: str) -> list[str]:
     words = _LONG_WORD.findall(line)
-    return {word[start : start + _PIECE] for word in words for start in range(0, len(word), _PIECE // 2)}
+    pieces = (word[start : start + _PIECE] for word in words for start in range(0, len(word), _PIECE // 2))
+    return list(dict.fromkeys(pieces))
 
 
 def _provider_key(piece: str) -> str | None:

@@ -74,9 +74,13 @@ def _cli_login(site: Site) -> Token:
     # Both programs would answer with a token from the environment, whichever host they are asked about.
     hidden = {*_GITHUB_CLOUD_VARIABLES, *_VARIABLES[site.kind], "CI_JOB_TOKEN"}
     env = {name: value for name, value in os.environ.items() if name not in hidden}
-    command = "gh auth token --hostname" if site.kind == "github" else "glab config get token --host"
-    said = output_of([*command.split(), site.home.authority], env)
-    return Token(said.partition("\n")[0], f"{command.split()[0]}'s login")
+    if site.kind == "github":
+        return Token(output_of(["gh", "auth", "token", "--hostname", site.home.authority], env), "gh's login")
+    ask = ["glab", "config", "get", "token"]
+    said = output_of([*ask, "--host", site.home.authority], env).partition("\n")[0]
+    # For a host that it does not know, glab falls back on a token that was stored without a host.
+    is_fallback = said and not _owns_variables(site) and said == output_of(ask, env).partition("\n")[0]
+    return Token("" if is_fallback else said, "glab's login")
 
 
 def _tea_logins(site: Site) -> list[Token]:
