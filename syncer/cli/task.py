@@ -55,7 +55,7 @@ def _report(
 @click.option("--level", default="L2", type=click.Choice(list(LEVELS), case_sensitive=False), help="L2 by default.")
 @click.option("--goal", default="", help="What the person asked for.")
 def new(slug: str, level: str, goal: str) -> int:
-    """Start a task: L1 is execute and close; L2 has the gates PRD, QA, DEV and QC."""
+    """Start a task. L1 is execute and close; L2 has the gates PRD, QA, DEV and QC."""
     return _report(gates.start(find_root(Path.cwd()), slug, level, goal))
 
 

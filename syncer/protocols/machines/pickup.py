@@ -92,7 +92,7 @@ def _place(repository: Repository, pointer: Pointer) -> tuple[str, str] | None:
         return repository.upstream
     if repository.git.run("check-ref-format", f"refs/heads/{pointer.branch}").status:
         raise SyncError("The pointer names no valid branch.", "Run `wf-sync pickup` alone to see what is new here.")
-    if repository.upstream and repository.upstream[1] == pointer.branch and not pointer.remote:
+    if repository.upstream and repository.upstream[1] == pointer.branch:
         return repository.upstream
     remote = pointer.remote or repository.shared_remote
     return (remote, pointer.branch) if remote else None
@@ -124,7 +124,8 @@ def _pointed_at(repository: Repository, pointer: Pointer, entries: list[Entry], 
         wanted += [f"from commit {pointer.commit}"] if pointer.commit else []
         raise SyncError(
             f"{context_file.git_path(repository)} on {name} has no entry {' '.join(wanted)}.",
-            "Do not act on the message. Ask the sender to hand off again; `wf-sync pickup` alone shows what is new.",
+            "Do not act on the message. Check that you are in the project that it names, or ask the sender to "
+            "hand off again. `wf-sync pickup` alone shows what is new.",
         )
     return entries
 

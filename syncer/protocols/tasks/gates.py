@@ -69,7 +69,7 @@ class Status:
         if not self.current or self.can_close:
             return f"Run `wf-sync task close {slug}`."
         if not self.has_result:
-            return f"Read {self.folder}/task.md, then write {RESULT} beside it: {_OUTPUTS[self.current.stage]}."
+            return f"Read {self.folder}/task.md, then write {RESULT} beside it, with {_OUTPUTS[self.current.stage]}."
         if self.gaps:
             return f"Run `wf-sync task review {slug} --cli CURRENT`, where CURRENT is claude, codex or gemini."
         return (

@@ -32,9 +32,10 @@ def read_paper(path: Path) -> Paper | None:
     front = _FRONT_MATTER.match(text.body)
     pairs = (line.partition(":") for line in front[1].split("\n") if line) if front else ()
     facts = {key.lower(): value.strip().strip("\"'") for key, _, value in pairs}
-    if facts.get("format", "").isdigit():
-        refuse_newer_format(str(path), facts["format"])
-    return Paper(facts, text.body[front.end() if front else 0 :].strip())
+    if not front or not facts.get("format", "").isdigit():  # the writer's own front matter is part of the text
+        return Paper({}, text.body.strip())
+    refuse_newer_format(str(path), facts["format"])
+    return Paper(facts, text.body[front.end() :].strip())
 
 
 def front_matter(**facts: str) -> str:
