@@ -7,7 +7,7 @@ from syncer.changes.change import Change, Kind, Splice, is_json, without_comma
 from syncer.changes.units import Document, Unit
 from syncer.disk import File, digest
 from syncer.documents.diff import Hunk, hunks, overlap, wording
-from syncer.documents.text import decode_text
+from syncer.documents.text import decode_text, lines
 
 _LOOK_AHEAD = 12  # units; keeps the pairing linear
 _REWORDED = 0.5
@@ -25,8 +25,8 @@ def find_changes(path: str, base: File | None, ours: File | None, *, id_name: st
     kind: Kind = "new" if base is None else "deleted" if ours is None else "edit" if old and new else "replaced"
     name = id_name or path
     if kind == "deleted":
-        splices = (Splice(0, 0, tuple(Document(path, old.body).lines), ()),) if old else ()
-        return [Change(digest(name, kind)[:10], path, kind, splices)]
+        removal = (Splice(0, 0, tuple(lines(old.body)), ()),) if old else ()
+        return [Change(digest(name, kind)[:10], path, kind, removal)]
     if new is None or kind == "replaced":
         return [Change(digest(name, kind, ours and ours.data)[:10], path, kind, ())]
     document = Document(path, new.body)
@@ -55,32 +55,35 @@ def _identity(path: str, splices: list[Splice], document: Document) -> tuple[str
 
 def _whole(document: Document) -> Iterator[_Group]:
     """A new file is one change, but for its project blocks."""
+    units = document.units(0, len(document.lines))
     for private in (False, True):
-        own = [(at, line) for at, line in enumerate(document.lines) if (at in document.private) == private]
-        if own or (not document.lines and not private):
-            yield private, [Splice(0, at, (), (line,)) for at, line in own]
+        own = [Splice(0, unit.start, (), tuple(lines(unit.text))) for unit in units if unit.private == private]
+        if own or not (units or private):
+            yield private, own
 
 
 def _edited(path: str, old: Document, new: Document) -> Iterator[_Group]:
     compared = [list(map(without_comma, side.lines)) if is_json(path) else side.lines for side in (old, new)]
     groups: dict[tuple[object, ...], _Group] = {}
+    depth, bracketed = 0, None
     for hunk in hunks(*compared):
         pairs = _paired(old.units(hunk.start, hunk.end), new.units(hunk.new_start, hunk.new_end))
-        whole = is_json(path) and not (_balanced(pairs, 0) and _balanced(pairs, 1))
-        for key, (removed, added), splice in zip(_owners(pairs), pairs, _splices(pairs, hunk, old, new), strict=True):
-            private = any(unit.private for unit in (removed, added) if unit)
-            groups.setdefault((private, hunk if whole else key), (private, []))[1].append(splice)
+        # A bracket that one hunk opens and a later one closes makes them one change.
+        opened = _brackets_opened(pairs) if is_json(path) else 0
+        bracketed = bracketed if depth else hunk if opened else None
+        depth += opened
+        for key, pair, splice in zip(_owners(pairs), pairs, _splices(pairs, hunk, old, new), strict=True):
+            private = any(unit.private for unit in pair if unit)
+            groups.setdefault((private, bracketed or key), (private, []))[1].append(splice)
     yield from groups.values()
 
 
-def _balanced(pairs: list[_Pair], side: int) -> bool:
-    depth = 0
-    for unit in filter(None, (pair[side] for pair in pairs)):
-        depth -= unit.text.lstrip().startswith(("}", "]"))
-        if depth < 0:
-            return False
-        depth += unit.text.rstrip().endswith(("{", "["))
-    return depth == 0
+def _brackets_opened(pairs: list[_Pair]) -> int:
+    def opened(unit: Unit | None) -> int:
+        text = unit.text.strip() if unit else ""
+        return text.endswith(("{", "[")) - text.startswith(("}", "]"))
+
+    return sum(opened(added) - opened(removed) for removed, added in pairs)
 
 
 def _paired(removed: list[Unit], added: list[Unit]) -> list[_Pair]:

@@ -49,3 +49,8 @@ yes = click.option("-y", "--yes", is_flag=True, help="Do not ask before going ah
 allow_hidden_text = click.option(
     "--allow-hidden-text", is_flag=True, help="Accept invisible Unicode from the template."
 )
+
+
+def rendering(handler: Handler) -> Handler:
+    """The options of every command that renders a project's template."""
+    return answers_file(trust(skip_tasks(handler)))

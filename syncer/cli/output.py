@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
+from syncer.documents.text import decode
 from syncer.errors import SyncError
 
 if TYPE_CHECKING:
@@ -47,19 +48,22 @@ def _console(stream: TextIO) -> "Console":
     return Console(file=stream, markup=False, emoji=False, highlight=False)
 
 
-def _print(stream: TextIO, parts: Iterable[Part]) -> None:
+def _print(stream: TextIO, parts: Iterable[Part], *, one_line: bool = False) -> None:
     styled = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
     if stream.isatty():
         from rich.text import Text
 
-        _console(stream).print(Text.assemble(*styled), soft_wrap=True)
+        text = Text.assemble(*styled)
+        if one_line:
+            text.truncate(_console(stream).width, overflow="ellipsis")
+        _console(stream).print(text, soft_wrap=True)
     else:
         stream.write("".join(text for text, _ in styled) + "\n")
 
 
-def say(*parts: Part) -> None:
-    """A line of the report: on stdout, or on stderr under --json."""
-    _print(_report_stream(), parts)
+def say(*parts: Part, one_line: bool = False) -> None:
+    """A line of the report: on stdout, or on stderr under --json. `one_line` cuts it to a terminal's width."""
+    _print(_report_stream(), parts, one_line=one_line)
 
 
 def note(text: str) -> None:
@@ -105,6 +109,12 @@ def choose(question: str, keys: str) -> str:
     while (key := click.getchar().lower()) not in list(keys):
         continue
     return key
+
+
+def edit(text: str, suffix: str) -> str:
+    """The text as the user leaves it in their editor."""
+    saved = click.edit(text.encode("utf-8", "surrogateescape"), extension=suffix or ".txt", require_save=False)
+    return decode(saved or b"", "The edited text").body
 
 
 def finish(result: Mapping[str, Any], next_step: str, *, look: bool = False) -> int:

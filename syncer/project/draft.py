@@ -72,20 +72,19 @@ class Draft:
             return None
         for step in [*_parents(path), *([path] if follow else [])]:
             if (file := self.read(step)) and file.link:
-                target = (self.root / step).parent / os.fsdecode(file.data)
-                rest = path[len(step) :].lstrip("/")
-                resolved = inside(self.root, Path(os.path.realpath(target)) / rest)
-                loops = resolved is None or (not rest and (self.root / resolved).is_symlink())
-                return None if loops or resolved is None or resolved == path else self.locate(resolved, follow=follow)
+                target = Path(os.path.realpath((self.root / step).parent / os.fsdecode(file.data)))
+                resolved = inside(self.root, target / path[len(step) :].lstrip("/"))
+                is_loop = target.is_symlink()
+                return None if is_loop or resolved in (None, path) else self.locate(resolved or "", follow=follow)
         return path
 
-    def obstacle(self, path: str) -> str | None:
+    def obstacle(self, path: str, moving: str | None = None) -> str | None:
         """A file where the path needs a folder, or a folder with content where it needs a file."""
-        if parent := next((parent for parent in _parents(path) if self.read(parent)), None):
+        if parent := next((parent for parent in _parents(path) if self.read(parent) and parent != moving), None):
             return parent
         if self.read(path) is None and not self._is_gone(path) and path not in self._pending:
             held = (found.relative_to(self.root).as_posix() for found in (self.root / path).rglob("*"))
-            if any(self.read(name) for name in held):
+            if any(self.read(name) for name in held if name != moving):
                 return f"{path}/"
         return None
 

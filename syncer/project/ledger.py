@@ -22,6 +22,7 @@ class Tagged:
     path: str
     why: str = ""
     answers_file: str = ""  # for a new file in a project with several templates: the one that it is meant for
+    no_final_newline: bool = False  # the whole file was shared as it stands, and it ends without one
 
 
 @dataclass(frozen=True)
@@ -114,15 +115,17 @@ class Ledger:
         records = sorted(self._get("change", change_id), key=lambda r: (r["tag"] != "project", "why" not in r))
         if not records:
             return None
-        tag: Tag = "project" if records[0]["tag"] == "project" else "shared"
-        return Tagged(change_id, tag, records[0]["path"], records[0].get("why", ""), records[0].get("for", ""))
+        record = records[0]
+        tag: Tag = "project" if record["tag"] == "project" else "shared"
+        ending = record.get("ending") == "bare"
+        return Tagged(change_id, tag, record["path"], record.get("why", ""), record.get("for", ""), ending)
 
     def tags(self) -> list[Tagged]:
         return [tagged for change_id in self._records["change"] if (tagged := self.tagged(change_id))]
 
     def set_tag(self, tagged: Tagged, replacing: str | None = None) -> None:
         fields = {"change": tagged.id, "tag": tagged.tag, "path": tagged.path, "why": tagged.why}
-        self._put({**fields, "for": tagged.answers_file}, replacing)
+        self._put({**fields, "for": tagged.answers_file, "ending": "bare" * tagged.no_final_newline}, replacing)
 
     def drop_tag(self, change_id: str) -> None:
         self._drop("change", change_id)

@@ -38,7 +38,7 @@ def _place(root: Path, path: str, file: File | None) -> None:
 
 def _entries(journal: Path) -> Iterator[tuple[int, Edit]]:
     """Each edit with the process that made it. A torn last batch was never begun."""
-    with journal.open("rb") as stream, suppress(EOFError, pickle.UnpicklingError):
+    with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), journal.open("rb") as stream:
         while True:
             process, batch = pickle.load(stream)
             for path, before, after in batch:
@@ -75,6 +75,10 @@ class Transaction:
                 raise EditedMeanwhile(f"{edit.path} keeps changing while wf-sync works.", "Save it, then run again.")
             _place(self.root, edit.path, edit.after)
 
+    def written(self) -> list[str]:
+        """The paths that this transaction has changed so far."""
+        return sorted({edit.path for _, edit in _entries(self._journal)})
+
     @contextmanager
     def watching(self) -> Iterator[None]:
         """Journal whatever other programs do to the project in this block."""
@@ -96,7 +100,7 @@ class Transaction:
 
     def roll_back(self) -> None:
         """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is."""
-        entries = list(_entries(self._journal)) if self._journal.exists() else []
+        entries = list(_entries(self._journal))
         if self._snapshot.exists:
             unrecorded = self._snapshot.edits()
             self._snapshot.rescue(unrecorded)
@@ -112,7 +116,7 @@ class Transaction:
     def undo(self) -> list[Edit]:
         """Restore the bytes from before the last transaction, finished or not."""
         if self.interrupted:
-            edits = [edit for _, edit in _entries(self._journal)] if self._journal.exists() else []
+            edits = [edit for _, edit in _entries(self._journal)]
             self.roll_back()
             return edits
         if not self._undo_point.exists():

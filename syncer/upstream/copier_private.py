@@ -9,7 +9,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -290,7 +290,6 @@ class _Worker(Worker):
                 "" if subdirectory == "." else subdirectory,
             ),
             unsafe=self.unsafe_features,
-            has_migrations=bool(self.template.config_data.get("migrations")),
             message=self._render_string(message).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
             cacheable=not self.read_project,
@@ -364,17 +363,18 @@ def ask_questions(checkout: Checkout, version: Version, recipe: Recipe, known: C
 
 def migration(
     stage: Literal["before", "after"], old: tuple[Checkout, Version], new: tuple[Checkout, Version], recipe: Recipe
-) -> Callable[[], None] | None:
+) -> Callable[[Recipe], None] | None:
     """What runs the stage's migrations in the project, or None if there are none. Both checkouts need their git."""
     with _working(*new, recipe) as worker:
         tasks = worker.template.migration_tasks(stage, _template(*old, recipe.address))
     if not tasks:
         return None
-    require_trust(recipe, ["migrations"])
 
-    def run() -> None:
+    def run(recipe: Recipe) -> None:
+        require_trust(recipe, ["migrations"])
         with _working(*new, recipe, destination=recipe.project) as worker:
-            worker.answer()
+            with suppress(MissingAnswers):  # a migration may be what supplies them
+                worker.answer()
             with Phase.use(Phase.MIGRATE), _stdout_to_stderr(), _reporting("A migration of the template failed"):
                 worker._execute_tasks(tasks)
 

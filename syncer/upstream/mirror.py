@@ -196,13 +196,14 @@ class Mirror:
 
     def resolve(self, name: str) -> str | None:
         """The commit that a tag, branch, hash or `git describe` name stands for."""
-        found = self._resolve(name)
+        found = self.peek(name)
         if found is None:
             self.refresh()
-            found = self._resolve(name) or (self._resolve(name) if self._healed() else None)
+            found = self.peek(name) or (self.peek(name) if self._healed() else None)
         return found
 
-    def _resolve(self, name: str) -> str | None:
+    def peek(self, name: str) -> str | None:
+        """As `resolve`, for a name that may well be unknown: it neither fetches nor heals."""
         refs = self.refs
         named = {"HEAD": refs.head, **refs.branches, **refs.tags}
         if name in named or name in named.values():

@@ -58,7 +58,6 @@ class Render:
     variables: dict[str, Variable]
     syntax: Syntax
     unsafe: tuple[str, ...]  # the features that needed the user's trust
-    has_migrations: bool
     message: str  # the template's message after the operation
     volatile: bool  # another render might differ
     cacheable: bool

@@ -14,7 +14,7 @@ from syncer.documents.text import decode_text
 from syncer.errors import without_credentials
 from syncer.upstream.holes import find_holes
 from syncer.upstream.mirror import Checkout, Mirror
-from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.recipe import MissingAnswers, Recipe, Render
 from syncer.upstream.versions import Version
 
 _CLOCK_SHIFT = 400 * 86_400 + 3_661  # moves every part of a date, and the weekday
@@ -47,6 +47,26 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
     if result.cacheable and not recipe.data:  # data and external files may hold secrets
         cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
     return result
+
+
+def render_asking(
+    mirror: Mirror, version: Version, recipe: Recipe, known: Collection[str], *, ask: bool
+) -> tuple[Recipe, Render]:
+    """Render, first asking the person any question that has no answer and is not `known`, if we may `ask`."""
+    try:
+        result = render(mirror, version, recipe)
+        asked = {name for name, variable in result.variables.items() if not variable.computed}
+        secret = {name for name in known if name in asked and result.variables[name].secret}
+        if not ask or not asked - {*recipe.answers, *recipe.data, *secret}:
+            return recipe, result
+    except MissingAnswers:
+        if not ask:
+            raise
+    from syncer.upstream.copier_private import ask_questions
+
+    with mirror.checkout(version.commit) as checkout:
+        recipe = replace(recipe, data={**recipe.data, **ask_questions(checkout, version, recipe, known)})
+    return recipe, render(mirror, version, recipe)
 
 
 def render_real(mirror: Mirror, version: Version, recipe: Recipe, secrets: Collection[str]) -> Render:

@@ -1,0 +1,44 @@
+"""How a change is shown."""
+
+from typing import Any
+
+from syncer.cli import output
+from syncer.cli.diffs import show_diff
+from syncer.sync.survey import Tracked
+
+_TAG_STYLES = {"untagged": "yellow", "shared": "green", "project": "blue"}
+
+
+def _labels(one: Tracked) -> list[output.Part]:
+    state_style = "dim" if one.state == "local" else "bold"
+    return [(one.change.id, "cyan"), (f"  {one.tag:8}", _TAG_STYLES[one.tag]), (f"  {one.state:8}", state_style)]
+
+
+def change_line(one: Tracked) -> None:
+    output.say("  ", *_labels(one), f"  {one.change.summary}", one_line=True)
+
+
+def show_change(one: Tracked) -> None:
+    output.say(*_labels(one), (f"  {one.place}:{one.change.line}", "bold"), (f"  {one.why}" if one.why else "", "dim"))
+    if one.change.kind != "edit":
+        output.say(one.change.summary)
+    if one.change.diff:
+        show_diff(one.change.diff)
+    output.say()
+
+
+def change_entry(one: Tracked) -> dict[str, Any]:
+    return {
+        "id": one.change.id,
+        "path": one.place,
+        "line": one.change.line,
+        "kind": one.change.kind,
+        "tag": one.tag,
+        "why": one.why,
+        "state": one.state,
+        "diff": one.change.diff,
+        "branch": one.proposal.branch if one.proposal else None,
+        "url": (one.proposal.url or None) if one.proposal else None,
+        "required": one.required,
+        "waiver": one.is_waiver,
+    }

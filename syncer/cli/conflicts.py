@@ -1,0 +1,33 @@
+"""Settle a file's conflicts on the spot, one key each."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from syncer.cli import output
+from syncer.disk import File
+from syncer.sync.outcome import Outcome
+
+_CONTEXT_LINES = 2
+
+
+def settle_on_terminal(outcome: Outcome) -> Outcome:
+    from syncer.merge.text import marker_lines
+
+    assert outcome.conflict and outcome.after
+    merged, style = outcome.conflict
+    text = ""
+    for part in merged.parts:
+        if isinstance(part, str):
+            text += part
+            continue
+        output.say((f"\nConflict in {outcome.path}, line {text.count(chr(10)) + 1}", "bold red"))
+        output.say(("\n".join(text.splitlines()[-_CONTEXT_LINES:]), "dim"))
+        for side, lines, colour in (("Mine", part.ours, "cyan"), ("The template's", part.theirs, "magenta")):
+            output.say((f"{side}:\n", "bold"), (lines.removesuffix("\n") or "(nothing)", colour))
+        key = output.choose("[m]ine, the [t]emplate's, [b]oth, [e]dit, [l]eave the markers?", "mtbel")
+        choices = {"m": part.ours, "t": part.theirs, "b": part.ours + part.theirs, "l": str(part)}
+        text += choices[key] if key in choices else output.edit(str(part), PurePosixPath(outcome.path).suffix)
+    after = File(style.encode(text), outcome.after.executable)
+    if marker_lines(text):
+        return replace(outcome, after=after)
+    return replace(outcome, action="merged", after=after, note="you settled its conflicts", conflict=None)

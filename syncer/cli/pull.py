@@ -1,0 +1,50 @@
+"""`pull` and `undo`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from syncer.cli import options, output
+from syncer.cli.conflicts import settle_on_terminal
+from syncer.cli.pull_report import report
+from syncer.sync import pull as pulling
+from syncer.sync.options import Options
+
+
+@options.command("wf-sync pull --dry-run\nwf-sync pull --vcs-ref main --commit")
+@options.dry_run
+@options.vcs_ref
+@options.data
+@click.option("--template", metavar="URL", help="Move the project to another address of its template, or a fork.")
+@click.option("--commit", is_flag=True, help="Commit the files that the pull wrote, unless there is a conflict.")
+@click.option("-l", "--defaults", is_flag=True, help="Ask nothing: take defaults, and leave conflicts marked.")
+@options.allow_hidden_text
+@options.prereleases
+@options.rendering
+def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
+    """Merge the template's updates into this project, keeping every edit.
+
+    It follows the template's latest tag, or HEAD if there is none. A conflict leaves markers and exits 1.
+    """
+    asks = output.interactive() and not defaults
+    settle = settle_on_terminal if asks and not dry_run else None
+    pulled = pulling.pull(Path.cwd(), Options(ask=asks, **choices), dry_run=dry_run, settle=settle)
+    commit = commit and not dry_run
+    not_committed = pulling.commit(pulled) if commit else None
+    if not_committed:
+        output.note(f"Not committed: {not_committed}.")
+    return report(pulled, dry_run=dry_run, committed=commit and not not_committed, look=bool(not_committed))
+
+
+@options.command("wf-sync undo")
+def undo() -> int:
+    """Restore the files as they were before the last pull or adopt.
+
+    It refuses if one of them was edited since.
+    """
+    paths = pulling.undo(Path.cwd())
+    for path in paths:
+        output.say(("restored  ", "green"), path)
+    files = [{"path": path, "action": "restored"} for path in paths]
+    return output.finish({"files": files}, "`wf-sync pull --dry-run` shows the update again.")

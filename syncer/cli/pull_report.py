@@ -1,0 +1,60 @@
+"""The report of a pull or an adoption."""
+
+from dataclasses import asdict
+from typing import Any
+
+from syncer.cli import output
+from syncer.cli.diffs import show_diff
+from syncer.sync.outcome import Outcome
+from syncer.sync.pull import Pulled
+
+_STYLES = {"conflict": "bold red", "kept": "yellow", "blended": "magenta", "removed": "red"}
+
+
+def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
+    for step in pulled.steps:
+        move = f"{step.old} → {step.new}" if step.old and step.old != step.new else step.new
+        output.say((step.address, "bold"), f"  {move}")
+    for outcome in pulled.files:
+        if not outcome.runs_code:
+            _line(outcome)
+    if running := [outcome for outcome in pulled.files if outcome.runs_code]:
+        output.say(("These run code or grant permissions. Read them before you use them:", "bold yellow"))
+        for outcome in running:
+            _line(outcome)
+    if not pulled.files:
+        output.say("Up to date.")
+    diffs = {id(one): one.diff for one in pulled.files if dry_run or one.action in ("blended", "restored")}
+    for diff in filter(None, [] if output.wants_json() else diffs.values()):
+        output.say()
+        show_diff(diff)
+    for note in pulled.notes:
+        output.note(note)
+    result = {
+        "files": [_entry(outcome, diffs.get(id(outcome))) for outcome in pulled.files],
+        "templates": [asdict(step) for step in pulled.steps],
+        "notes": pulled.notes,
+        "dry_run": dry_run,
+    }
+    return output.finish(result, _next_step(pulled, dry_run, committed), look=look or bool(pulled.conflicts))
+
+
+def _line(outcome: Outcome) -> None:
+    name = f"{outcome.old_path} → {outcome.path}" if outcome.old_path else outcome.path
+    note = (f"  ({outcome.note})" if outcome.note else "", "dim")
+    output.say((f"  {outcome.action:9}", _STYLES.get(outcome.action, "green")), name, note)
+
+
+def _entry(outcome: Outcome, diff: str | None) -> dict[str, Any]:
+    entry = {"path": outcome.path, "action": outcome.action, "note": outcome.note, "runs_code": outcome.runs_code}
+    return entry | {"old_path": outcome.old_path, "diff": diff}
+
+
+def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
+    if dry_run and any(outcome.writes for outcome in pulled.files):
+        return "Nothing was written. Run it again without --dry-run to apply this."
+    if pulled.conflicts:
+        return "Edit between the <<<<<<< and >>>>>>> markers, then commit. `wf-sync undo` takes it all back."
+    if pulled.written and not committed:
+        return "Review and commit. `wf-sync undo` takes it all back."
+    return "`wf-sync status` lists this project's own changes."

@@ -1,0 +1,103 @@
+"""`status` and `diff`."""
+
+from dataclasses import asdict
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import click
+
+from syncer.cli import options, output
+from syncer.cli.changes import change_entry, change_line, show_change
+from syncer.sync import status as standing
+from syncer.sync.options import Options
+from syncer.sync.survey import Tracked
+from syncer.sync.tagging import choose
+
+_UNRELEASED_SHOWN = 5
+
+
+@options.command("wf-sync status\nwf-sync status --offline --json")
+@options.offline
+@options.prereleases
+@options.rendering
+def status(offline: bool, **choices: Any) -> int:
+    """Show whether the template has moved, and each of this project's changes with its id, tag and state."""
+    with output.progress("Comparing with the template"):
+        found = standing.status(Path.cwd(), Options("never" if offline else "always", **choices))
+    if not output.wants_json():
+        for template in found.templates:
+            _show_template(template)
+        _show_changes(found)
+    for note in found.notes:
+        output.note(note)
+    changes = [change_entry(one) | {"request": found.requests.get(one.change.id)} for one in found.changes]
+    result = {
+        "behind": found.behind,
+        "changes": changes,
+        "waivers": [entry for entry in changes if entry["waiver"]],
+        "conflicts": found.conflicts,
+        "templates": [asdict(template) for template in found.templates],
+        "notes": found.notes,
+    }
+    return output.finish(result, _next_step(found))
+
+
+def _show_template(template: standing.Standing) -> None:
+    newer = f"behind {template.latest}" if template.latest != template.version else "behind"
+    verdict = (newer, "bold yellow") if template.behind else ("up to date", "green")
+    output.say((template.address, "bold"), f"  {template.version}  ", verdict, " (from the cache)" * template.cached)
+    if count := len(template.unreleased):
+        output.say(f"{count} commit{'s' * (count > 1)} upstream, not released yet:")
+        for subject in template.unreleased[:_UNRELEASED_SHOWN]:
+            output.say((f"  {subject}", "dim"))
+
+
+def _show_changes(found: standing.Status) -> None:
+    if not found.changes:
+        output.say("No changes in this project.")
+    for place, changes in groupby(found.changes, lambda one: one.place):
+        output.say((f"\n{place}", "bold"), ("  has unresolved conflicts" * (place in found.conflicts), "bold red"))
+        for one in changes:
+            change_line(one)
+    requests = {
+        (one.proposal.url or one.proposal.branch, found.requests[one.change.id]): None
+        for one in found.changes
+        if one.proposal and one.change.id in found.requests
+    }
+    _section("Requests", [f"{address}  {state}" for address, state in requests])
+    _section("Waivers", [f"{one.required} in {one.place}: {one.why}" for one in found.changes if one.is_waiver])
+    output.say()
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        output.say((f"\n{title}", "bold"), *(f"\n  {line}" for line in lines))
+
+
+def _next_step(found: standing.Status) -> str:
+    if found.conflicts:
+        return f"Settle the conflict markers in {found.conflicts[0]}."
+    return "`wf-sync pull` merges the update." if found.behind else _next_for(found.changes)
+
+
+def _next_for(changes: list[Tracked]) -> str:
+    if any(one.tag == "untagged" for one in changes):
+        return "`wf-sync tag` walks through the untagged changes."
+    if any(one.tag == "shared" and one.state == "local" for one in changes):
+        return "`wf-sync backflow` proposes the shared changes."
+    return "Nothing to do."
+
+
+@options.command("wf-sync diff\nwf-sync diff 3fa9c1 CLAUDE.md")
+@click.argument("names", nargs=-1, metavar="[ID or PATH]...")
+@options.rendering
+def diff(names: tuple[str, ...], **choices: Any) -> int:
+    """Show how this project differs from its template, change by change."""
+    chosen = choose(Path.cwd(), Options("if-needed", **choices), names)
+    changes = chosen.by_id + chosen.by_path if names else chosen.everything
+    for one in [] if output.wants_json() else changes:
+        show_change(one)
+    if not changes:
+        output.say("No changes.")
+    return output.finish({"changes": [change_entry(one) for one in changes]}, _next_for(chosen.everything))

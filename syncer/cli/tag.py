@@ -1,0 +1,93 @@
+"""`tag`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from syncer.cli import options, output
+from syncer.cli.changes import change_entry, change_line, show_change
+from syncer.errors import SyncError
+from syncer.project.ledger import Tag
+from syncer.sync import tagging
+from syncer.sync.options import Options
+from syncer.sync.survey import Tracked
+
+
+@options.command(
+    'wf-sync tag\nwf-sync tag shared 3fa9c1 --why "Two sessions made this mistake"\n'
+    'wf-sync tag project --always "docs/**"'
+)
+@click.argument("kind", required=False, type=click.Choice(["shared", "project"], case_sensitive=False))
+@click.argument("names", nargs=-1, metavar="[ID or PATH]...")
+@click.option("--why", default="", metavar="TEXT", help="The reason. For a shared change, it goes into the request.")
+@click.option("--always", multiple=True, metavar="GLOB", help="Make every change in these files `project`, for good.")
+@options.rendering
+def tag(kind: Tag | None, names: tuple[str, ...], why: str, always: tuple[str, ...], **choices: Any) -> int:
+    """Mark changes as shared (for the template) or project (they stay here).
+
+    A path tags the untagged changes that it has now, and can name a new file. With no arguments, it walks through
+    the untagged changes.
+    """
+    if always and kind != "project":
+        raise SyncError("Only `project` can be a standing rule.", "Tag each shared change by its id or path.")
+    if kind and not names and not always:
+        raise SyncError(f"Nothing is named to tag {kind}.", "Add an id from `wf-sync status`, or a path.")
+    if always:
+        tagging.add_standing_rules(Path.cwd(), choices["answers_file"], always, why)
+        output.say(f"Changes in {', '.join(always)} are always the project's own.")
+        if not names:
+            return output.finish({"changes": [], "always": always}, "Commit .wf-sync.yml.")
+    chosen = tagging.choose(Path.cwd(), Options("if-needed", **choices), names)
+    untagged = [one for one in chosen.everything if one.tag == "untagged"]
+    if kind:
+        tagged = [replace(one, tag=kind, why=why or one.why) for one in tagging.tag_chosen(chosen, kind, why)]
+    elif output.interactive() or not untagged:
+        tagged = _walk_through(untagged)
+    else:
+        return _list_with_suggestions(untagged)
+    for one in tagged:
+        change_line(one)
+    if not tagged:
+        output.say("Nothing was tagged." if untagged and not kind else "There is no untagged change there.")
+    return output.finish({"changes": [change_entry(one) for one in tagged]}, _next_step(tagged))
+
+
+def _next_step(tagged: list[Tracked]) -> str:
+    if any(one.tag == "shared" for one in tagged):
+        return "`wf-sync backflow` proposes the shared changes. Commit .wf-sync.yml."
+    return "Commit .wf-sync.yml." if tagged else "`wf-sync status` lists the changes; an id retags one."
+
+
+def _show_with_suggestion(one: Tracked) -> dict[str, str] | None:
+    show_change(one)
+    if found := tagging.suggestion(one):
+        output.say(("Suggestion: ", "bold"), f"{found.tag}, because it {found.reason}.")
+    return vars(found) if found else None
+
+
+def _list_with_suggestions(untagged: list[Tracked]) -> int:
+    entries = [change_entry(one) | {"suggestion": _show_with_suggestion(one)} for one in untagged]
+    return output.finish({"changes": entries}, "There is no terminal to ask on: run `wf-sync tag shared|project ID`.")
+
+
+def _walk_through(untagged: list[Tracked]) -> list[Tracked]:
+    tagged = []
+    for number, one in enumerate(untagged, 1):
+        _show_with_suggestion(one)
+        why = ""
+        while (
+            key := output.choose(
+                f"({number}/{len(untagged)}) [s]hared, [p]roject, give a [r]eason, [n]ext, [q]uit?", "sprnq"
+            )
+        ) == "r":
+            why = click.prompt("Reason", default="", show_default=False, err=True)
+        if key == "q":
+            break
+        if key != "n":
+            kind: Tag = "shared" if key == "s" else "project"
+            tagging.record_tags([one], kind, why)
+            tagged.append(replace(one, tag=kind, why=why))
+        output.say()
+    return tagged

@@ -1,0 +1,100 @@
+"""A project beside the base of one of its templates."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from syncer.changes.change import Change
+from syncer.changes.find import find_changes
+from syncer.disk import File
+from syncer.documents.text import decode, decode_text
+from syncer.project.answers import Answers
+from syncer.project.draft import Draft
+from syncer.project.project import Project
+from syncer.sync.base_version import base_version
+from syncer.sync.options import Options
+from syncer.sync.places import find_places
+from syncer.upstream.holes import Holes, fill, is_secret, values_from
+from syncer.upstream.mirror import Mirror
+from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.render import render
+from syncer.upstream.versions import Version
+
+Values = dict[int, tuple[str, ...]]  # what stands in the holes of each line
+
+
+def filled(path: str, file: File, holes: Holes, values: Values) -> File:
+    text = decode(file.data, path)
+    return replace(file, data=text.encode(fill(text.body, holes, values)))
+
+
+@dataclass
+class Baseline:
+    project: Project
+    answers: Answers
+    mirror: Mirror
+    recipe: Recipe
+    version: Version
+    recovered: bool  # the recorded commit is gone, and this is the nearest one
+    render: Render
+    draft: Draft
+
+    @classmethod
+    def of(cls, project: Project, answers: Answers, options: Options, draft: Draft) -> "Baseline":
+        address = options.template or answers.address
+        mirror = Mirror(address, project.root, options.contact)
+        recipe = Recipe(
+            address, project.root, answers.file, answers.values, trust=options.trust, skip_tasks=options.skip_tasks
+        )
+        version, recovered = base_version(project, answers, mirror, recipe)
+        return cls(project, answers, mirror, recipe, version, recovered, render(mirror, version, recipe), draft)
+
+    @property
+    def recovery_note(self) -> str:
+        return (
+            f"The version that {self.answers.file} records ({self.answers.commit or 'none'}) is gone from the template "
+            f"or has moved. The nearest one, {self.version.commit[:7]}, stands in as the base."
+        )
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        owned = self.render.owned
+        return find_places({path: file for path, file in self.render.files.items() if path not in owned}, self.draft)
+
+    def ours(self, path: str) -> File | None:
+        """The project's version of one of the base's files."""
+        return self.draft.read(self.places[path]) if path in self.places else None
+
+    @cached_property
+    def values(self) -> dict[str, Values]:
+        """The project's own secrets, random values and dates."""
+        found = {}
+        for path, holes in self.render.holes.items():
+            if (ours := self.ours(path)) and (text := decode_text(ours.data, path)):
+                found[path] = values_from(decode(self.render.files[path].data, path).body, holes, text.body)
+        return found
+
+    @cached_property
+    def secrets(self) -> dict[str, str]:
+        """The project's value for each stand-in, and for each generated key."""
+        return {
+            rendered: actual
+            for path, values in self.values.items()
+            for index, actuals in values.items()
+            for rendered, actual in zip(self.render.holes[path][index].values, actuals, strict=True)
+            if is_secret(rendered)
+        }
+
+    @cached_property
+    def files(self) -> dict[str, File]:
+        """The base: the render, with the project's values in its holes."""
+        files, holes = self.render.files, self.render.holes
+        return files | {path: filled(path, files[path], holes[path], values) for path, values in self.values.items()}
+
+    def changes_in(self, path: str, ours: File | None) -> list[Change]:
+        return find_changes(path, self.files.get(path), ours, id_name=self.project.ledger.first_name(path))
+
+
+def baselines(project: Project, options: Options) -> list[Baseline]:
+    """One for each template, all looking at one draft of the files."""
+    draft = Draft(project.root)
+    return [Baseline.of(project, answers, options, draft) for answers in project.templates]

@@ -1,0 +1,82 @@
+"""Merge one file that the project and the template both have."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from syncer.disk import File
+from syncer.documents.blocks import required_blocks
+from syncer.documents.text import Text, decode, why_not_text
+from syncer.sync.outcome import Action, Outcome
+from syncer.sync.required import restore_blocks
+
+
+def same_content(one: File, other: File, path: str) -> bool:
+    """Whether they differ at most in how they were saved."""
+    if one.link != other.link or one.data == other.data:
+        return one.link == other.link
+    texts = not (one.link or why_not_text(one.data) or why_not_text(other.data))
+    return texts and decode(one.data, path).body == decode(other.data, path).body
+
+
+def merge_file(path: str, base: File | None, ours: File, theirs: File, instead: str | None = None) -> Outcome | None:
+    """None if there is nothing to do or to say. `instead` is merged in place of the project's own text."""
+    executable = ours.executable if base and base.executable == theirs.executable else theirs.executable
+    executable |= ours.executable and not base
+
+    def outcome(action: Action, data: bytes, link: bool = False, note: str = "") -> Outcome | None:
+        after = File(data, executable and not link, link)
+        return None if after == ours else Outcome(path, "updated" if data == ours.data else action, ours, after, note)
+
+    def content(file: File | None) -> tuple[bytes, bool] | None:
+        return (file.data, file.link) if file else None
+
+    if content(ours) in (content(base), content(theirs)) and instead is None:
+        return outcome("updated", theirs.data, theirs.link)
+    unchanged = content(base) == content(theirs)
+    if cause := _why_no_merge(base, ours, theirs):
+        if unchanged:
+            return outcome("updated", ours.data, ours.link)
+        return Outcome(path, "kept", ours, ours, f"changed on both sides and {cause}, so the template's is not applied")
+    if unchanged and instead is None and b"wf:required" not in theirs.data:
+        return outcome("updated", ours.data)
+    mine, new = decode(ours.data, path), decode(theirs.data, path)
+    old = decode(base.data, path) if base else None
+    text = mine.body if instead is None else instead
+    names = {block.name for block in required_blocks(new.body)}
+    restored = restore_blocks(old.body, text, names) if old else text
+    style = replace(mine, final_newline=new.final_newline) if old and old.final_newline == mine.final_newline else mine
+    note = _note(restored != text, text != mine.body, names)
+    if old and new.body == old.body and restored == mine.body:
+        return outcome("updated", ours.data)
+    result = _merged(path, old, restored, new.body, style)
+    action: Action = result.action
+    if action != "conflict" and note:
+        action = "blended" if text != mine.body or action == "blended" else "restored"
+    assert result.after
+    found = outcome(action, result.after.data, note=note)
+    return found and replace(found, conflict=result.conflict)
+
+
+def _why_no_merge(*files: File | None) -> str | None:
+    for file in filter(None, files):
+        if cause := "a symbolic link" if file.link else why_not_text(file.data):
+            return f"cannot be merged as text, being {cause}"
+    return None
+
+
+def _note(restored: bool, came_back: bool, names: Collection[str]) -> str:
+    notes = {
+        "a required block is back": restored and names,
+        "your proposal came back, as the template has it": came_back,
+    }
+    return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def _merged(path: str, base: Text | None, ours: str, theirs: str, style: Text) -> Outcome:
+    if ours == theirs or (base and base.body in (ours, theirs)):
+        return Outcome(path, "updated", after=File(style.encode(ours if base and base.body == theirs else theirs)))
+    from syncer.merge.text import merge_text, merge_unrelated
+
+    merged = merge_text(path, base.body, ours, theirs) if base else merge_unrelated(path, ours, theirs)
+    conflict = (merged, style) if merged.outcome == "conflict" else None
+    return Outcome(path, merged.outcome, after=File(style.encode(merged.text)), conflict=conflict)

@@ -1,0 +1,54 @@
+"""The project's own files that count as changes: those beside the template's agent files, and those that were tagged."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from syncer.git import Git
+from syncer.project.draft import walk
+from syncer.sync.baseline import Baseline
+
+_AGENT_FOLDER = re.compile(r"\.(claude|agents|codex|gemini|cursor|windsurf)/|\.github/(instructions|prompts|agents)/")
+_RULE_FOLDERS = ("agents", "commands", "hooks", "output-styles", "prompts", "rules", "skills", "workflows")
+_PERSONAL = re.compile(r"(?i)\.local\.|(^|/)\.[^/]*$|\.(pyc|log|lock|bak|orig|swp|tmp)$|~$")
+
+
+def new_files(baselines: list[Baseline], named: Iterable[str] = ()) -> list[tuple[Baseline, str]]:
+    """Each with the template that it would go to. `named` adds files that a user has just asked for."""
+    project, draft = baselines[0].project, baselines[0].draft
+    known = {path for one in baselines for path in (*one.render.files, *one.places.values(), one.answers.file)}
+    meant_for = {tagged.path: tagged.answers_file for tagged in project.ledger.tags()}
+    offered = sorted({path for one in baselines for path in _beside_agent_files(one)} - known - meant_for.keys())
+    if offered:
+        request = os.fsencode("\0".join(offered))
+        ignored = (
+            Git(project.root).with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "-z", "--stdin", stdin=request)
+        )
+        offered = sorted(set(offered) - set(ignored.text.split("\0")))
+    found = []
+    for path in sorted({*offered, *meant_for, *named} - known):
+        if draft.locate(path) == path and draft.read(path):
+            chosen = [one for one in baselines if meant_for.get(path) in (None, "", one.answers.file)]
+            found += [(_nearest(chosen, path), path)] if chosen else []
+    return found
+
+
+def _nearest(baselines: list[Baseline], path: str) -> Baseline:
+    """The template with a file in the closest folder."""
+    folder = path
+    while len(baselines) > 1 and (folder := folder.rpartition("/")[0]):
+        for baseline in baselines:
+            if any(own.startswith(f"{folder}/") for own in baseline.render.files):
+                return baseline
+    return baselines[0]
+
+
+def _beside_agent_files(baseline: Baseline) -> set[str]:
+    root = baseline.project.root
+    tops = {found[0] for path in baseline.render.files if (found := _AGENT_FOLDER.match(path))}
+    folders = {top + name for top in tops for name in ([""] if top.startswith(".github") else _RULE_FOLDERS)}
+    folders |= {"/".join(path.split("/")[:2]) for path in baseline.render.files if _AGENT_FOLDER.match(path)}
+    inside = (folder for folder in folders if baseline.draft.locate(folder.rstrip("/")) == folder.rstrip("/"))
+    paths = {path for folder in inside for path in walk(root, folder)}
+    paths |= {top + path.name for top in tops for path in (root / top).glob("*.md")}
+    return {path for path in paths if not _PERSONAL.search(path)}

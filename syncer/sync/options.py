@@ -1,0 +1,20 @@
+"""The choices that the commands which render have in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from syncer.upstream.mirror import Contact
+
+
+@dataclass(frozen=True)
+class Options:
+    contact: Contact = "always"
+    answers_file: str | None = None
+    trust: bool = False
+    skip_tasks: bool = False
+    prereleases: bool = False
+    vcs_ref: str | None = None
+    template: str | None = None  # a new address
+    data: Mapping[str, str] = field(default_factory=dict)
+    allow_hidden_text: bool = False
+    ask: bool = False  # a person can answer new questions

@@ -1,0 +1,160 @@
+"""What taking a version would do to each file. Status, the dry run, pull and adopt share this; it writes nothing."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from syncer.disk import File
+from syncer.sync.file_merge import merge_file, same_content
+from syncer.sync.incoming import Incoming
+from syncer.sync.outcome import Outcome
+from syncer.sync.requests import settle_requests
+from syncer.sync.way_back import Returned, come_back
+
+
+@dataclass(frozen=True)
+class Plan:
+    incoming: Incoming
+    files: list[Outcome]
+    places: dict[str, str]  # where the project will have each of the new version's files
+
+    @property
+    def changes_files(self) -> bool:
+        return any(outcome.writes for outcome in self.files)
+
+
+def make_plan(incoming: Incoming, others: Collection[str] = ()) -> Plan:
+    """Put the version into the baseline's draft. `others` are the files that the project's other templates have."""
+    baseline = incoming.baseline
+    _ = baseline.files  # read from the draft before it changes
+    returned = Returned()
+    if incoming.render is not baseline.render and baseline.project.ledger.proposals():
+        returned = come_back(incoming, *settle_requests(baseline, incoming.version))
+    planner = _Planner(incoming, returned)
+    files = [*planner.dropped(others), *planner.present(), *planner.own_files_given_up()]
+    return Plan(incoming, sorted(files, key=lambda outcome: outcome.path), planner.places)
+
+
+class _Planner:
+    def __init__(self, incoming: Incoming, returned: Returned) -> None:
+        self._incoming, self._returned = incoming, returned
+        self._baseline = incoming.baseline
+        self._draft = incoming.baseline.draft
+        self.places: dict[str, str] = {}
+
+    def _done(self, outcome: Outcome) -> Outcome:
+        if outcome.old_path:
+            self._draft.put(outcome.old_path, None)
+        if outcome.writes:
+            self._draft.put(outcome.path, outcome.after)
+        return outcome
+
+    def dropped(self, others: Collection[str]) -> Iterator[Outcome]:
+        new = self._incoming.render
+        moved = set(self._incoming.renames.values())
+        for path, place in self._baseline.places.items():
+            ours = self._draft.read(place)
+            if path in new.files or path in moved or path in others or ours is None:
+                continue
+            if path in new.excluded and not self._incoming.recipe.data:  # as in Copier: excluding is not deleting
+                yield Outcome(place, "kept", note="the template no longer updates it")
+            elif self._is_at_home(path) and same_content(self._baseline.files[path], ours, path):
+                yield self._done(Outcome(place, "removed", ours, None))
+            else:
+                yield Outcome(place, "kept", note="the template dropped it, but it has your edits")
+
+    def _is_at_home(self, path: str) -> bool:
+        """Whether the project has neither renamed the file nor put a link in its place."""
+        return self._draft.locate(path, follow=False) == self._baseline.places.get(path)
+
+    def present(self) -> Iterator[Outcome]:
+        files = self._incoming.render.files
+        # Those that the base has go first: a rename or a removed link may clear the way for a new one.
+        for path in sorted(files, key=lambda path: self._incoming.old_name(path) not in self._baseline.files):
+            old_name = self._incoming.old_name(path)
+            if path in self._incoming.render.owned and old_name in self._baseline.files:
+                continue
+            known = old_name in self._baseline.files and old_name not in self._baseline.render.owned
+            outcome = self._updated(path, old_name) if known else self._added(path)
+            if outcome:
+                yield self._done(outcome)
+
+    def _updated(self, path: str, old_name: str) -> Outcome | None:
+        base, ours = self._baseline.files[old_name], self._baseline.ours(old_name)
+        if ours is None:
+            return self._absent(path, old_name)
+        place = self.places[path] = self._baseline.places[old_name]
+        theirs = self._incoming.file(path)
+        outcome = merge_file(place, base, ours, theirs, self._returned.ours.get(old_name))
+        if path == old_name or place == path:
+            return outcome
+        new_place = self._draft.locate(path, follow=False)
+        if not self._is_at_home(old_name):
+            return _noting(outcome or Outcome(place, "kept"), f"the template now calls it {path}")
+        if new_place is None or self._draft.read(new_place) or self._draft.obstacle(new_place, moving=place):
+            return _noting(outcome or Outcome(place, "kept"), f"the template now calls it {path}, but that is taken")
+        self.places[path] = new_place
+        outcome = outcome or Outcome(place, "updated", ours, ours)
+        action = outcome.action if outcome.action in ("conflict", "blended") else "renamed"
+        return replace(outcome, path=new_place, action=action, old_path=place)
+
+    def _absent(self, path: str, old_name: str) -> Outcome | None:
+        """The project has no file of its own to merge into. Say so if the template changed the file."""
+        old, new = self._baseline.render, self._incoming.render
+        shapes = [
+            {at: line.literals for at, line in r.holes.get(p, {}).items()} for r, p in ((old, old_name), (new, path))
+        ]
+        volatile_only = shapes[0] and shapes[0] == shapes[1] and self._incoming.file(path) == old.files[old_name]
+        if old.files[old_name] == new.files[path] or volatile_only:
+            return None
+        target = self._draft.locate(old_name)
+        if old_name in self._baseline.places:
+            why = "you deleted it"
+        elif target is None:
+            why = "a link takes it out of the project"
+        elif new.files.get(target) == new.files[path]:
+            return None
+        else:
+            why = f"it is a link to {target}"
+        return Outcome(path, "kept", note=f"{why}, so the template's change is not applied")
+
+    def _added(self, path: str) -> Outcome | None:
+        owned = path in self._incoming.render.owned
+        place = self._draft.locate(path, follow=not self._incoming.render.files[path].link)
+        if place is None:
+            return Outcome(path, "kept", note="not added: it would be written outside the project, or into .git")
+        ours = self._draft.read(place)
+        if owned and ours:
+            return None
+        theirs = self._incoming.file(path)
+        if place != path and place in self._incoming.render.files:
+            same = self._incoming.render.files[place] == self._incoming.render.files[path]
+            return None if same else Outcome(path, "kept", note=f"not added: it is a link to {place}")
+        if obstacle := self._draft.obstacle(place):
+            return Outcome(path, "kept", note=f"not added: your {obstacle} is in its way")
+        self.places[path] = place
+        if path in self._returned.new_files:
+            return self._new_file_came_back(path, place, theirs)
+        return merge_file(place, None, ours, theirs) if ours else Outcome(place, "added", None, theirs)
+
+    def _new_file_came_back(self, path: str, place: str, theirs: File) -> Outcome | None:
+        sent_as, common = self._returned.new_files[path]
+        ours, text = self._draft.read(sent_as), self._returned.ours.pop(sent_as)
+        assert ours
+        base = File(common.encode("utf-8", "surrogateescape"), theirs.executable)
+        outcome = merge_file(place, base, ours, theirs, text)
+        if sent_as == place:
+            return outcome
+        return replace(outcome or Outcome(place, "renamed", ours, ours), old_path=sent_as)
+
+    def own_files_given_up(self) -> Iterator[Outcome]:
+        """New files whose rules the template took into files of its own."""
+        for path, text in self._returned.ours.items():
+            if path not in self._baseline.files and (ours := self._draft.read(path)):
+                if not text.strip():
+                    yield self._done(Outcome(path, "removed", ours, None, "the template took its rules elsewhere"))
+                elif outcome := merge_file(path, ours, ours, ours, text):
+                    yield self._done(outcome)
+
+
+def _noting(outcome: Outcome, note: str) -> Outcome:
+    return replace(outcome, note="; ".join(filter(None, [outcome.note, note])))

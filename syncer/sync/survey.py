@@ -1,0 +1,78 @@
+"""Every change in a project, with its tag and state."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from syncer.changes.change import Change
+from syncer.documents.text import decode_text
+from syncer.project.ledger import Ledger, Proposal, Tag
+from syncer.sync.baseline import Baseline
+from syncer.sync.new_files import new_files
+from syncer.sync.required import altered_blocks
+
+
+@dataclass(frozen=True)
+class Tracked:
+    change: Change
+    baseline: Baseline
+    place: str  # where the project has the file
+    tag: Tag
+    why: str
+    fixed: bool  # `project` by a project block or a standing rule, which no tag overrides
+    proposal: Proposal | None
+    required: str | None  # the required block whose text it alters
+
+    @property
+    def state(self) -> Literal["local", "proposed", "declined"]:
+        if self.proposal is None:
+            return "local"
+        return "declined" if self.proposal.state == "declined" else "proposed"
+
+    @property
+    def is_waiver(self) -> bool:
+        return bool(self.required and self.tag == "project" and self.why)
+
+
+def survey(baselines: list[Baseline], named: Iterable[str] = ()) -> list[Tracked]:
+    """`named` are further files of the project's own to count as new."""
+    standing_rule = _standing_rules(baselines[0].project.ledger)
+    files = [(baseline, path, place) for baseline in baselines for path, place in baseline.places.items()]
+    files += [(baseline, path, path) for baseline, path in new_files(baselines, named)]
+    found: dict[str, Tracked] = {}
+    for baseline, path, place in sorted(files, key=lambda entry: entry[2]):
+        for tracked in _tracked(baseline, path, place, standing_rule):
+            found.setdefault(tracked.change.id, tracked)
+    return list(found.values())
+
+
+def _standing_rules(ledger: Ledger) -> Callable[[str], str | None]:
+    """Gives the reason of the rule that covers a path."""
+    rules = ledger.standing_rules()
+    if not rules:
+        return lambda _: None
+    from pathspec import GitIgnoreSpec
+
+    specs = [(GitIgnoreSpec.from_lines([glob.lower()]), why) for glob, why in rules.items()]
+    return lambda path: next((why for spec, why in specs if spec.match_file(path.lower())), None)
+
+
+def _tracked(baseline: Baseline, path: str, place: str, standing_rule: Callable[[str], str | None]) -> list[Tracked]:
+    ledger = baseline.project.ledger
+    base, ours = baseline.files.get(path), baseline.draft.read(place)
+    changes = baseline.changes_in(path, ours)
+    if not changes:
+        return []
+    old, new = (decode_text(file.data, path) if file else None for file in (base, ours))
+    altered = altered_blocks(old.body, new.body if new else "", changes) if old else {}
+    names = (place, path, ledger.first_name(path))
+    always = next((why for name in names if (why := standing_rule(name)) is not None), None)
+    found = []
+    for change in changes:
+        tagged = ledger.tagged(change.id)
+        fixed = change.private or always is not None
+        tag: Tag = "project" if fixed else tagged.tag if tagged else "untagged"
+        why = tagged.why if tagged and tagged.tag == tag and tagged.why else always or ""
+        proposal = ledger.proposal(change.id)
+        found.append(Tracked(change, baseline, place, tag, why, fixed, proposal, altered.get(change.id)))
+    return found

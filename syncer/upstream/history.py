@@ -1,0 +1,91 @@
+"""Search a template's history for the versions that some text most likely came from, without rendering any."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from syncer.changes.renames import distinct_lines
+from syncer.upstream.mirror import Mirror
+
+_JINJA = re.compile(rb"\{[{%#]|\[[\[%]")
+_RELATED = 0.3  # the share of a source's lines that the text must have, in some version, for the source to count
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class _Commit:
+    hash: str
+    parent: str | None
+    changed: list[tuple[str, str, str]]  # path, old blob, new blob
+
+
+def distance(rendered: set[bytes], actual: set[bytes]) -> int:
+    """A line that the project lacks weighs double: taken for the project's deletion, it would never arrive."""
+    return 2 * len(rendered - actual) + len(actual - rendered)
+
+
+class History:
+    """The default branch, the tags and one more ref. Other branches may be proposals, which hold projects' edits."""
+
+    def __init__(self, mirror: Mirror, also: str | None = None) -> None:
+        self._mirror = mirror
+        self._tagged = set(mirror.refs.tags.values())
+        tips = [tip for tip in (mirror.refs.head, also) if tip]
+        options = ("--topo-order", "--reverse", "--root", "--diff-merges=first-parent", "--no-renames", "--no-abbrev")
+        log = mirror.text("log", *options, "--raw", "-z", "--format=%x01%H %P", "--tags", *tips)
+        self._commits = [_parse(entry) for entry in log.split("\x01")[1:]]
+        self._paths: defaultdict[str, set[str]] = defaultdict(set)
+        for commit in self._commits:
+            for path, _, blob in commit.changed:
+                self._paths[blob].add(path)
+        self._sizes: dict[str, int] = {}
+        self._holders: defaultdict[bytes, list[str]] = defaultdict(list)
+
+    def file_names(self) -> set[str]:
+        """Every name that a rendered file may have had, as far as the sources' names tell."""
+        names = {path.rpartition("/")[2] for paths in self._paths.values() for path in paths}
+        return {word for name in names for word in (name, *re.findall(r"[^{}%\[\]\s]+", name.removesuffix(".jinja")))}
+
+    def read_sources(self, wanted: set[bytes]) -> None:
+        """Note which versions of which sources hold each of the wanted lines. Call this before `likely`."""
+        blobs = list(self._paths)
+        for start in range(0, len(blobs), _BATCH):
+            batch = blobs[start : start + _BATCH]
+            for blob, data in zip(batch, self._mirror.git.blobs(batch), strict=True):
+                literal = distinct_lines(data or b"")
+                if _JINJA.search(data or b""):
+                    literal = {line for line in literal if line in wanted or not _JINJA.search(line)}
+                self._sizes[blob] = len(literal)
+                for line in literal & wanted:
+                    self._holders[line].append(blob)
+
+    def likely(self, text: Iterable[bytes], count: int) -> list[str]:
+        """The commits whose sources fit the lines best, oldest first."""
+        matched = Counter(blob for line in text for blob in self._holders.get(line, ()))
+        fitting = (blob for blob, found in matched.items() if found >= _RELATED * self._sizes[blob])
+        related = {path for blob in fitting for path in self._paths[blob]}
+
+        def fit(blob: str) -> int:
+            return 3 * matched[blob] - 2 * self._sizes.get(blob, 0)
+
+        scores: dict[str | None, int] = {}
+        ranked = []
+        for age, commit in enumerate(self._commits):
+            touched = [(old, new) for path, old, new in commit.changed if path in related]
+            scores[commit.hash] = scores.get(commit.parent, 0) + sum(fit(new) - fit(old) for old, new in touched)
+            if touched or (commit.hash in self._tagged and related):
+                ranked.append((-scores[commit.hash], not touched, age, commit.hash))
+        best = sorted(ranked)[:count]
+        return [commit for *_, commit in sorted(best, key=lambda entry: entry[2])]
+
+    def oldest(self) -> list[str]:
+        return [commit.hash for commit in self._commits[:1]]
+
+
+def _parse(entry: str) -> _Commit:
+    heading, *fields = entry.split("\0")
+    own, *parents = heading.split()
+    pairs = zip(fields[0::2], fields[1::2], strict=False)
+    changed = [(path, *details.split()[2:4]) for details, path in pairs]
+    return _Commit(own, next(iter(parents), None), [(path, old, new) for path, old, new in changed])

@@ -1,0 +1,33 @@
+"""A template's migrations between two versions."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from syncer.upstream.mirror import Mirror
+from syncer.upstream.recipe import Recipe
+from syncer.upstream.versions import Version
+
+Step = Callable[[Recipe], None]  # runs in the project, with the answers as they are by then
+
+
+@dataclass(frozen=True)
+class Migrations:
+    before: Step | None = None
+    after: Step | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.before or self.after)
+
+
+@contextmanager
+def migrations_between(mirror: Mirror, old: Version, new: Version, recipe: Recipe) -> Iterator[Migrations]:
+    """Finding them needs no trust; running them does."""
+    search = mirror.git.with_env(GIT_LITERAL_PATHSPECS="0")
+    if old.commit == new.commit or search.run("grep", "-qF", "_migrations", new.commit, "--", "*.yml", "*.yaml").status:
+        yield Migrations()
+        return
+    from syncer.upstream.copier_private import migration
+
+    with mirror.checkout(old.commit, with_git=True) as was, mirror.checkout(new.commit, with_git=True) as now:
+        yield Migrations(*(migration(stage, (was, old), (now, new), recipe) for stage in ("before", "after")))
