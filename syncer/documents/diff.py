@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from syncer.documents.text import lines
@@ -38,6 +38,14 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
             found.append(Hunk(at, start, new_at, new_start))
         at, new_at = start + length, new_start + length
     return _slid(found, old, new)
+
+
+def unchanged(found: Sequence[Hunk], length: int) -> Iterator[tuple[int, int]]:
+    """The old and new place of each item that no hunk touches, given the number of old items."""
+    at = new_at = 0
+    for hunk in (*found, Hunk(length, length, 0, 0)):
+        yield from zip(range(at, hunk.start), count(new_at))
+        at, new_at = hunk.end, hunk.new_end
 
 
 def _matches(old: Sequence[str], new: Sequence[str], gap: Hunk, rounds: int) -> Iterator[_Match]:

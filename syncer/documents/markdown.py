@@ -1,7 +1,6 @@
 """A Markdown document as a flat list of rules: the one reading that merging, changes, recall and checks share."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal
@@ -19,6 +18,7 @@ _KINDS: dict[str, Kind] = {
     "heading_open": "heading",
     "paragraph_open": "paragraph",
     "list_item_open": "item",
+    "table_open": "row",
     "tr_open": "row",
     "fence": "code",
     "code_block": "code",
@@ -60,7 +60,7 @@ def rules(text: str, name: str) -> list[Rule]:
     # The parser would take a lone carriage return for the end of a line.
     tokens = _parser().parse("\n" * skipped + "".join(source[skipped:]).replace("\r", " "))
     limits.enforce(name, "levels of nesting", max((token.level for token in tokens), default=0), limits.NESTING)
-    starts = {line: (kind, level, title) for line, kind, level, title in _starts(tokens)}
+    starts = _starts(tokens)
     found = [Rule("front_matter", 0, skipped)] if skipped else []
     above: dict[int, str] = {}
     edges = sorted({skipped, *starts})
@@ -77,23 +77,25 @@ def rules(text: str, name: str) -> list[Rule]:
     return found
 
 
-def _starts(tokens: "list[Token]") -> Iterator[tuple[int, Kind, int, str]]:
-    """The lines at which what is being read changes. Of two at one line, the later holds."""
+def _starts(tokens: "list[Token]") -> dict[int, tuple[Kind, int, str]]:
+    """The kind, level and title of what is being read, for each line at which that changes."""
+    starts: dict[int, tuple[Kind, int, str]] = {}
     depth = quotes = 0
     for index, token in enumerate(tokens):
         kind = _KINDS.get(token.type)
         depth += token.nesting if token.tag == "li" else 0
-        is_own_rule = not depth or token.type in ("list_item_open", "fence", "tr_open")
+        is_own_rule = not depth or kind in ("item", "row") or token.type == "fence"
         if kind and token.map and is_own_rule and not quotes:
             first, end = token.map
             if kind == "heading":
-                yield first, kind, int(token.tag[1]), " ".join(tokens[index + 1].content.split())
+                starts[first] = kind, int(token.tag[1]), " ".join(tokens[index + 1].content.split())
             else:
-                yield first, kind, depth if kind == "item" else 0, ""
-            outer = depth - (kind == "item")
-            if kind != "row":
-                yield end, "item" if outer else "other", outer, ""
+                starts[first] = kind, depth if kind == "item" else 0, ""
+            if token.type != "tr_open":
+                outer = depth - (kind == "item")
+                starts.setdefault(end, ("item" if outer else "other", outer, ""))
         quotes += token.nesting if token.tag == "blockquote" else 0
+    return starts
 
 
 @cache

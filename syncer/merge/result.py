@@ -34,6 +34,12 @@ class Merged:
         """The whole file, with markers around each conflict."""
         return "".join(map(str, self.parts))
 
+    def side(self, *, for_template: bool) -> str:
+        """The whole file, with every conflict settled for one side."""
+        return "".join(
+            part if isinstance(part, str) else part.theirs if for_template else part.ours for part in self.parts
+        )
+
 
 def assemble(parts: Iterable[Part], *, blended: bool) -> Merged:
     """The result, with neighbouring texts joined."""

@@ -1,0 +1,80 @@
+"""Which entries of two versions of a mapping or list are the same entry."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+
+from syncer.documents.data_tree import Node
+from syncer.documents.diff import Hunk, hunks, unchanged, words
+from syncer.merge.edits import edits, likeness
+
+_NAMING_KEYS = ("id", "name", "repo", "matcher", "command", "uses", "label", "key", "path")
+_VERSIONED = re.compile(r"([A-Za-z-][\w./-]*+)(?:\[[^\]]*\])?\s*(?:$|[=<>]|[~!]=|@v?\d)")
+_SENTENCE = re.compile(r"(?:[^\s(]++ +){3}|[^(\u3400-\u9fff]*+[\u3400-\u9fff]{4}")
+_SAME_ITEM = 0.7
+
+
+def name_of(item: Node) -> str | None:
+    """What a list item is about: a package without its version, an option without its value, a mapping's name."""
+    if item.kind == "map":
+        values = {entry.key: entry.value for entry in item.entries if entry.value}
+        return next((f"{key} {_stem(values[key]) or values[key]}" for key in _NAMING_KEYS if key in values), None)
+    return _stem(item.value or "") if item.kind == "value" else None
+
+
+def _stem(value: str) -> str | None:
+    return match[1] if (match := _VERSIONED.match(value)) else None
+
+
+def is_edit_of(old: Node, new: Node) -> bool:
+    """Whether an entry is an edited `old`, rather than another one in its place."""
+    if old.key is not None or old.meaning == new.meaning:
+        return True
+    return name_of(old) == name_of(new) is not None or likeness(words(old.text), words(new.text)) >= _SAME_ITEM
+
+
+def sentences(items: Iterable[Node]) -> list[str]:
+    """The list items that read like a rule or a command, and so could be one thing in two wordings."""
+    values = (item.value for item in items if item.kind == "value" and item.value)
+    return [value for value in values if _SENTENCE.match(value) and "::" not in value]
+
+
+def same_entries(one: Sequence[Node], other: Sequence[Node], found: dict[int, int] | None = None) -> dict[int, int]:
+    """For places in `other`, the place in `one` of the entry with the same key, else data, else name."""
+    found = dict(found or {})
+    marks: Iterable[Callable[[Node], str | None]] = (
+        lambda node: node.key,
+        lambda node: node.meaning if node.key is None else None,
+        lambda node: name_of(node) if node.key is None else None,
+    )
+    for mark in marks:
+        taken = set(found.values())
+        free: defaultdict[str | None, deque[int]] = defaultdict(deque)
+        for place, node in enumerate(one):
+            if place not in taken and (own := mark(node)) is not None:
+                free[own].append(place)
+        for place, node in enumerate(other):
+            if place not in found and (places := free.get(mark(node))):
+                found[place] = places.popleft()
+    return found
+
+
+def descendants(base: Sequence[Node], side: Sequence[Node]) -> dict[int, int]:
+    """For places in `side`, the place in `base` of the entry that it was, or that it has replaced."""
+    old, new = ([node.meaning if node.key is None else f"key {node.key}" for node in nodes] for nodes in (base, side))
+    changed = hunks(old, new)
+    found = same_entries(base, side, {new_at: at for at, new_at in unchanged(changed, len(old))})
+    taken = set(found.values())
+    for hunk in changed:
+        for is_comment in (True, False):
+            gone = [at for at in range(*hunk[:2]) if at not in taken and _is_loose(base[at], is_comment)]
+            come = [at for at in range(*hunk[2:]) if at not in found and _is_loose(side[at], is_comment)]
+            whole = Hunk(0, len(gone), 0, len(come))
+            pieces = edits(whole, [base[at].text for at in gone], [side[at].text for at in come])
+            for piece in pieces:
+                found.update(zip(come[piece.new_start : piece.new_end], gone[piece.start : piece.end], strict=False))
+    return found
+
+
+def _is_loose(node: Node, is_comment: bool) -> bool:
+    return node.key is None and (node.kind == "comment") == is_comment

@@ -1,0 +1,172 @@
+"""Merge three trees of data by key and item, keeping comments, order and layout."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from syncer.documents.data_tree import Node
+from syncer.merge.blend import blend
+from syncer.merge.guards import two_wordings
+from syncer.merge.identity import descendants, is_edit_of, same_entries, sentences
+from syncer.merge.order import interleave
+from syncer.merge.versions import Versions
+
+T = TypeVar("T")
+
+_NOTHING = Node("value")
+_COMMAND_KEYS = ("args", "argv", "cmd", "command", "entrypoint")
+
+
+def _gentle(base: T, ours: T, theirs: T) -> T:
+    """For layout, which is never worth a conflict."""
+    return theirs if ours == base else ours
+
+
+@dataclass(frozen=True)
+class TreeMerge:
+    """Settles every conflict for one side. Merging once for each side, and comparing, shows the conflicts."""
+
+    name: str
+    for_template: bool
+
+    def _prefer(self, ours: T, theirs: T) -> T:
+        return theirs if self.for_template else ours
+
+    def _comment(self, base: str, ours: str, theirs: str) -> str:
+        if base.strip() == ours.strip() or theirs.strip() in (base.strip(), ours.strip()):
+            return theirs if ours == base or base.strip() == ours.strip() != theirs.strip() else ours
+        return self._prefer(ours, theirs)
+
+    def entry(self, base: Node, ours: Node, theirs: Node) -> Node:
+        lead, trail = _gentle(base.lead, ours.lead, theirs.lead), self._comment(base.trail, ours.trail, theirs.trail)
+        return replace(self._body(base, ours, theirs), lead=lead, trail=trail)
+
+    def _body(self, base: Node, ours: Node, theirs: Node) -> Node:
+        if ours.text == base.text or theirs.text in (base.text, ours.text):
+            return theirs if ours.text == base.text else ours
+        if ours.is_container and (ours.kind, ours.bracketed) == (theirs.kind, theirs.bracketed):
+            return self._container(base if base.kind == ours.kind else _NOTHING, ours, theirs)
+        if _content(theirs) in (_content(base), _content(ours)):
+            return ours
+        if _content(ours) == _content(base):
+            return theirs
+        if all(node.kind == "value" and "\n" in node.head for node in (base, ours, theirs)):
+            merged = Versions.of(self.name, *(f"{node.head}\n" for node in (base, ours, theirs))).merged(blend)
+            return replace(ours, head=merged.side(for_template=self.for_template)[:-1], value=None)
+        return self._prefer(ours, theirs)
+
+    def _container(self, base: Node, ours: Node, theirs: Node) -> Node:
+        layout = _layout(base, ours, theirs)
+        children = self._children(*(_laid_out(node, layout) for node in (base, ours, theirs)))
+        if children is None:
+            return self._prefer(ours, theirs)
+        return replace(
+            layout,
+            head=_gentle(base.head, ours.head, theirs.head),
+            note=self._comment(base.note, ours.note, theirs.note),
+            children=tuple(children),
+        )
+
+    def _children(self, base: Node, ours: Node, theirs: Node) -> list[Node] | None:
+        old = dict(enumerate(base.children))
+        mine, new = _numbered(base.children, ours.children, theirs.children)
+        our_order, their_order = ([at for at in side if at in old and at in mine and at in new] for side in (mine, new))
+        is_reordered = our_order != sorted(our_order)
+        if ours.kind == "list":
+            if is_reordered and their_order not in (sorted(their_order), our_order):
+                return None
+            if _is_command_line(ours) and not _only_options_differ(old, mine, new):
+                return None
+            our_own, their_own = (
+                [one[at] for at in one.keys() - old.keys() - two.keys()] for one, two in ((mine, new), (new, mine))
+            )
+            if two_wordings(sentences(our_own), sentences(their_own)):
+                return None
+        first, second = (new, mine) if their_order != our_order and not is_reordered else (mine, new)
+        known = old | new | mine
+        order = interleave(list(first), list(second), lambda at: at not in old, lambda at: known[at].kind == "comment")
+        merged = (self._child(old.get(at), mine.get(at), new.get(at)) for at in order)
+        return _without_doubles([child for child in merged if child], ours, theirs)
+
+    def _child(self, base: Node | None, ours: Node | None, theirs: Node | None) -> Node | None:
+        if ours and theirs:
+            if base and not _is_compatible(base, ours, theirs):
+                return self._prefer(ours, theirs)
+            return self.entry(base or _NOTHING, ours, theirs)
+        kept = ours or theirs
+        if not base or not kept or (base.kind == "value" and not is_edit_of(base, kept)):
+            return kept
+        is_untouched = kept.meaning == base.meaning and {*kept.comments} <= {*base.comments}
+        return None if is_untouched else self._prefer(ours, theirs)
+
+
+def _is_compatible(base: Node, ours: Node, theirs: Node) -> bool:
+    """One side's edits of an item are not made to another item that has taken its place."""
+    if not base.is_container or ours.meaning == theirs.meaning or base.meaning in (ours.meaning, theirs.meaning):
+        return True
+    return is_edit_of(base, ours) and is_edit_of(base, theirs)
+
+
+def _content(node: Node) -> tuple[str, tuple[str, ...]]:
+    return node.meaning, replace(node, trail="").comments
+
+
+def _numbered(base: Sequence[Node], *sides: Sequence[Node]) -> tuple[dict[int, Node], dict[int, Node]]:
+    """Each side's entries in order, under numbers that are equal for one entry: its place in the base, or higher."""
+    ours, theirs = sides
+    our_numbers, their_numbers = descendants(base, ours), descendants(base, theirs)
+    our_new = [at for at in range(len(ours)) if at not in our_numbers]
+    their_new = [at for at in range(len(theirs)) if at not in their_numbers]
+    for theirs_at, ours_at in same_entries([ours[at] for at in our_new], [theirs[at] for at in their_new]).items():
+        their_numbers[their_new[theirs_at]] = len(base) + our_new[ours_at]
+    return (
+        {our_numbers.get(at, len(base) + at): node for at, node in enumerate(ours)},
+        {their_numbers.get(at, len(base) + len(ours) + at): node for at, node in enumerate(theirs)},
+    )
+
+
+def _is_command_line(node: Node) -> bool:
+    """Whether the items of a list take their meaning from their position."""
+    return node.key in _COMMAND_KEYS or any((item.value or "").startswith("-") for item in node.entries)
+
+
+def _only_options_differ(old: dict[int, Node], mine: dict[int, Node], new: dict[int, Node]) -> bool:
+    """Whether at most one side added or removed arguments, or both did so only to options that stand alone."""
+    if old.keys() in (mine.keys(), new.keys()):
+        return True
+    known = old | new | mine
+    differing = (known[at] for at in (mine.keys() ^ old.keys()) | (new.keys() ^ old.keys()))
+    return all(node.kind == "comment" or (node.value or "").startswith("-") for node in differing)
+
+
+def _without_doubles(children: list[Node], ours: Node, theirs: Node) -> list[Node]:
+    """One side may have changed an item into the very one that the other added."""
+    allowed = Counter(item.meaning for item in ours.entries) | Counter(item.meaning for item in theirs.entries)
+    seen: Counter[str] = Counter()
+    kept = []
+    for child in children:
+        seen[child.meaning] += child.key is None
+        if child.key is not None or child.comments or not seen[child.meaning] > allowed[child.meaning] > 0:
+            kept.append(child)
+    return kept
+
+
+def _layout(base: Node, ours: Node, theirs: Node) -> Node:
+    """The side whose indentation, spacing and commas the result takes."""
+    if not ours.children or not theirs.children:
+        return ours if ours.children else theirs
+    if (ours.indent is None) != (theirs.indent is None) and any(node.comments for node in (ours, theirs)):
+        return theirs if ours.indent is None else ours
+    old, mine = ((node.indent, node.pad, node.last_comma, node.close) for node in (base, ours))
+    return theirs if mine == old else ours
+
+
+def _laid_out(node: Node, layout: Node) -> Node:
+    """The node with its children placed as those of `layout` are."""
+    if node.indent == layout.indent or not node.children or not layout.children:
+        return node
+    if node.indent is not None and layout.indent is not None:
+        return replace(node, children=tuple(child.shifted(node.indent, layout.indent) for child in node.children))
+    lead = layout.children[0].lead if layout.indent is None else f"\n{layout.indent}"
+    return replace(node, children=tuple(replace(child, lead=lead) for child in node.children))
