@@ -1,10 +1,11 @@
 """A change, and how a choice of changes is applied to the base."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from syncer.documents.diff import hunks
 from syncer.documents.text import lines
 
 # An edit is made of splices. The other kinds are about the whole file; a new text file has splices too.
@@ -86,31 +87,58 @@ def _split_comment(line: str) -> tuple[str, str]:
     return code, line[len(code) :]
 
 
-def apply_changes(base: str, changes: Iterable[Change]) -> str:
+def splices_of(old: list[str], changes: Iterable[Change]) -> list[Splice]:
+    """The changes' splices in order, each with any blank line that it needs and a change left out would have given."""
+    splices = sorted((s for change in changes for s in change.splices), key=lambda s: (s.start, s.at, s.end))
+    above, position = "", 0
+    for index, splice in enumerate(splices):
+        above = old[splice.start - 1] if splice.start > position else above
+        following = splices[index + 1] if index + 1 < len(splices) else None
+        below = following.added if following and following.start == splice.end else old[splice.end : splice.end + 1]
+        added = splice.added
+        if added and splice.after_blank and above.strip() and added[0].strip():
+            added = ("\n", *added)
+        if added and splice.before_blank and "".join(below[:1]).strip() and added[-1].strip():
+            added = (*added, "\n")
+        splices[index] = replace(splice, added=added)
+        above, position = added[-1] if added else above, splice.end
+    return splices
+
+
+def apply_changes(base: str, changes: Sequence[Change]) -> str:
     """The base with these changes of one file, and no others."""
-    chosen = list(changes)
     old = lines(base)
     result: list[str] = []
     seams: list[int] = []
-    position, wants_blank = 0, False
-
-    def extend(more: Iterable[str], *, after_blank: bool = False) -> None:
-        nonlocal wants_blank
-        if new := list(more):
-            if (after_blank or wants_blank) and result and result[-1].strip() and new[0].strip():
-                result.append("\n")
-            result.extend(new)
-            wants_blank = False
-        seams.append(len(result))
-
-    for splice in sorted((s for change in chosen for s in change.splices), key=lambda s: (s.start, s.at, s.end)):
-        extend(old[position : splice.start])
-        extend(splice.added, after_blank=splice.after_blank)
-        position, wants_blank = max(position, splice.end), wants_blank or splice.before_blank
-    extend(old[position:])
-    if chosen and is_json(chosen[0].path) and base:
-        _mend_commas(result, seams[:-1])
+    position = 0
+    for splice in splices_of(old, changes):
+        for piece in (old[position : splice.start], splice.added):
+            result += piece
+            seams.append(len(result))
+        position = max(position, splice.end)
+    result += old[position:]
+    if changes and is_json(changes[0].path) and base:
+        _mend_commas(result, seams)
     return "".join(result)
+
+
+def reworded(change: Change, text: str) -> Change:
+    """The change with `text` for what it adds. The blank lines around it stay."""
+    if not change.added.strip():
+        return change
+    owners = [index for index, splice in enumerate(change.splices) for _ in splice.added]
+    old, new = lines(change.added), lines(change.added.replace(change.added.strip("\n"), text.strip("\n"), 1))
+    added: list[list[str]] = [[] for _ in change.splices]
+    position = 0
+    for start, end, new_start, new_end in [*hunks(old, new), (len(old), len(old), len(new), len(new))]:
+        for index in range(position, start):
+            added[owners[index]].append(old[index])
+        for offset, line in enumerate(new[new_start:new_end]):
+            added[owners[max(0, min(start + offset, end - 1))]].append(line)
+        position = end
+    return replace(
+        change, splices=tuple(replace(s, added=tuple(a)) for s, a in zip(change.splices, added, strict=True))
+    )
 
 
 def _mend_commas(result: list[str], seams: list[int]) -> None:

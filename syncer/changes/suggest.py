@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from syncer.changes.change import Change
+from syncer.changes.names import name_pattern
 from syncer.documents.diff import similarity
 
 _PATH = re.compile(r"(?<![\w./-])\.?[\w-]+(?:[./][\w-]+)+/?|(?<![\w./-])[\w-]+/", re.ASCII)
@@ -15,12 +16,6 @@ _SMALL_REWORDING = 0.7
 class Suggestion:
     tag: str
     reason: str
-
-
-def name_pattern(name: str) -> re.Pattern[str]:
-    """Matches the name as a whole, in any letter case and with any separator. Chinese needs no word boundary."""
-    parts = re.findall(r"[^\W_]+", name) or [name]
-    return re.compile(rf"(?i)(?<![a-z0-9]){'[-_. ]?'.join(map(re.escape, parts))}(?![a-z0-9])")
 
 
 def suggest(change: Change, names: Iterable[str], only_here: Callable[[str], bool]) -> Suggestion | None:

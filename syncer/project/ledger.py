@@ -32,8 +32,9 @@ class Proposal:
     id: str
     branch: str
     state: str = "open"  # open, merged or declined
-    commit: str = ""  # the last one that we pushed to the branch
+    commit: str = ""  # the last one that we pushed to the branch; once merged, the one that merged it
     url: str = ""
+    wording: str = ""  # what was sent in place of the change's own text, after `backflow --edit`
 
 
 class Ledger:
@@ -136,14 +137,16 @@ class Ledger:
         if not records:
             return None
         sent = records[0]
-        return Proposal(change_id, sent["branch"], sent["state"], sent.get("commit", ""), sent.get("url", ""))
+        return Proposal(
+            change_id, sent["branch"], sent["state"], sent.get("commit", ""), sent.get("url", ""), sent.get("as", "")
+        )
 
     def proposals(self) -> list[Proposal]:
         return [proposal for change_id in self._records["sent"] if (proposal := self.proposal(change_id))]
 
     def set_proposal(self, proposal: Proposal) -> None:
         fields = {"sent": proposal.id, "branch": proposal.branch, "state": proposal.state}
-        self._put({**fields, "commit": proposal.commit, "url": proposal.url})
+        self._put({**fields, "commit": proposal.commit, "url": proposal.url, "as": proposal.wording})
 
     def drop_proposal(self, change_id: str) -> None:
         self._drop("sent", change_id)

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from syncer.changes.change import Change, Splice, apply_changes
+from syncer.changes.change import Change, Splice, apply_changes, reworded
 from syncer.changes.renames import match_renames
 from syncer.changes.units import Document
-from syncer.documents.diff import hunks, overlap, wording, words
+from syncer.changes.word_index import WordIndex
+from syncer.documents.diff import hunks, overlap, wording
 from syncer.documents.markdown import is_markdown
 from syncer.documents.text import decode_text, lines
 from syncer.sync.incoming import Incoming
@@ -16,7 +17,6 @@ from syncer.sync.incoming import Incoming
 # How alike an arriving rule must be to a proposed one to be taken for it: where it was proposed, and elsewhere.
 _ALIKE = {"open": (0.4, 0.6), "merged": (0.25, 0.5)}
 _NEGATION = re.compile(r"(?i)\b(?:not|no|never|without|avoid)\b|n't|[不别勿禁]")
-_RARE_WORDS = 4
 
 
 @dataclass(eq=False)
@@ -43,7 +43,7 @@ def come_back(incoming: Incoming, merged: set[str], still_open: set[str]) -> Ret
     """`merged` and `still_open` are the changes whose requests are known to be so."""
     baseline, returned = incoming.baseline, Returned()
     ledger = baseline.project.ledger
-    sent = {proposal.id for proposal in ledger.proposals() if proposal.state != "declined"} - still_open
+    sent = {p.id: p.wording for p in ledger.proposals() if p.state != "declined" and p.id not in still_open}
     paths = sorted({tagged.path for change_id in sent if (tagged := ledger.tagged(change_id))})
     if not paths or incoming.render is baseline.render:
         return returned
@@ -53,11 +53,13 @@ def come_back(incoming: Incoming, merged: set[str], still_open: set[str]) -> Ret
         ours = baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
         changes = baseline.changes_in(path, ours)
         found: dict[Splice, _Arrival] = {}
-        for change in changes:
+        for index, change in enumerate(changes):
             if change.id in sent and change.kind in ("edit", "new"):
-                own = arrivals.claim(change, "merged" if change.id in merged else "open")
-                found |= own
-                returned.taken.update([change.id] if own else [])
+                as_sent = reworded(change, sent[change.id]) if sent[change.id] else change
+                if own := arrivals.claim(as_sent, "merged" if change.id in merged else "open"):
+                    found |= own
+                    changes[index] = as_sent
+                    returned.taken.add(change.id)
         if found:
             base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
             returned.ours[path] = apply_changes(base.body if base else "", [_giving_way(c, found) for c in changes])
@@ -79,14 +81,14 @@ def _landing_places(incoming: Incoming, proposed: list[str]) -> dict[str, str]:
 class _Arrivals:
     def __init__(self, incoming: Incoming, proposed_as: dict[str, str]) -> None:
         self._by_place: defaultdict[tuple[str, int], list[_Arrival]] = defaultdict(list)
-        self._by_word: defaultdict[str, list[_Arrival]] = defaultdict(list)
+        self._prose: WordIndex[_Arrival] = WordIndex()
         self._claimed: set[tuple[str, _Arrival]] = set()
         for path in incoming.render.files.keys() - incoming.render.owned:
             for arrival in _arrivals_in(incoming, path, proposed_as.get(path) or incoming.old_name(path)):
                 for line in range(arrival.start, arrival.end + 1):
                     self._by_place[arrival.path, line].append(arrival)
-                for word in set(words(arrival.text)) if is_markdown(path) else ():
-                    self._by_word[word].append(arrival)
+                if is_markdown(path):
+                    self._prose.add(arrival.text, arrival)
 
     def claim(self, change: Change, state: str) -> dict[Splice, _Arrival]:
         """The arrival that each of the change's rules has become, if any."""
@@ -100,8 +102,7 @@ class _Arrivals:
 
     def _best(self, path: str, splice: Splice, text: str, state: str) -> _Arrival | None:
         here = self._by_place.get((path, splice.start), [])
-        rare = sorted(filter(None, map(self._by_word.get, dict.fromkeys(words(text)))), key=len)[:_RARE_WORDS]
-        elsewhere = [arrival for holders in rare for arrival in holders] if is_markdown(path) else []
+        elsewhere = self._prose.sharing_rare_words(text) if is_markdown(path) else []
         own = wording(text)
         scored = []
         for arrival in dict.fromkeys(here + elsewhere):

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path, PurePath, PurePosixPath
@@ -22,7 +22,7 @@ from copier._settings import SettingsModel, is_trusted_repository
 from copier._template import Template
 from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
 from copier._user_data import Question
-from jinja2 import pass_context
+from jinja2 import FunctionLoader, pass_context
 from jinja2.runtime import Context
 
 from syncer.disk import File, write_file
@@ -44,6 +44,7 @@ _VOLATILE = (
     "now",
     "make_secret",
 )
+Marker = Callable[[str, str], str]  # given a source's path and text, the text to render in its place
 _COMPILED_KEPT = 5000
 _compiled: dict[tuple[str, str | None, str], CodeType] = {}  # most sources are the same in both versions
 
@@ -115,6 +116,7 @@ class _Worker(Worker):
 
     recipe: Recipe
     only: Collection[str] | None
+    marker: Marker | None
     files: dict[str, File]
     sources: dict[str, str]
     excluded: set[str]
@@ -135,7 +137,7 @@ class _Worker(Worker):
             skip_answered=True,
             skip_tasks=recipe.skip_tasks,
         )
-        worker.recipe, worker.only = recipe, None
+        worker.recipe, worker.only, worker.marker = recipe, None, None
         worker.files, worker.sources, worker.excluded = {}, {}, set()
         worker.volatile = worker.read_project = False
         vars(worker)["template"] = _template(checkout, version, recipe.address)
@@ -198,10 +200,23 @@ class _Worker(Worker):
         return match
 
     def _render_file(self, src_relpath: Path, dst_relpath: Path, extra_context: AnyByStrDict | None = None) -> None:
-        if self.only is None or dst_relpath.as_posix() in self.only:
-            self.sources[dst_relpath.as_posix()] = src_relpath.as_posix()
-            with _reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
-                super()._render_file(src_relpath, dst_relpath, extra_context)
+        self.sources[dst_relpath.as_posix()] = src_relpath.as_posix()
+        with _reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
+            super()._render_file(src_relpath, dst_relpath, extra_context)
+
+    def _render_path(self, relpath: Path) -> Iterable[tuple[Path, AnyByStrDict | None]]:
+        wanted = self.only is None or (self.subdirectory + relpath.as_posix()) in self.only
+        return super()._render_path(relpath) if wanted else ()
+
+    @cached_property
+    def subdirectory(self) -> str:
+        return "".join(f"{part}/" for part in self.template_copy_root.relative_to(self.template.local_abspath).parts)
+
+    def render(self) -> None:
+        if self.marker:  # only now, so that no mark gets into an answer
+            _mark_sources(self.jinja_env, self.marker)
+        with Phase.use(Phase.RENDER):
+            self._render_template()
 
     def _render_allowed(
         self,
@@ -273,7 +288,6 @@ class _Worker(Worker):
         answers_file = self.answers_relpath.as_posix()
         remembered = dict(self._answers_to_remember())
         rendered = self.files.pop(answers_file, None)
-        subdirectory = self.template_copy_root.relative_to(self.template.local_abspath).as_posix()
         message = getattr(self.template, f"message_after_{self.recipe.operation}")
         return Render(
             files=self.files,
@@ -287,13 +301,19 @@ class _Worker(Worker):
             syntax=Syntax(
                 dict(self.template.envops),
                 self.template.templates_suffix,
-                "" if subdirectory == "." else subdirectory,
+                self.subdirectory,
             ),
             unsafe=self.unsafe_features,
             message=self._render_string(message).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
             cacheable=not self.read_project,
         )
+
+
+def _mark_sources(env: SandboxedEnvironment, marker: Marker) -> None:
+    loader = env.loader
+    assert loader
+    env.loader = FunctionLoader(lambda name: marker(name, loader.get_source(env, name)[0]))
 
 
 def _share_compiled_code(env: SandboxedEnvironment, options: str) -> None:
@@ -334,16 +354,16 @@ def render_checkout(
     recipe: Recipe,
     *,
     only: Collection[str] | None = None,
+    marker: Marker | None = None,
     probe: int = 0,
     real_secrets: Collection[str] = (),
 ) -> Render:
-    """Render the files as they are in the folder now. With `only`, just those paths, and no tasks."""
+    """Render the files as they are in the folder now. With `only`, just those sources, and no tasks."""
     with _working(checkout, version, recipe) as worker:
-        worker.only = only
+        worker.only, worker.marker = only, marker
         worker.use_stand_ins(probe, real_secrets)
         worker.answer()
-        with Phase.use(Phase.RENDER):
-            worker._render_template()
+        worker.render()
         if "tasks" in worker.unsafe_features and only is None:
             worker.run_tasks()
         return worker.result()

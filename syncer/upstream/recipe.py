@@ -41,7 +41,7 @@ class Syntax:
 
     envops: Mapping[str, Any]
     suffix: str
-    subdirectory: str  # as rendered; "" for the repository's root
+    subdirectory: str  # as rendered, with a final slash; "" for the repository's root
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,37 @@
+"""A source's counterparts in the template's other languages."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+_LANGUAGE = re.compile(
+    r"(?i)[._-]?(?<![a-z0-9])(?:en|zh|cn|ja|ko|de|fr|es|pt|ru|it|nl|tr|vi|english|chinese)"
+    r"(?:[_-](?:hans|hant|cn|tw|hk|us|gb|br))?(?![a-z0-9])"
+)
+
+
+def translations_owed(edited: Iterable[str], sources: Iterable[str]) -> dict[str, list[str]]:
+    """For each edited source, those that differ from it only by a language in their path and were not edited too."""
+    changed, everything = set(edited), set(sources)
+    by_neutral_path = defaultdict(list)
+    for source in sorted(everything):
+        by_neutral_path[_neutral(source)].append(source)
+    owed = {source: by_neutral_path[_neutral(source)] for source in sorted(changed)}
+    owed = {source: [other for other in others if other not in changed] for source, others in owed.items()}
+    for source in changed - everything:  # a new file is owed in each language's folder
+        owed[source] = owed[source] or sorted(_in_sibling_folders(source, everything) - changed)
+    return {source: others for source, others in owed.items() if others}
+
+
+def _neutral(path: str) -> str:
+    return re.sub("/+", "/", _LANGUAGE.sub("", path)).removeprefix("/")
+
+
+def _in_sibling_folders(source: str, sources: set[str]) -> set[str]:
+    parts = source.split("/")
+    depth = next((depth for depth, part in enumerate(parts[:-1]) if _LANGUAGE.fullmatch(part)), None)
+    if depth is None:
+        return set()
+    others = (other.split("/") for other in sources)
+    folders = {other[depth] for other in others if other[:depth] == parts[:depth] and other[depth + 1 :]}
+    return {"/".join([*parts[:depth], name, *parts[depth + 1 :]]) for name in folders if _LANGUAGE.fullmatch(name)}
