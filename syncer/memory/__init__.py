@@ -1,0 +1,1 @@
+"""Getting the rules read: recall, hooks, check and install."""

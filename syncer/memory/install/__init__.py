@@ -1,0 +1,1 @@
+"""The template's rules and skills at the user's own level."""
