@@ -1,0 +1,1 @@
+"""Making a template of your own, and releasing it."""

@@ -1,0 +1,81 @@
+"""`fleet status`, `fleet pull` and `fleet harvest`."""
+
+import re
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from syncer.cli import fleet_report, options, output
+from syncer.errors import SyncError
+from syncer.fleet import local
+from syncer.fleet.discover import find_projects
+from syncer.fleet.listing import Shard, read_list
+from syncer.fleet.workers import Pace
+from syncer.sync.options import Options
+
+
+@click.group()
+def fleet() -> None:
+    """Work on every project under some folders, or in a list of repositories."""
+
+
+def _parse_shard(_: click.Context, __: click.Parameter, value: str) -> Shard:
+    found = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", value.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N, such as 2/4.")
+    return Shard(int(found[1]), int(found[2]))
+
+
+def _over_projects(handler: options.Handler) -> options.Handler:
+    roots = click.argument("roots", nargs=-1, metavar="ROOT...", type=click.Path(path_type=Path, readable=False))
+    jobs = click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
+    return roots(jobs(options.trust(options.skip_tasks(handler))))
+
+
+@options.command("wf-sync fleet status ~/code ~/work", group=fleet)
+@_over_projects
+@options.offline
+@options.prereleases
+def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: Any) -> int:
+    """Show how every project under the folders stands with its template."""
+    projects = find_projects(roots or [Path()])
+    with output.progress("Comparing", len(projects)) as advance:
+        rows = local.status_of_all(projects, Options("never" if offline else "always", **choices), Pace(jobs, advance))
+    return fleet_report.report_status(rows)
+
+
+@options.command("wf-sync fleet pull ~/code --commit\nwf-sync fleet pull --repos repos.txt --shard 2/4", group=fleet)
+@_over_projects
+@options.dry_run
+@click.option("--commit", is_flag=True, help="Commit what each pull wrote, unless there is a conflict.")
+@click.option("--repos", type=click.File("rb"), metavar="FILE", help="Clone addresses, one a line, in place of ROOT.")
+@click.option("--shard", default="1/1", metavar="I/N", callback=_parse_shard, help="Only part I of N, counted from 1.")
+@options.allow_hidden_text
+@options.prereleases
+def pull(
+    roots: tuple[Path, ...],
+    jobs: int | None,
+    dry_run: bool,
+    commit: bool,
+    repos: BinaryIO | None,
+    shard: Shard,
+    **choices: Any,
+) -> int:
+    """Merge the templates' updates into every project. One project's failure or conflict stops no other.
+
+    With --repos, each repository gets the update as one pull request, from the branch wf-sync/update.
+    """
+    if bool(roots) == bool(repos):
+        raise SyncError("Name either folders or --repos FILE.", "`wf-sync fleet pull .` updates the projects here.")
+    if repos:
+        from syncer.fleet.repositories import pull_repositories
+
+        listed = [one for one in read_list(repos.read(), repos.name) if shard.holds(one.identity)]
+        with output.progress("Updating", len(listed)) as advance:
+            rows = pull_repositories(listed, Options(**choices), Pace(jobs, advance), dry_run=dry_run)
+    else:
+        projects = [root for root in find_projects(roots) if shard.holds(str(root))]
+        with output.progress("Pulling", len(projects)) as advance:
+            rows = local.pull_all(projects, Options(**choices), Pace(jobs, advance), dry_run=dry_run, commits=commit)
+    return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit)

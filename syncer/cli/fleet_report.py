@@ -1,0 +1,116 @@
+"""The tables and summaries of a fleet run."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from syncer.cli import output
+from syncer.cli.diffs import show_diff
+from syncer.fleet.rows import Row
+
+Namer = Callable[[str], str]
+_NAMES_SHOWN = 5
+
+
+def short_names(paths: Sequence[str]) -> Namer:
+    """Names projects from the folder that holds them all. Addresses stay as they are."""
+    parents = [Path(path).parent for path in paths]
+    if not all(parent.is_absolute() for parent in parents) or len({parent.anchor for parent in parents}) != 1:
+        return str
+    top = os.path.commonpath(parents)
+    return lambda path: Path(path).relative_to(top).as_posix()
+
+
+def some(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def report_status(rows: list[Row]) -> int:
+    name = short_names([row.path for row in rows])
+    columns = ("Project", "Version", "Behind", "Untagged", "Proposed", "Conflicts", "Waived")
+    output.table(columns, ([name(row.path), *_standing(row)] for row in rows))
+    show_remarks(rows, name)
+    if any(row.behind for row in rows):
+        return _finish(rows, "`wf-sync fleet pull` on the same folders merges the updates.")
+    if any(row.counts and row.counts.untagged for row in rows):
+        return _finish(rows, "`wf-sync fleet harvest` on the same folders finds the changes that projects share.")
+    return _finish(rows, "Nothing to do.")
+
+
+def _standing(row: Row) -> list[str]:
+    if row.counts is None:
+        return ["", row.result]
+    numbers = (row.counts.untagged, row.counts.proposed, len(row.conflicts), row.counts.waived)
+    return [row.version, "yes" if row.behind else "no", *(str(number or "-") for number in numbers)]
+
+
+def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
+    if not rows:
+        output.say("This shard has no project.")
+        return output.finish({"projects": []}, "Nothing to do.")
+    name = short_names([row.path for row in rows])
+    output.table(("Project", "Version", "Result", "Files"), ([name(row.path), *_movement(row)] for row in rows))
+    for row in [] if output.wants_json() else rows:
+        for file in (file for file in row.files if file.diff):
+            output.say((f"\n{name(row.path)}: {file.action} {file.path}", "bold magenta"))
+            show_diff(file.diff)
+    show_remarks(rows, name)
+    results = {row.result for row in rows}
+    if dry_run and any(row.behind for row in rows):
+        return _finish(rows, "Nothing was written. Run it again without --dry-run to apply this.", urgent=True)
+    if "pushed" in results:
+        return _finish(rows, "Open a request for each pushed branch, or merge it.")
+    if "proposed" in results:
+        return _finish(rows, "Review and merge the requests.")
+    if "updated" in results:
+        review = "Push the commits." if committed else "Review and commit each project."
+        return _finish(rows, f"{review} `wf-sync undo` in a project takes its pull back.")
+    return _finish(rows, "Nothing to do.")
+
+
+def _movement(row: Row) -> list[str]:
+    version = f"{row.version} → {row.latest}" if row.version != row.latest else row.version
+    actions = Counter(file.action for file in row.files)
+    return [version, row.result, ", ".join(f"{count} {action}" for action, count in sorted(actions.items()))]
+
+
+def show_remarks(rows: list[Row], name: Namer) -> None:
+    """What does not fit in a table. Something that holds for many projects is said once."""
+    remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for row in rows:
+        running = [file.path for file in row.files if file.runs_code]
+        own = [
+            (row.error, "red"),
+            (row.conflicts and f"Conflicts in {', '.join(row.conflicts)}.", "red"),
+            (running and f"These run code or grant permissions, so read them: {', '.join(running)}.", "yellow"),
+            *((f"Kept {file.path}: {file.note}.", "yellow") for file in row.files if file.action == "kept"),
+            *((note, "") for note in (*row.notes, row.url)),
+        ]
+        for text, style in own:
+            if text:
+                remarks[str(text), style].append(name(row.path))
+    output.say()
+    for (text, style), names in remarks.items():
+        output.say((f"{some(names)}: ", "bold"), (text, style))
+
+
+def entry(row: Row) -> dict[str, Any]:
+    found = asdict(row)
+    return {**(found.pop("counts") or {}), **found}
+
+
+def _finish(rows: list[Row], next_step: str, *, urgent: bool = False) -> int:
+    results = Counter(row.result for row in rows)
+    tally = ", ".join(f"{count} {result}" for result, count in results.most_common())
+    output.say(f"{len(rows)} project{'s' * (len(rows) != 1)}: {tally}.")
+    if not urgent and any(row.error for row in rows):
+        next_step = "Mend what failed, then run again."
+    elif not urgent and (conflicted := next((row for row in rows if row.conflicts), None)):
+        place = f"on the branch {conflicted.branch} of" if conflicted.branch else "in"
+        next_step = f"Settle the conflict markers {place} {conflicted.path}, then commit."
+    projects = [entry(row) for row in rows] if output.wants_json() else []
+    return output.finish({"projects": projects}, next_step, look=any(row.needs_a_person for row in rows))

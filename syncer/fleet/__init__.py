@@ -1,0 +1,1 @@
+"""Status, pull and harvest over many projects: folders on this machine, or clone addresses."""

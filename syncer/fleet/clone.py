@@ -1,0 +1,93 @@
+"""A throwaway clone of one repository, and its update branch."""
+
+import re
+from pathlib import Path
+
+from syncer.address import parse_remote
+from syncer.authoring.committer import with_identity
+from syncer.errors import SyncError
+from syncer.fleet.listing import Listed
+from syncer.forge.connect import git_env
+from syncer.git import Git
+
+BRANCH = "wf-sync/update"
+# Our commits name their own tree, so that one which a person amended no longer passes for ours.
+_TRAILER = "Wf-Sync-Tree"
+_ANSWER_SECONDS = 60
+_TRANSFER_SECONDS = 1800
+
+
+class Clone:
+    """It has no remote, since the address may hold a token that git would store."""
+
+    def __init__(self, listed: Listed, scratch: Path) -> None:
+        self._url = listed.url
+        remote = parse_remote(listed.url)
+        # Templates can render the folder's name, so it gets the one that `git clone` would give.
+        name = Path((remote.path if remote else listed.url).removesuffix(".git")).name
+        self.folder = scratch / (name.strip(".") or "repository")
+        self.folder.mkdir(parents=True)
+        self._git = Git(self.folder, {"GIT_REFLOG_ACTION": "wf-sync", "GIT_LFS_SKIP_SMUDGE": "1"})
+        self._signed_in = self._git.with_env(**git_env(listed.url))
+        self._git.must("init", "--quiet", "--template=")
+        self.default_branch, has_update = self._branches()
+        wanted = [self.default_branch, *[BRANCH] * has_update]
+        refspecs = [f"refs/heads/{branch}:refs/theirs/{branch}" for branch in wanted]
+        self._transfer("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._url, *refspecs)
+        self.base, *tips = self._git.text("rev-parse", *(f"refs/theirs/{branch}" for branch in wanted)).split()
+        self.tip = next(iter(tips), None)  # of the update branch
+        self._git.must("checkout", "--quiet", "--detach", self.base)
+
+    def _transfer(self, *args: str, timeout: float = _TRANSFER_SECONDS) -> str:
+        done = self._signed_in.run(*args, timeout=timeout)
+        if done.status:
+            what = f"push {BRANCH}" if args[0] == "push" else "read the repository"
+            raise SyncError(f"Cannot {what}: {done.reason}.", "Check the address and your access, then run again.")
+        return done.text
+
+    def _branches(self) -> tuple[str, bool]:
+        """The default branch, and whether the update branch exists."""
+        usual = ("main", "master")  # for a bare repository whose HEAD names a branch that was never pushed
+        patterns = ("HEAD", *(f"refs/heads/{name}" for name in (*usual, BRANCH)))
+        listing = self._transfer("ls-remote", "--symref", "--", self._url, *patterns, timeout=_ANSWER_SECONDS)
+        names = re.findall(r"(?m)\trefs/heads/(.+)$", listing)
+        defaults = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing) + [n for n in usual if n in names]
+        if not defaults or defaults[0] == BRANCH:
+            raise SyncError("The repository has no default branch to update.", "Push the project to it first.")
+        return defaults[0], BRANCH in names
+
+    def has_commits_of_others(self) -> bool:
+        """Whether replacing the update branch would lose somebody's work."""
+        if self.tip is None:
+            return False
+        layout = f"--format=%T %(trailers:key={_TRAILER},valueonly,separator=%x2C)"
+        commits = self._git.text("log", "--no-show-signature", layout, self.tip, f"^{self.base}").splitlines()
+        return any(tree != named for tree, _, named in (line.partition(" ") for line in commits))
+
+    def continue_branch(self) -> None:
+        """Put the update branch into the work tree, with the default branch merged into it."""
+        self._git.must("add", "--all")
+        self._git.must("checkout", "--quiet", "--force", "--detach", str(self.tip))
+        if with_identity(self._git).run("merge", "--quiet", "--no-commit", "--no-ff", self.base).status:
+            raise SyncError(
+                f"{BRANCH} has commits that wf-sync did not make, and conflicts with {self.default_branch}.",
+                f"It was left alone. Merge {self.default_branch} into it, or delete it, then run again.",
+            )
+
+    def repeats_branch(self) -> bool:
+        """Whether the work tree makes exactly the edits that the update branch makes already."""
+        if self.tip is None:
+            return False
+        edits = ("diff-tree", "-r", "--no-renames")
+        return self._git.text(*edits, self.base, self._tree()) == self._git.maybe(*edits, f"{self.tip}^", self.tip)
+
+    def _tree(self) -> str:
+        self._git.must("add", "--all")
+        return self._git.text("write-tree")
+
+    def push(self, subject: str) -> None:
+        """Commit the work tree as the update branch, unless somebody has pushed to that since we fetched."""
+        message = f"{subject}\n\n{_TRAILER}: {self._tree()}\n"
+        with_identity(self._git).must("commit", "--quiet", "--no-verify", "--message", message)
+        lease = f"--force-with-lease=refs/heads/{BRANCH}:{self.tip or ''}"
+        self._transfer("push", "--quiet", lease, "--", self._url, f"HEAD:refs/heads/{BRANCH}")

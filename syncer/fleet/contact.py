@@ -1,0 +1,52 @@
+"""One attempt to reach each template, however many workers need it."""
+
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+from syncer.disk import File, write_file
+from syncer.project.lock import holding
+from syncer.project.project import open_project
+from syncer.sync.options import Options
+from syncer.upstream.mirror import Mirror, Unreachable
+
+_PATIENCE_SECONDS = 3600
+
+
+def mirrors_of(root: Path) -> list[Mirror]:
+    return [Mirror(answers.address, root) for answers in open_project(root).templates]
+
+
+def reach(mirrors: list[Mirror], run: Path) -> Unreachable | None:
+    """Bring the mirrors up to date, unless this run has tried already. Returns the first failure."""
+    failures = [_attempt(mirror, run / "contacted" / mirror.folder.name) for mirror in mirrors]
+    return next(filter(None, failures), None)
+
+
+def _attempt(mirror: Mirror, record: Path) -> Unreachable | None:
+    if not record.exists():
+        with holding(record.with_suffix(".lock"), mirror.address, _PATIENCE_SECONDS):
+            if not record.exists():
+                mirror.refresh()
+                write_file(record, File(pickle.dumps(mirror.unreachable)))
+    failure: Unreachable | None = pickle.loads(record.read_bytes())
+    return failure
+
+
+def for_reading(root: Path, options: Options, run: Path) -> tuple[Options, list[str]]:
+    """Options that do not fetch again, and a note if the cache has to stand in for a template."""
+    if options.contact == "never":
+        return options, []
+    mirrors = mirrors_of(root)
+    if not (failure := reach(mirrors, run)):
+        return replace(options, contact="if-needed"), []
+    if any(mirror.last_contact is None for mirror in mirrors):
+        raise failure
+    return replace(options, contact="never"), [f"{failure.cause} This answer is from the cache."]
+
+
+def for_pulling(mirrors: list[Mirror], options: Options, run: Path) -> Options:
+    """Options that do not fetch again. A pull never trusts the cache alone."""
+    if failure := reach(mirrors, run):
+        raise failure
+    return replace(options, contact="if-needed")

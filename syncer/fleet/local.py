@@ -1,0 +1,63 @@
+"""Status and pull for the projects on this machine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from syncer.disk import digest
+from syncer.errors import SyncError
+from syncer.fleet.contact import for_pulling, for_reading, mirrors_of
+from syncer.fleet.rows import Counts, Row, failed, row_of
+from syncer.fleet.workers import Pace, run_all
+from syncer.project.lock import holding
+from syncer.project.root import upwards
+from syncer.sync.options import Options
+from syncer.sync.pull import commit, pull
+from syncer.sync.status import status
+
+_COMMIT_PATIENCE_SECONDS = 600
+
+
+def status_of_all(projects: Sequence[Path], options: Options, pace: Pace) -> list[Row]:
+    return _rows(partial(_status, options=options), projects, pace)
+
+
+def pull_all(projects: Sequence[Path], options: Options, pace: Pace, *, dry_run: bool, commits: bool) -> list[Row]:
+    return _rows(partial(_pull, options=options, dry_run=dry_run, commits=commits), projects, pace)
+
+
+def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], pace: Pace) -> list[Row]:
+    done = dict(run_all(work, projects, pace))
+    return [failed(root, row) if isinstance(row := done[root], SyncError) else row for root in projects]
+
+
+def _status(root: Path, run: Path, *, options: Options) -> Row:
+    options, notes = for_reading(root, options, run)
+    found = status(root, options)
+    return Row(
+        str(root),
+        "conflict" if found.conflicts else "behind" if found.behind else "current",
+        found.behind,
+        version=", ".join(template.version for template in found.templates),
+        latest=", ".join(template.latest for template in found.templates),
+        counts=Counts(
+            untagged=sum(one.tag == "untagged" for one in found.changes),
+            proposed=sum(one.state == "proposed" for one in found.changes),
+            waived=sum(one.is_waiver for one in found.changes),
+        ),
+        conflicts=found.conflicts,
+        notes=notes + found.notes,
+    )
+
+
+def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bool) -> Row:
+    pulled = pull(root, for_pulling(mirrors_of(root), options, run), dry_run=dry_run)
+    row = row_of(pulled, dry_run=dry_run)
+    if commits and pulled.written and not pulled.conflicts:
+        *_, top = upwards(root)
+        # The projects of one repository share its index.
+        with holding(run / f"{digest(str(top))[:20]}.lock", top, _COMMIT_PATIENCE_SECONDS):
+            if why_not := commit(pulled):
+                return replace(row, error=f"Not committed: {why_not}.")
+    return row

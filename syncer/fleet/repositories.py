@@ -1,0 +1,145 @@
+"""Pull in a clone of each repository, and open or update one request there."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from syncer.disk import cache_folder
+from syncer.errors import SyncError
+from syncer.fleet import request_text
+from syncer.fleet.clone import BRANCH, Clone
+from syncer.fleet.contact import for_pulling, mirrors_of
+from syncer.fleet.discover import projects_under
+from syncer.fleet.listing import Listed
+from syncer.fleet.rows import Result, Row, failed, row_of
+from syncer.fleet.workers import Pace, as_failure, run_all
+from syncer.forge.connect import compare_url, connect, why_not_connected
+from syncer.sync.options import Options
+from syncer.sync.pull import pull
+from syncer.sync.status import status
+
+
+def pull_repositories(listed: Sequence[Listed], options: Options, pace: Pace, *, dry_run: bool) -> list[Row]:
+    """One row for each project: a repository may hold several."""
+    done = run_all(_Updater(options, dry_run), listed, pace)
+    rows = {one: [failed(one.name, got)] if isinstance(got, SyncError) else got for one, got in done}
+    return [row for one in listed for row in rows[one]]
+
+
+def _has_update(row: Row) -> bool:
+    return row.result in ("updated", "conflict")
+
+
+@dataclass(frozen=True)
+class _Updater:
+    options: Options
+    dry_run: bool
+
+    def __call__(self, listed: Listed, run: Path) -> list[Row]:
+        with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
+            clone = Clone(listed, Path(scratch, "clone"))
+            projects = _Projects(clone.folder, self.options, run, Path(scratch, "state"))
+            rows = [projects.pull(root) for root in projects_under(clone.folder)]
+            if not rows:
+                raise SyncError(
+                    f"There is no project on {clone.default_branch}: no folder has a Copier answers file.",
+                    "Attach it with `wf-sync adopt TEMPLATE`, or take it off the list.",
+                )
+            if any(map(_has_update, rows)):
+                rows = self._propose(listed, clone, projects, rows)
+        return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
+
+    def _propose(self, listed: Listed, clone: Clone, projects: "_Projects", rows: list[Row]) -> list[Row]:
+        had_conflicts = any(row.conflicts for row in rows)
+        if clone.has_commits_of_others():
+            clone.continue_branch()
+            continued = [projects.carry_on(row) for row in rows]
+            rows, is_new = [row for row, _ in continued], any(wrote for _, wrote in continued)
+        else:
+            is_new = not clone.repeats_branch()
+        if self.dry_run or not any(map(_has_update, rows)):
+            return _marked(rows, "behind")
+        if is_new:
+            clone.push(request_text.subject(rows))
+        # A request that has nothing to do with conflicts stays as ready as people made it.
+        draft = any(row.conflicts for row in rows) or (False if is_new or had_conflicts else None)
+        try:
+            return _requested(listed, clone.default_branch, rows, draft)
+        except SyncError as error:
+            return _marked(rows, "pushed", branch=BRANCH, error=f"{BRANCH} is pushed, but has no request. {error}")
+
+
+def _requested(listed: Listed, base: str, rows: list[Row], draft: bool | None) -> list[Row]:
+    if forge := connect(listed.url):
+        request = forge.propose(BRANCH, base, request_text.title(rows), request_text.body(rows), draft=draft)
+        return _marked(rows, "proposed", branch=BRANCH, url=request.url)
+    page = compare_url(listed.url, BRANCH, base)
+    by_hand = f"Open a request at {page}" if page else f"Merge {BRANCH} into {base} there."
+    return _marked(rows, "pushed", branch=BRANCH, note=f"{why_not_connected(listed.url)} {by_hand}")
+
+
+def _marked(rows: list[Row], result: Result, note: str = "", **fields: Any) -> list[Row]:
+    """The default branch stays behind until the request is merged."""
+
+    def mark(row: Row) -> Row:
+        notes = row.notes + [note] * bool(note)
+        return replace(row, result="conflict" if row.conflicts else result, behind=True, notes=notes, **fields)
+
+    return [mark(row) if _has_update(row) else row for row in rows]
+
+
+@dataclass(frozen=True)
+class _Projects:
+    """The projects in one clone. Their rows have paths relative to it."""
+
+    top: Path
+    options: Options
+    run: Path
+    state: Path
+
+    def pull(self, root: Path) -> Row:
+        path = root.relative_to(self.top).as_posix()
+        try:
+            with self._leaving_no_trace():
+                mirrors = mirrors_of(root)
+            options = for_pulling(mirrors, self.options, self.run)
+            with self._leaving_no_trace():
+                return replace(row_of(pull(root, options), dry_run=False), path=path)
+        except Exception as error:
+            return Row(path, "failed", error=str(as_failure(error)).replace(f"{self.top}{os.sep}", ""))
+
+    def carry_on(self, row: Row) -> tuple[Row, bool]:
+        """Pull on top of what people made of the update branch. Gives the row as it is now, and whether that wrote."""
+        if not _has_update(row):
+            return row, False
+        with self._leaving_no_trace():
+            unsettled = status(self.top / row.path, replace(self.options, contact="if-needed"))
+        if unsettled.conflicts:
+            held = ", ".join(template.version for template in unsettled.templates)
+            return replace(row, result="conflict", conflicts=unsettled.conflicts, latest=held), False
+        again = self.pull(self.top / row.path)
+        if again.error:
+            return again, False
+        files = {file.path: file for file in row.files} | {f.path: f for f in again.files if f.diff or f.runs_code}
+        result: Result = "conflict" if again.conflicts else "updated"
+        return replace(row, result=result, conflicts=again.conflicts, files=[*files.values()]), _has_update(again)
+
+    @contextmanager
+    def _leaving_no_trace(self) -> Iterator[None]:
+        """Renders and undo points are kept by the project's path, which no later run will have.
+
+        Fetches stay outside this block, because git's credential cache lives in the user's cache folder.
+        """
+        saved = dict(os.environ)
+        os.environ.update(XDG_CACHE_HOME=str(self.run / "cache"), XDG_STATE_HOME=str(self.state))
+        try:
+            yield
+        finally:
+            shutil.rmtree(cache_folder() / "renders", ignore_errors=True)
+            os.environ.clear()
+            os.environ.update(saved)
