@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,8 @@ def _enter_program(argv, folder, env, streams):
     for environment in (os.environ, plumbum.local.env):  # Copier keeps a copy of the environment
         environment.clear()
         environment.update(env)
+    if hasattr(time, "tzset"):
+        time.tzset()
     for number, (name, mode) in enumerate([("stdin", "r"), ("stdout", "w"), ("stderr", "w")]):
         with open(Path(streams, name), mode) as file:
             os.dup2(file.fileno(), number)

@@ -103,7 +103,8 @@ class Dialect:
         """Source that renders as the parts. `raw`: it stands in a raw block. `before_tag`: a tag follows it."""
         runs: list[Part] = []
         for is_text, run in groupby(parts, lambda part: isinstance(part, str)):
-            runs += [rendered(run)] if is_text else run
+            group = list(run)
+            runs += [rendered(group)] if is_text else group
         written = []
         for index, part in enumerate(runs):
             if isinstance(part, Expression):

@@ -7,16 +7,13 @@ from itertools import accumulate
 
 from syncer.backflow.generalise import Expression, Part, Vocabulary, rendered
 from syncer.backflow.placement import best_place, rotations
+from syncer.backflow.refusal import Refused
 from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Span, Trace
 from syncer.documents.diff import hunks
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|[^\S\n]+|.", re.DOTALL)
 _PLAIN_VARIABLE = re.compile(r"\w+(\s*\|.*)?")
-
-
-class Refused(Exception):
-    """A change that cannot be sent. The text gives the reason, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +48,11 @@ class Rewriter:
         if start == end or not replacement.text:
             yield start, end, self._vocabulary.split(replacement.text)
             return
-        spans = [span for _, span in self._trace.touching(start, end) if span.start < end and start < span.end]
+        spans = self._covered(start, end)
         printed = [self._expression(span) for span in spans if span.kind == "expression"]
         own = [one for one in printed if one.value.strip() and one.value not in self._vocabulary.expressions]
         known = Vocabulary([*own, *self._vocabulary.expressions.values()]) if own else self._vocabulary
-        old: list[str] = []
-        for span in spans:
-            text = self._trace.text[max(start, span.start) : min(end, span.end)]
-            old += map(_text, _tokens(known.split(text))) if span.kind == "literal" else [text]
+        old = list(map(_text, _tokens(known.split(self._trace.text[start:end]))))
         new = _tokens(known.split(replacement.text))
         offsets = list(accumulate(map(len, old), initial=start))
         changed = hunks(old, list(map(_text, new)))

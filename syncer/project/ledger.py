@@ -35,6 +35,7 @@ class Proposal:
     commit: str = ""  # the last one that we pushed to the branch; once merged, the one that merged it
     url: str = ""
     wording: str = ""  # what was sent in place of the change's own text, after `backflow --edit`
+    template: str = ""  # its answers file, in a project with several
 
 
 class Ledger:
@@ -137,16 +138,17 @@ class Ledger:
         if not records:
             return None
         sent = records[0]
-        return Proposal(
-            change_id, sent["branch"], sent["state"], sent.get("commit", ""), sent.get("url", ""), sent.get("as", "")
-        )
+        optional = (sent.get(key, "") for key in ("commit", "url", "as", "for"))
+        return Proposal(change_id, sent["branch"], sent["state"], *optional)
 
     def proposals(self) -> list[Proposal]:
         return [proposal for change_id in self._records["sent"] if (proposal := self.proposal(change_id))]
 
     def set_proposal(self, proposal: Proposal) -> None:
         fields = {"sent": proposal.id, "branch": proposal.branch, "state": proposal.state}
-        self._put({**fields, "commit": proposal.commit, "url": proposal.url, "as": proposal.wording})
+        self._put(
+            {**fields, "commit": proposal.commit, "url": proposal.url, "as": proposal.wording, "for": proposal.template}
+        )
 
     def drop_proposal(self, change_id: str) -> None:
         self._drop("sent", change_id)

@@ -4,7 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from syncer.errors import SyncError
-from syncer.project.ledger import Proposal
+from syncer.project.ledger import Ledger, Proposal
+from syncer.project.lock import locked
+from syncer.project.project import Project
 from syncer.sync.baseline import Baseline
 from syncer.upstream.versions import Version
 
@@ -22,21 +24,29 @@ def refresh_requests(baseline: Baseline) -> set[str]:
     from syncer.forge.connect import request_at
 
     for url, proposals in by_url.items():
+        request = None
         with suppress(SyncError):  # a forge that is down leaves the last known state
-            if request := request_at(mirror.url, url):
-                state = "declined" if request.state == "closed" else request.state
-                for proposal in (one for one in proposals if one.state == "open" or state == "open"):
-                    ledger.set_proposal(
-                        replace(
-                            proposal,
-                            state=state,
-                            commit=request.merge_commit
-                            if state == "merged" and request.merge_commit
-                            else proposal.commit,
-                        )
-                    )
-                still_open.update(proposal.id for proposal in proposals if state == "open")
+            request = request_at(mirror.url, url)
+        for proposal in proposals:
+            if request and request.state == "open":
+                still_open.add(proposal.id)
+                ledger.set_proposal(replace(proposal, state="open"))
+            elif request and request.state == "closed":
+                ledger.set_proposal(replace(proposal, state="declined"))
+            elif request and proposal.state == "open":
+                ledger.set_proposal(replace(proposal, state="merged", commit=request.merge_commit or proposal.commit))
     return still_open
+
+
+def save_requests(project: Project) -> None:
+    """Keep what `refresh_requests` learned, without overwriting what another command has recorded meanwhile."""
+    if project.ledger.changed:
+        with locked(project.root):
+            ledger = Ledger(project.root)
+            for proposal in project.ledger.proposals():
+                if ledger.proposal(proposal.id):
+                    ledger.set_proposal(proposal)
+            ledger.save()
 
 
 def is_in(baseline: Baseline, proposal: Proposal, commit: str | None) -> bool:

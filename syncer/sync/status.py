@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syncer.errors import SyncError, without_credentials
-from syncer.project.ledger import Ledger
-from syncer.project.lock import locked
 from syncer.project.project import open_project
 from syncer.project.transaction import Transaction
 from syncer.sync.baseline import Baseline, baselines
@@ -14,7 +12,7 @@ from syncer.sync.guards import unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.options import Options
 from syncer.sync.plan import make_plan
-from syncer.sync.requests import is_in, refresh_requests
+from syncer.sync.requests import is_in, refresh_requests, save_requests
 from syncer.sync.survey import Tracked, survey
 from syncer.sync.way_back import come_back
 from syncer.upstream.migrations import migrations_between
@@ -53,8 +51,7 @@ def status(start: Path, options: Options) -> Status:
     found = baselines(project, options)
     for baseline in found:
         refresh_requests(baseline)
-    if project.ledger.changed:
-        _save_requests(project.root, project.ledger)
+    save_requests(project)
     changes = survey(found)
     conflicts = sorted({path for baseline in found for path, _ in unresolved_conflicts(baseline)})
     notes = ["A pull was interrupted: run `wf-sync pull` to finish it."] * Transaction(project.root).interrupted
@@ -73,15 +70,6 @@ def status(start: Path, options: Options) -> Status:
         address, file = without_credentials(baseline.answers.address), baseline.answers.file
         templates.append(Standing(address, file, baseline.version.name, target.name, behind, unreleased, cached))
     return Status(project.root, templates, changes, requests, conflicts, notes)
-
-
-def _save_requests(root: Path, refreshed: Ledger) -> None:
-    with locked(root):
-        ledger = Ledger(root)
-        for proposal in refreshed.proposals():
-            if ledger.proposal(proposal.id):
-                ledger.set_proposal(proposal)
-        ledger.save()
 
 
 def _is_behind(baseline: Baseline, target: Version, options: Options, found: list[Baseline], notes: list[str]) -> bool:

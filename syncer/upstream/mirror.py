@@ -1,6 +1,7 @@
 """A bare copy of a template's branches and tags, in the cache."""
 
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from syncer.project.lock import holding
 
 Contact = Literal["always", "if-needed", "never"]
 _PATIENCE_SECONDS = 60
+_WANTS_LOGIN = re.compile(r"could not read (Username|Password)|Authentication failed|error: 40[13]|not found")
 
 
 class Unreachable(SyncError):
@@ -91,6 +93,7 @@ class Mirror:
         self.git = Git(self.folder, {"GIT_DIR": str(self.folder)})
         self._listing_file = self.folder / "wf-sync-refs"
         self._contacted = False
+        self._login: dict[str, str] = {}
         if self.url == str(project):
             raise self._unreachable("the recorded address is relative, and names the project itself")
 
@@ -130,10 +133,10 @@ class Mirror:
             return
         self._contacted = True
         self.folder.parent.mkdir(parents=True, exist_ok=True)
-        patterns = ("HEAD", "refs/heads/*", "refs/tags/*")
-        listed = Git(self.folder.parent).run(
-            "ls-remote", "--symref", "--", self.url, *patterns, timeout=_PATIENCE_SECONDS
-        )
+        listed = self._list_refs({"GIT_TERMINAL_PROMPT": "0"})
+        if listed.status and _WANTS_LOGIN.search(listed.stderr):
+            self._login = self.credentials()
+            listed = self._list_refs(self._login)
         if listed.status:
             self.unreachable = self._unreachable(listed.reason)
         elif listed.text == self._stored_listing():
@@ -144,13 +147,25 @@ class Mirror:
             for stale in ("listing", "refs"):
                 self.__dict__.pop(stale, None)
 
+    def _list_refs(self, env: dict[str, str]) -> Done:
+        arguments = ("ls-remote", "--symref", "--", self.url, "HEAD", "refs/heads/*", "refs/tags/*")
+        return Git(self.folder.parent, env).run(*arguments, timeout=_PATIENCE_SECONDS)
+
+    def credentials(self) -> dict[str, str]:
+        """The environment in which git can use the forge's token."""
+        if not self.url.startswith("http"):
+            return {}
+        from syncer.forge.connect import git_env
+
+        return git_env(self.url)
+
     def _fetch(self, listing: str) -> None:
         def attempt() -> Done:
             if not self.folder.exists():
                 Git(self.folder.parent).must("init", "--quiet", "--bare", "--template=", self.folder.name)
             # The address is never stored, since it may hold a token. One pack is faster than loose objects.
             options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc", "--keep")
-            return self.git.run(
+            return self.git.with_env(**self._login).run(
                 "fetch", *options, "--", self.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
             )
 

@@ -1,0 +1,213 @@
+"""From a set of changes to the template's new sources, each change proved by rendering or refused."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
+from syncer.backflow.rebase import HAS_IT, MOVED_ON, Rebase
+from syncer.backflow.refusal import AlreadyUpstream, Refused, sift
+from syncer.backflow.source import SourceEdit
+from syncer.backflow.workbench import Workbench
+from syncer.changes.change import Change
+from syncer.disk import File
+from syncer.documents.data import data_format, read_data
+from syncer.documents.text import decode
+
+_NOT_PROVED = (
+    "rendering the edited source does not give this change and nothing else; it may be in one turn of a loop, or in a "
+    "fragment that the file has twice. Make it everywhere that the text repeats, or in the template itself"
+)
+_NO_SOURCE = "its text cannot be traced to a source (a task or a filter may make it); edit the template itself"
+
+
+class Builder:
+    """After `build`: the `jobs` that go, why the other changes are `refused`, and `notes` on those that go."""
+
+    def __init__(self, bench: Workbench, changes: Sequence[Change]) -> None:
+        self.bench, self._baseline = bench, bench.incoming.baseline
+        self._new_names = {old: new for new, old in bench.incoming.renames.items()}
+        self._traces = bench.traces({self._path(change) for change in changes if change.kind == "edit"})
+        self.vocabulary = bench.vocabulary(self._traces)
+        self.jobs: list[Job] = []
+        self.refused: dict[str, Refused] = {}
+        self.notes: defaultdict[str, list[str]] = defaultdict(list)
+        self._makers: dict[str, Callable[[list[Change]], Job]] = {}
+        self._moved: dict[str, Change] = {}
+
+    def _path(self, change: Change) -> str:
+        return self._new_names.get(change.path, change.path)
+
+    def _refuse(self, change: Change, refusal: Refused) -> None:
+        self.refused[change.id] = refusal
+
+    def build(self, changes: Sequence[Change]) -> dict[str, File | None]:
+        """The template's files that change; None for one that goes."""
+        by_path = defaultdict(list)
+        for change in changes:
+            by_path[self._path(change)].append(change)
+        claimed: defaultdict[tuple[str, int], set[SourceEdit]] = defaultdict(set)
+        for path, own in by_path.items():
+            self._plan(path, own, claimed)
+        try:
+            rendered = self._render(self.jobs)
+        except Refused:
+            rendered = {}
+        doubtful = [job for job in self.jobs if not self._gives(job, rendered)]
+        if doubtful:  # each is proved by itself, since a fragment may bring it another file's change as well
+            paths = {job.path for job in doubtful}
+            proved = [job for job in self.jobs if job.path not in paths] + [self._proved(job) for job in doubtful]
+            self.jobs = sift([job for job in proved if job.changes], self._render, self._refuse_job)
+            self._send_twins_once(self._render(self.jobs), paths)
+            rendered = self._render(self.jobs)
+        self._note_reach(rendered)
+        return self.bench.sources_with(_joined(self.jobs))
+
+    def sources_for(self, change: Change) -> dict[str, File | None]:
+        """What this change alone does to the sources."""
+        return self.bench.sources_with(self._makers[self._path(change)]([self._moved[change.id]]).patch)
+
+    def _plan(self, path: str, changes: list[Change], claimed: defaultdict[tuple[str, int], set[SourceEdit]]) -> None:
+        for change in changes:
+            self._moved[change.id] = change
+        try:
+            self._makers[path] = (
+                self._whole_file(path, changes[0]) if changes[0].kind != "edit" else self._edits(path, changes)
+            )
+        except Refused as refusal:
+            self.refused |= {change.id: refusal for change in changes}
+
+        def attempt(chosen: list[Change]) -> None:
+            job = self._makers[path](chosen)
+            self._check_data(job)
+            self.bench.sources_with(job.patch)
+            if any(_collide(edit, other) for edit, _ in job.patch.edits for other in claimed[edit.source, edit.index]):
+                raise Refused("another shared change edits the same text of the same fragment in another way")
+
+        waiting = [self._moved[change.id] for change in changes if change.id not in self.refused]
+        if accepted := sift(waiting, attempt, self._refuse):
+            self.jobs.append(self._makers[path](accepted))
+            for edit, _ in self.jobs[-1].patch.edits:
+                claimed[edit.source, edit.index].update([edit] if edit.start < edit.end else [])
+
+    def _whole_file(self, path: str, change: Change) -> Callable[[list[Change]], Job]:
+        ours = self._baseline.ours(change.path) if change.kind != "new" else self._baseline.draft.read(change.path)
+        now, base = self.bench.head.files.get(path), self._baseline.render.files.get(change.path)
+        job = whole_file_job(path, change, ours, self.bench.head, self.vocabulary) if now == base else None
+        if job is None:
+            wanted = change.added.encode("utf-8", "surrogateescape") if change.splices else ours and ours.data
+            has_it = self.bench.same(path, now.data if now else None, wanted if ours else None)
+            raise AlreadyUpstream(HAS_IT) if has_it else Refused(MOVED_ON)
+        return lambda _: job
+
+    def _edits(self, path: str, changes: list[Change]) -> Callable[[list[Change]], Job]:
+        if path not in self._traces:
+            raise Refused(_NO_SOURCE if path in self.bench.head.files else "the template has dropped this file")
+        trace, name, ledger = self._traces[path], changes[0].path, self._baseline.project.ledger
+        ours = self._baseline.ours(name)
+        assert ours
+        bare = all((tagged := ledger.tagged(change.id)) and tagged.no_final_newline for change in changes)
+        final_newline = ours.data.endswith(b"\n") or (trace.text.endswith("\n") and not bare)
+        file = EditedFile(path, trace, self.bench.tracer.sources, self.vocabulary, final_newline)
+        rebase = Rebase(decode(self._baseline.files[name].data, name).body, file.body)
+        for change in changes:
+            try:
+                self._moved[change.id] = rebase.onto_head(change)
+            except Refused as refusal:
+                self._refuse(change, refusal)
+        return file.job
+
+    def _check_data(self, job: Job) -> None:
+        form, now = data_format(job.path), self.bench.head.files.get(job.path)
+        if form and now and job.wanted is not None:
+            before, after = (read_data(decode(data, job.path).body, form, job.path) for data in (now.data, job.wanted))
+            if before is not None and after is None:
+                raise Refused(f"with it, {job.path} would not be valid {form.upper()}; share the changes that it needs")
+
+    def _render(self, jobs: list[Job], *, alone: bool = False) -> dict[str, File]:
+        files = self.bench.sources_with(_joined(jobs))
+        own = {*files, *(self.bench.head.sources.get(job.path, "") for job in jobs)}
+        with self.bench.holding(files):
+            return self.bench.render(own if alone else None) if jobs else self.bench.head.files
+
+    def _gives(self, job: Job, rendered: Mapping[str, File]) -> bool:
+        found = rendered.get(job.path)
+        return bool(rendered) and self.bench.same(job.path, found.data if found else None, job.wanted)
+
+    def _proved(self, job: Job) -> Job:
+        def attempt(changes: list[Change]) -> None:
+            part = self._makers[job.path](changes)
+            if not self._gives(part, {"": File(b""), **self._render([part], alone=True)}):
+                excluded = "the template's `_exclude` or its conditions leave this file out"
+                raise Refused(_NOT_PROVED if changes[0].kind == "edit" else excluded)
+
+        accepted = sift(job.changes, attempt, self._refuse)
+        return self._makers[job.path](accepted) if accepted else replace(job, changes=[])
+
+    def _refuse_job(self, job: Job, refusal: Refused) -> None:
+        self.refused |= {change.id: refusal for change in job.changes}
+
+    def _send_twins_once(self, rendered: Mapping[str, File], paths: set[str]) -> None:
+        """A rule added to two files may have gone into a shared fragment from one, and beside it from the other."""
+        for index, job in enumerate(self.jobs):
+            if job.path in paths and job.wanted and job.path in rendered:
+                texts = {change.id: change.added.strip().encode("utf-8", "surrogateescape") for change in job.changes}
+                own = [
+                    c
+                    for c in job.changes
+                    if not texts[c.id] or rendered[job.path].data.count(texts[c.id]) <= job.wanted.count(texts[c.id])
+                ]
+                if len(own) < len(job.changes):
+                    self.jobs[index] = replace(self._makers[job.path](own), changes=job.changes)
+                    return self._send_twins_once(self._render(self.jobs), paths - {job.path})
+        return None
+
+    def _note_reach(self, rendered: Mapping[str, File]) -> None:
+        head, edited = self.bench.head, {job.path for job in self.jobs}
+        reached = {
+            path: file.data.decode("utf-8", "replace")
+            for path, file in rendered.items()
+            if path in head.files and path not in edited and not self.bench.same(path, file.data, head.files[path].data)
+        }
+        for job in self.jobs:
+            unrendered = self._unrendered_text(job)
+            for change in job.changes:
+                added, removed = change.added.strip(), change.removed.strip()
+                others = [path for path, text in reached.items() if added and added in text]
+                self.notes[change.id] += [f"through a shared fragment it also reaches {', '.join(others)}"] * bool(
+                    others
+                )
+                if len(removed) > 8 and removed in unrendered:
+                    self.notes[change.id].append(
+                        "the old text also stands in a branch that this project does not render"
+                    )
+
+    def _unrendered_text(self, job: Job) -> str:
+        trace = self._traces.get(job.path)
+        shown = {(span.source, span.index) for span in trace.spans if span.kind == "literal"} if trace else set()
+        sources = {edit.source: self.bench.tracer.sources[edit.source] for edit, _ in job.patch.edits}
+        hidden = (
+            lit.text for name, s in sources.items() for at, lit in enumerate(s.literals) if (name, at) not in shown
+        )
+        return "\0".join(hidden)
+
+    def is_in_language_branch(self) -> bool:
+        """Whether a source that is edited chooses its text by a language."""
+        sources = {edit.source for job in self.jobs for edit, _ in job.patch.edits}
+        return any(
+            tag.name in ("if", "elif") and re.search(r"(?i)(lang|locale)\w*\s*[=!]=\s*['\"][a-z]{2}\b", tag.text)
+            for name in sources
+            for tag in self.bench.tracer.sources[name].tags
+        )
+
+
+def _joined(jobs: Sequence[Job]) -> Patch:
+    patch = Patch()
+    for job in jobs:
+        patch.include(job.patch)
+    return patch
+
+
+def _collide(edit: SourceEdit, other: SourceEdit) -> bool:
+    return edit != other and edit.start < other.end and other.start < edit.end
