@@ -1,0 +1,152 @@
+"""`template new` and `template release`."""
+
+import pytest
+from kit import CONFIG, GUIDE, add_after
+
+from syncer.authoring.changelog import in_order, next_version, with_entry
+
+RULES = """\
+# Harbour Log
+
+- Import harbour_log, and deploy harbour-log with `${{ secrets.TOKEN }}`; {% if %} and {# are plain text.
+
+<!-- wf:project -->
+- The pilot boat is booked by phone.
+<!-- /wf:project -->
+"""
+
+
+def release(template, *options, exit=0):
+    return template.json("template", "release", *options, exit=exit)
+
+
+def test_the_bundled_template_becomes_a_repository_that_works_and_releases(lab):
+    lab.home.write({".config/git/ignore": ".claude\n"})
+    lab.wf("template", "new", "rules")
+    rules = lab.inside("rules")
+    project = lab.project(rules.path)
+
+    done = release(rules)
+
+    assert ".claude/settings.json" in project.files() and not rules.git("status", "--short")
+    assert (done["version"], done["combinations"]) == ("v1.0.0", {"rendered": 32, "possible": 32})
+    assert "not an empty folder" in lab.wf("template", "new", "rules", exit=2).stderr
+
+
+def test_a_projects_rule_files_come_back_and_nothing_else_is_taken(lab):
+    general = {
+        "AGENTS.md": "Read CLAUDE.md. 先读规则。",
+        "GEMINI.md": "@docs/style.md\n@README.md\n",
+        "docs/style.md": "- Be brief.\n",
+        ".claude/settings.json": '{"hooks": {"Stop": []}}\n',
+        ".claude/skills/harbour-log-deploy/SKILL.md": "Deploy HARBOUR-LOG.\n",
+    }
+    own = {
+        "context.md": "PRIVATE state\n",
+        "CLAUDE.local.md": "PRIVATE taste\n",
+        ".claude/settings.local.json": '{"PRIVATE": 1}\n',
+        ".claude/commands/key.md": "PRIVATE\nghp_" + "aB3dE5fG7h" * 3 + "J9kL1m\n",
+        ".claude/commands/path.md": "PRIVATE: /home/mei/notes\n",
+    }
+    unrelated = {"src/main.py": "PRIVATE = 1\n", "README.md": "PRIVATE\n"}
+    lab.inside("harbour-log").write(general | own | unrelated | {"CLAUDE.md": "\ufeff" + RULES.replace("\n", "\r\n")})
+
+    made = lab.json("template", "new", "rules", "--from", "harbour-log")
+
+    same, other = (lab.project(lab.path / "rules", name) for name in ("again/harbour-log", "tide-table"))
+    assert {name: same.read(name) for name in general} == general
+    assert same.read("CLAUDE.md") == RULES.replace("- The pilot boat is booked by phone.\n", "")
+    assert "# Tide Table\n\n- Import tide_table" in other.read("CLAUDE.md") and "tide-table" in other.read("context.md")
+    assert {one["path"] for one in made["left_out"]} == {*own, "CLAUDE.md"}
+    history = lab.inside("rules").git("log", "--patch").lower()
+    assert not any(word in history for word in ("private", "pilot", "harbour"))
+
+
+def test_changes_tagged_project_stay_out_of_a_new_template(lab, project):
+    project.write({"GUIDE.md": add_after(GUIDE, "riskiest step.", "- Ask the harbour master.", "- Test harbour-log.")})
+    project.tag("project", "master")
+
+    lab.wf("template", "new", "rules", "--from", "project")
+
+    assert lab.read("rules/template/GUIDE.md.jinja") == add_after(GUIDE, "riskiest step.", "- Test {{ project_name }}.")
+    assert release(lab.inside("rules"))["tagged"]
+
+
+def test_a_folder_without_rules_makes_no_template(lab):
+    lab.write({"plain/main.py": ""})
+    assert "no rule file" in lab.wf("template", "new", "rules", "--from", "plain", exit=2).stderr
+    assert not (lab.path / "rules").exists()
+
+
+def test_a_release_reaches_projects_once_its_command_has_pushed_it(template, project):
+    template.write({"template/GUIDE.md": GUIDE + "- Sign the tag.\n"})
+    assert "uncommitted" in template.wf("template", "release", exit=2).stderr
+    template.git("commit", "--all", "--message", "Sign tags")
+    assert not release(template, "--dry-run")["tagged"] and "CHANGELOG.md" not in template.files()
+
+    command = template.inside("template").wf("template", "release").stdout.splitlines()[-1].removeprefix("Next: ")
+
+    assert command == "git push --atomic origin main v1.1.0" and not project.json("status")["behind"]
+    assert template.git("show", "v1.1.0:CHANGELOG.md").endswith("\n\n- Sign tags\n")
+    template.run(*command.split())
+    assert project.pull() == {"GUIDE.md": "updated"}
+    assert release(template)["version"] is None
+
+
+@pytest.mark.parametrize(("fault", "rule"), [("[gone](gone.md)", "broken-link"), ("{{ 1 / 0 }}", "render")])
+def test_a_finding_under_rare_answers_stops_the_release(lab, fault, rule):
+    questions = "owner: {type: str}\nci: false\nhost: {choices: [a, b], when: '{{ ci }}', default: a}\n"
+    template = lab.template({"GUIDE.md": GUIDE}, CONFIG + questions)
+    template.push({"CLAUDE.md.jinja": f"{{% if host == 'b' %}}{fault}{{% endif %}}\n"})
+
+    (finding,) = release(template, exit=1)["findings"]
+
+    assert (finding["rule"], finding["answers"]) == (rule, {"ci": True, "host": "b"})
+    assert template.git("tag") == "v1.0.0\n" and not template.git("status", "--short")
+
+
+def test_many_questions_are_sampled_and_the_output_says_so(lab):
+    template = lab.template({"GUIDE.md": GUIDE}, CONFIG + "".join(f"option{n}: false\n" for n in range(20)))
+    template.push({"MORE.md": "More\n"})
+    assert "64 of 1,048,576 combinations" in template.wf("template", "release").stdout
+
+
+def test_a_translation_is_owed_until_it_is_made(lab):
+    template = lab.template({"GUIDE.en.md": GUIDE, "GUIDE.zh.md": "# 指南\n"})
+    owed = []
+    for files in ({"GUIDE.en.md": GUIDE + "- Sign.\n"}, {"MORE.md": "More\n"}, {"GUIDE.zh.md": "# 指南\n- 签名。\n"}):
+        template.push(files)
+        owed.append([one["path"] for one in release(template)["translations_owed"]])
+    assert owed == [["template/GUIDE.zh.md"], ["template/GUIDE.zh.md"], []]
+
+
+def test_no_changelog_is_written_where_projects_would_receive_it(lab):
+    template = lab.template({"GUIDE.md": GUIDE}, "project_name: harbour-log\n")
+    template.push({"MORE.md": "More\n"})
+    assert "_exclude" in template.wf("template", "release").stderr
+    assert "CHANGELOG.md" not in template.files() and "- Work" in template.git("tag", "-n9", "v1.1.0")
+
+
+def test_a_release_that_git_turns_down_changes_nothing(template):
+    template.push({"MORE.md": "More\n"})
+    head = template.git("rev-parse", "HEAD")
+    for version, cause in (("latest", "for a version"), ("1.0", "not later")):
+        assert cause in template.wf("template", "release", "--version", version, exit=2).stderr
+    template.write({".git/refs/tags/v1.1.0.lock": ""})
+
+    template.wf("template", "release", exit=2)
+
+    assert template.git("rev-parse", "HEAD") == head and not template.git("status", "--short")
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [("v1.9.3 v1.10.2 latest", "v1.11.0"), ("0.3", "0.4"), ("v7", "v8"), ("v1.2.0 v2.0.0rc1", "v2.0.0")],
+)
+def test_the_next_version_follows_the_last(tags, expected):
+    assert next_version(in_order(tags.split()), None) == expected
+
+
+def test_an_entry_takes_over_unreleased_notes_and_keeps_line_endings():
+    saved = b"# Changes\r\n\r\n## [Unreleased]\r\n\r\nBy hand.\r\n\r\n## v1\r\n"
+    assert with_entry(saved, "CHANGELOG.md", "## v2\n") == saved.replace(b"By", b"## v2\r\n\r\nBy")
