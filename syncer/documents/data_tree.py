@@ -17,7 +17,7 @@ class UnreadableError(ValueError):
     """The text is not data that can be taken apart and put together again."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Span:
     """Where a reader found an entry. `inner` is just after its opening bracket, colon, dash or table header."""
 

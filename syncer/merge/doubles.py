@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from syncer.documents.diff import Hunk
 from syncer.documents.markdown import Rule
-from syncer.merge.outline import BLANK, ITEM, MARKER, Outline
-from syncer.merge.union import Piece
+from syncer.merge.outline import BLANK, ITEM, Outline, Piece, marker
 from syncer.merge.versions import Versions
 
 _OPENING = 24  # the characters by which a line is recognised before anything is parsed
@@ -24,7 +23,7 @@ class Double(NamedTuple):
 
 def _bare(text: str) -> str:
     """The text without its list marker, spacing and wrapping."""
-    return "".join(text[len(MARKER.findall(text)[0]) :].split())
+    return "".join(text[len(marker(text)) :].split())
 
 
 def _text(side: Outline, rule: Rule) -> str:
@@ -112,7 +111,7 @@ def _is_one_rule(mine: _Additions, rule: Rule, new: _Additions, twin: Rule) -> b
 
 
 def is_same(ours: Piece, theirs: Piece) -> bool:
-    return _bare("".join(ours.lines)) == _bare("".join(theirs.lines))
+    return _bare(ours.text) == _bare(theirs.text)
 
 
 def _table_head(side: Outline, row: Rule) -> str:

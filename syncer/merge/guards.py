@@ -7,9 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from syncer.documents.diff import overlap, wording, words
-from syncer.merge.outline import MARKER, indent
+from syncer.merge.outline import indent, marker
 
 _SAME_RULE = 0.6
+_SAME_RULE_RENAMED = 0.8  # rows and terms that name different things share much of their wording anyway
 _CANDIDATES = 50  # a rule is compared with at most this many of the other side's, those that share its rarest words
 _NEGATIONS = frozenset(
     words("always never not no don t do must should may only 不 要 别 勿 禁 止 必 须 总 是 永 远 可 以")
@@ -17,8 +18,15 @@ _NEGATIONS = frozenset(
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _NUMBERED_HEADING = re.compile(r"(#{1,6} +(?:[^\W\d]+[ -]?)?\d+(?:\.\d+)*[a-z]?)(?![\d.]*\d)")
 _NUMBERED_ITEM = re.compile(r"([ \t]*\d{1,9})[.)] ")
-_NAME = re.compile(  # what a line defines: a row's first cell, a term in bold or code, a link label, a key
-    r"\s*+(\|[^|]*[^\s|:-][^|]*?(?=\s*\|)|[-*+] +(?:\*\*[^*]++\*\*|`[^`]++`)|\[[^\]]++\]:|[\w.\"-]++ ?[:=](?!/))"
+_NAME = re.compile(
+    r"""\s*+(
+      \|[^|]++(?=\|)                                              # the first cell of a row
+    | [-*+]\ +(?:\*\*[^*]++(?<=[:：])\*\*                        # a term that opens an item
+              | (?:\*\*[^*]++\*\*|`[^`]++`)(?=\ ?[:：—–]|\ -\ ))
+    | \[[^\]]++\]:                                               # a link's label
+    | [\w."-]++\ ?[:=](?!/)                                      # a key
+    )""",
+    re.VERBOSE,
 )
 _FENCES = ("```", "~~~")
 
@@ -36,7 +44,7 @@ class _Statement(NamedTuple):
         )
 
 
-def two_wordings(ours: Iterable[str], theirs: Iterable[str]) -> bool:
+def two_wordings(ours: Iterable[str], theirs: Iterable[str], alike: float = _SAME_RULE) -> bool:
     """Whether a rule of ours and one of theirs seem to speak of the same thing."""
     others = list(map(_Statement.of, theirs))
     having: defaultdict[str, list[int]] = defaultdict(list)
@@ -47,22 +55,21 @@ def two_wordings(ours: Iterable[str], theirs: Iterable[str]) -> bool:
         candidates: set[int] = set()
         for word in sorted(set(own.words), key=lambda word: (len(having[word]), word)):
             candidates.update(having[word][: _CANDIDATES - len(candidates)])
-        if any(_same_subject(own, others[index]) for index in candidates):
+        if any(_same_subject(own, others[index], alike) for index in candidates):
             return True
     return False
 
 
-def _same_subject(one: _Statement, two: _Statement) -> bool:
-    if not (one.name <= two.name or two.name <= one.name):
-        return False  # two rows or terms that name different things, however alike the rest is
+def _same_subject(one: _Statement, two: _Statement, alike: float) -> bool:
     if all(word in _NEGATIONS or word.isdigit() for word in {*one.words} ^ {*two.words}):
         return True
-    return overlap(one.wording, two.wording) >= _SAME_RULE
+    is_named_apart = one.name - two.name and two.name - one.name
+    return overlap(one.wording, two.wording) >= (max(alike, _SAME_RULE_RENAMED) if is_named_apart else alike)
 
 
 def shape(line: str) -> tuple[int, str, int]:
     """The conventions that a line follows: its indentation, its kind of marker, and its number of cells."""
-    return indent(line), re.sub(r"\d+|\s", "", MARKER.findall(line)[0]), cell_count(line)
+    return indent(line), re.sub(r"\d+|\s", "", marker(line)), cell_count(line)
 
 
 def cell_count(line: str) -> int:
@@ -94,7 +101,7 @@ def _labels(text: Sequence[str]) -> Counter[tuple[str, ...]]:
             parents.pop()
         if numbered := _NUMBERED_HEADING.match(line):
             labels[numbered[1],] += 1
-        elif named := _NUMBERED_ITEM.match(line) or _NAME.match(line):
+        elif (named := _NUMBERED_ITEM.match(line) or _NAME.match(line)) and words(named[1]):
             labels[heading, parents[-1][1], "".join(named[1].split()).casefold()] += 1
         heading = line if line.startswith("#") else heading
         parents.append((indent(line), line))

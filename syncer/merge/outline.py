@@ -1,6 +1,7 @@
 """One version of a text: its lines, and which of them belong under which."""
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,7 +15,12 @@ ITEM = 8  # also code and tables, which a paragraph introduces; nested items and
 WITHIN = 1_000  # not the first line of its rule
 BLANK = 100_000_000
 
-MARKER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+)?")
+_MARKER = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+)?")
+
+
+def marker(text: str) -> str:
+    """What comes before the words: indentation, and the mark of a quote, item or heading."""
+    return match[0] if (match := _MARKER.match(text)) else ""
 
 
 def indent(line: str) -> int:
@@ -51,7 +57,7 @@ class Outline:
     @cached_property
     def ranks(self) -> list[int]:
         ranks = [WITHIN + indent(line) if line.strip() else BLANK for line in self.lines]
-        for previous, rule in pairwise([None, *self.rules]):
+        for previous, rule in zip([None, *self.rules], self.rules, strict=False):
             ranks[rule.start] = self._rank(rule, previous)
         return ranks
 
@@ -60,7 +66,7 @@ class Outline:
         if rule.kind == "heading":
             return rule.level
         if rule.kind == "item":
-            return ITEM + rule.level - 1 + (MARKER.findall(line)[0].strip() == "")
+            return ITEM + rule.level - 1 + (not marker(line).strip())
         if rule.kind == "row":
             return ITEM + (previous is not None and previous.kind == "row" and previous.end == rule.start)
         return ITEM + (indent(line) > 0) if rule.kind == "code" else PARAGRAPH
@@ -78,3 +84,53 @@ class Outline:
             if self.ranks[line] != BLANK:
                 end = line + 1
         return end
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Some lines of one side."""
+
+    side: Outline
+    start: int
+    end: int
+
+    @property
+    def lines(self) -> list[str]:
+        return self.side.lines[self.start : self.end]
+
+    @property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @cached_property
+    def filled(self) -> list[int]:
+        return [at for at in range(self.start, self.end) if self.side.lines[at].strip()]
+
+    @cached_property
+    def heads(self) -> list[int]:
+        """The lines at which it may be cut. A project block is never cut."""
+        private = self.side.private
+        return [at for at in self.filled if at == self.start or not (at in private and at - 1 in private)]
+
+    @cached_property
+    def rank(self) -> int:
+        return min((self.side.ranks[at] for at in self.heads), default=BLANK)
+
+    def trimmed(self) -> "Piece":
+        filled = self.filled
+        return Piece(self.side, filled[0], filled[-1] + 1) if filled else Piece(self.side, self.start, self.start)
+
+    def split(self, rank: int) -> "list[Piece]":
+        """What stands before the first line of this rank, then each such line with what belongs under it."""
+        cuts = [self.start, *(at for at in self.heads if self.side.ranks[at] == rank), self.end]
+        return [Piece(self.side, start, end).trimmed() for start, end in pairwise(cuts)]
+
+    def first_rule(self) -> "Piece":
+        later = (at for at in self.heads[1:] if self.side.ranks[at] < WITHIN or self.rank >= WITHIN)
+        return Piece(self.side, self.start, next(later, self.end)).trimmed()
+
+    def name(self) -> str:
+        return " ".join(self.first_rule().text.split())
+
+    def shares_a_line(self, other: "Piece") -> bool:
+        return any(map(str.isalnum, "".join({*self.lines} & {*other.lines})))

@@ -21,7 +21,11 @@ def merge_patterns(name: str, base: str, ours: str, theirs: str) -> Merged:
     merged = Versions.of(name, base, ours, theirs).merged(_by_pattern)
     if merged.outcome == "conflict":
         return merged
-    once = _without_doubles(lines(merged.text), *(_counts(lines(text)) for text in (ours, theirs)))
+    text = lines(merged.text)
+    once = _without_doubles(text, _counts(text) - (_counts(lines(ours)) | _counts(lines(theirs))))
+    # Each side may have removed another copy of a pattern that the base had twice.
+    lost = {*lines(theirs)} - {*text}
+    once += [line for line in dict.fromkeys(lines(ours)) if line in lost and _is_pattern(line)]
     return merged if "".join(once) == merged.text else assemble(once, blended=True)
 
 
@@ -57,9 +61,7 @@ def _by_pattern(versions: Versions, clash: Region) -> list[Part]:
     is_overruling = is_attributes or any(line.startswith("!") for line in our_own)
     first, second = (new, mine) if is_overruling else (mine, new)
     known = new | mine
-    order = interleave(
-        list(first), list(second), lambda line: line not in old, lambda line: not _is_pattern(known[line])
-    )
+    order = interleave(list(first), list(second), old, {line for line in known if not _is_pattern(known[line])})
     return [known[line] for line in order if line not in old or (line in mine and line in new)]
 
 
@@ -76,9 +78,8 @@ def _settings(text: list[str], *, is_attributes: bool) -> dict[tuple[str, str], 
     return {(pattern, each.lstrip("-!").partition("=")[0]): each for pattern, *given in rows for each in given}
 
 
-def _without_doubles(text: list[str], ours: Counter[str], theirs: Counter[str]) -> list[str]:
+def _without_doubles(text: list[str], surplus: Counter[str]) -> list[str]:
     """Drop the earlier copy of a pattern that the merge has doubled: the later one decides anyway."""
-    surplus = _counts(text) - (ours | theirs)
     kept: list[str] = []
     skip_blank = False
     for at, line in enumerate(text):

@@ -8,9 +8,10 @@ from syncer.merge.blend import blend
 from syncer.merge.data import merge_data
 from syncer.merge.doubles import doubles, is_same
 from syncer.merge.moves import following_moves
+from syncer.merge.outline import Piece
 from syncer.merge.regions import applied, narrowed
 from syncer.merge.result import Merged, assemble
-from syncer.merge.union import Piece, union
+from syncer.merge.union import union
 from syncer.merge.versions import Versions
 
 

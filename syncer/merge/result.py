@@ -44,8 +44,9 @@ class Merged:
 def assemble(parts: Iterable[Part], *, blended: bool) -> Merged:
     """The result, with neighbouring texts joined."""
     joined: list[Part] = []
-    for is_text, run in groupby(filter(None, parts), lambda part: isinstance(part, str)):
-        joined.extend(["".join(map(str, run))] if is_text else run)
+    for is_text, group in groupby(filter(None, parts), lambda part: isinstance(part, str)):
+        run = list(group)
+        joined += ["".join(map(str, run))] if is_text else run
     if any(isinstance(part, Conflict) for part in joined):
         return Merged("conflict", tuple(joined))
     return Merged("blended" if blended else "merged", tuple(joined))

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from syncer.documents.diff import Hunk, hunks, words
-from syncer.merge.edits import edits, is_edit_of, is_insertion, is_one_line, is_rewrite
+from syncer.merge.edits import edits, is_insertion, is_one_line, is_rewrite
 from syncer.merge.guards import cell_count, two_wordings
-from syncer.merge.outline import MARKER
+from syncer.merge.outline import marker
 from syncer.merge.regions import applied, regions
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|\s+|.", re.DOTALL)
@@ -20,7 +21,8 @@ _CODE_OR_STOP = re.compile(
 
 
 def ends_sentence(line: str) -> bool:
-    return line.rstrip('*_")”） \n').endswith((*".!?:;。！？：；",)) or line.endswith("  \n")
+    """Whether a line ends with a stop, or with the two spaces that break a line in Markdown."""
+    return line.rstrip('*_")”） \n').endswith(tuple(".!?:;。！？：；")) or line.endswith("  \n")
 
 
 def covering(base: str, ours: str, theirs: str) -> str | None:
@@ -36,18 +38,15 @@ def covering(base: str, ours: str, theirs: str) -> str | None:
 def merge_row(base: str, ours: str, theirs: str) -> str | None:
     if not 0 < cell_count(base) == cell_count(ours) == cell_count(theirs):
         return None
-    cells = [
-        _merge_piece(*cell) or _merge_cell(*cell)
-        for cell in zip(*map(_CELL_EDGE.split, (base, ours, theirs)), strict=True)
-    ]
+    cells = [_merge_cell(*cell) for cell in zip(*map(_CELL_EDGE.split, (base, ours, theirs)), strict=True)]
     return None if None in cells else "".join(filter(None, cells))
 
 
 def _merge_cell(base: str, ours: str, theirs: str) -> str | None:
-    if ours == theirs or base in (ours, theirs):
-        return ""
+    if (text := _merge_piece(base, ours, theirs)) is not None:
+        return text
     text = merge_sentences(*(f"{cell.rstrip()}\n" for cell in (base, ours, theirs)))
-    return text and f"{text[:-1]} "
+    return text and text[:-1] + ours[len(ours.rstrip()) :]
 
 
 def merge_sentences(base: str, ours: str, theirs: str) -> str | None:
@@ -86,15 +85,23 @@ def _merge_piece(base: str, ours: str, theirs: str) -> str | None:
     if ours == base or theirs in (base, ours):
         return theirs if ours == base else ours
     if theirs.split() in (base.split(), ours.split()):
-        return ours
-    return theirs if ours.split() == base.split() else covering(base, ours, theirs) or _enumeration(base, ours, theirs)
+        return ours if theirs.split() == ours.split() else _respaced(base, ours, theirs)
+    if ours.split() == base.split():
+        return _respaced(base, theirs, ours)
+    return covering(base, ours, theirs) or _enumeration(base, ours, theirs)
+
+
+def _respaced(base: str, edited: str, spaced: str) -> str:
+    """The edited text after the other side's space or line break, if that is new."""
+    old, own, other = (text[: len(text) - len(text.lstrip())] for text in (base, edited, spaced))
+    return other + edited.lstrip() if own == old and edited else edited
 
 
 def _enumeration(base: str, ours: str, theirs: str) -> str | None:
     """A long list of short names, to which each side has only added names."""
     separators = Counter(_SEPARATOR.findall(base)).most_common(1)
     separator = separators[0][0] if separators else "\n"
-    old, *sides = (_items(text, separator) for text in (base, ours, theirs))
+    old, *sides = (_items(text, separator) for text in (base, theirs, ours))
     added: list[tuple[int, int, list[str]]] = []
     for side in sides:
         for hunk in hunks(old, side):
@@ -121,7 +128,7 @@ def _is_name(item: str) -> bool:
 
 def _sentences(text: str) -> Sequence[str]:
     """The list marker, each sentence with the space before it, and the end of the line."""
-    start, end = len(MARKER.findall(text)[0]), len(text.rstrip())
+    start, end = len(marker(text)), len(text.rstrip())
     stops = [match.end() for match in _CODE_OR_STOP.finditer(text, start, end) if match["stop"]]
     cuts = sorted({0, min(start, end), *stops, end, len(text)})
-    return [text[first:last] for first, last in zip(cuts, cuts[1:], strict=False)]
+    return [text[first:last] for first, last in pairwise(cuts)]

@@ -36,7 +36,8 @@ class TreeMerge:
     def _comment(self, base: str, ours: str, theirs: str) -> str:
         if base.strip() == ours.strip() or theirs.strip() in (base.strip(), ours.strip()):
             return theirs if ours == base or base.strip() == ours.strip() != theirs.strip() else ours
-        return self._prefer(ours, theirs)
+        # Two new comments on one line both fit.
+        return self._prefer(ours, theirs) if base.strip() else ours.rstrip() + theirs
 
     def entry(self, base: Node, ours: Node, theirs: Node) -> Node:
         lead, trail = _gentle(base.lead, ours.lead, theirs.lead), self._comment(base.trail, ours.trail, theirs.trail)
@@ -73,19 +74,12 @@ class TreeMerge:
         mine, new = _numbered(base.children, ours.children, theirs.children)
         our_order, their_order = ([at for at in side if at in old and at in mine and at in new] for side in (mine, new))
         is_reordered = our_order != sorted(our_order)
-        if ours.kind == "list":
-            if is_reordered and their_order not in (sorted(their_order), our_order):
-                return None
-            if _is_command_line(ours) and not _only_options_differ(old, mine, new):
-                return None
-            our_own, their_own = (
-                [one[at] for at in one.keys() - old.keys() - two.keys()] for one, two in ((mine, new), (new, mine))
-            )
-            if two_wordings(sentences(our_own), sentences(their_own)):
-                return None
+        is_reordered_twice = is_reordered and their_order not in (sorted(their_order), our_order)
+        if ours.kind == "list" and (is_reordered_twice or _items_disagree(ours, old, mine, new)):
+            return None
         first, second = (new, mine) if their_order != our_order and not is_reordered else (mine, new)
-        known = old | new | mine
-        order = interleave(list(first), list(second), lambda at: at not in old, lambda at: known[at].kind == "comment")
+        comments = {at for at, node in (new | mine).items() if node.kind == "comment"}
+        order = interleave(list(first), list(second), old, comments)
         merged = (self._child(old.get(at), mine.get(at), new.get(at)) for at in order)
         return _without_doubles([child for child in merged if child], ours, theirs)
 
@@ -124,6 +118,29 @@ def _numbered(base: Sequence[Node], *sides: Sequence[Node]) -> tuple[dict[int, N
         {our_numbers.get(at, len(base) + at): node for at, node in enumerate(ours)},
         {their_numbers.get(at, len(base) + len(ours) + at): node for at, node in enumerate(theirs)},
     )
+
+
+def _items_disagree(node: Node, old: dict[int, Node], mine: dict[int, Node], new: dict[int, Node]) -> bool:
+    """Whether what each side added to a list and took from it cannot be trusted together."""
+    if _is_command_line(node) and not _only_options_differ(old, mine, new):
+        return True
+    if _adds_among_removed(old, mine, new) or _adds_among_removed(old, new, mine):
+        return True
+    our_own = (item for at, item in mine.items() if at not in old and at not in new)
+    their_own = (item for at, item in new.items() if at not in old and at not in mine)
+    return two_wordings(sentences(our_own), sentences(their_own))
+
+
+def _adds_among_removed(old: dict[int, Node], adder: dict[int, Node], remover: dict[int, Node]) -> bool:
+    """Whether one side added an item to a group of items that the other has taken out."""
+    gone = {at for at in old if at not in remover}
+    order = list(adder)
+    for place, at in enumerate(order):
+        if at not in old and at not in remover and place:
+            around = [*order[max(0, place - 2) : place], *order[place + 1 : place + 2]]
+            if order[place - 1] in gone and len(gone.intersection(around)) > 1:
+                return True
+    return False
 
 
 def _is_command_line(node: Node) -> bool:
