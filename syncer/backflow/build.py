@@ -96,7 +96,7 @@ class Builder:
         now, base = self.bench.head.files.get(path), self._baseline.render.files.get(change.path)
         job = whole_file_job(path, change, ours, self.bench.head, self.vocabulary) if now == base else None
         if job is None:
-            wanted = change.added.encode("utf-8", "surrogateescape") if change.splices else ours and ours.data
+            wanted = change.added.encode("utf-8", "surrogateescape") if change.splices or not ours else ours.data
             has_it = self.bench.same(path, now.data if now else None, wanted if ours else None)
             raise AlreadyUpstream(HAS_IT) if has_it else Refused(MOVED_ON)
         return lambda _: job

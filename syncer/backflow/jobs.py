@@ -11,7 +11,7 @@ from syncer.backflow.refusal import Refused
 from syncer.backflow.rewrite import Replacement, Rewriter
 from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Trace
-from syncer.changes.change import Change, apply_changes, is_json, splices_of
+from syncer.changes.change import Change, apply_changes, splices_of
 from syncer.disk import File
 from syncer.documents.text import lines
 from syncer.upstream.recipe import Render
@@ -58,7 +58,7 @@ class EditedFile:
         wanted = apply_changes(self.body, changes)
         wanted = wanted if self._final_newline else wanted.removesuffix("\n")
         splices = splices_of(self._lines, changes)
-        if is_json(self.path) or self.body != self.trace.text or not self._final_newline:
+        if any(change.strict_json for change in changes) or self.body != self.trace.text or not self._final_newline:
             splices = list(splices_between(self._lines, lines(wanted)))  # commas and the last newline moved too
         joined: list[tuple[object, Replacement]] = []
         owners = {(splice.start, splice.at): change.id for change in changes for splice in change.splices}

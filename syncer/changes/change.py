@@ -36,6 +36,7 @@ class Change:
     kind: Kind
     splices: tuple[Splice, ...]
     private: bool = False  # it stands in a project block
+    strict_json: bool = False  # commas are not part of it: they follow from what stands next
 
     @property
     def line(self) -> int:
@@ -69,10 +70,6 @@ class Change:
         sign = "~" if self.added.strip() and self.removed.strip() else "+" if self.added.strip() else "-"
         first = (self.added.strip() or self.removed.strip()).partition("\n")[0]
         return f"{sign} {first.removeprefix('- ')}" if first else "blank lines"
-
-
-def is_json(path: str) -> bool:
-    return path.lower().endswith((".json", ".jsonc"))
 
 
 def without_comma(line: str) -> str:
@@ -117,7 +114,7 @@ def apply_changes(base: str, changes: Sequence[Change]) -> str:
             seams.append(len(result))
         position = max(position, splice.end)
     result += old[position:]
-    if changes and is_json(changes[0].path) and base:
+    if changes and changes[0].strict_json:
         _mend_commas(result, seams)
     return "".join(result)
 

@@ -1,14 +1,17 @@
 """The changes between a file's base and the project's version of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
-from syncer.changes.change import Change, Kind, Splice, is_json, without_comma
+from syncer.changes.change import Change, Kind, Splice, without_comma
 from syncer.changes.units import Document, Unit
 from syncer.disk import File, digest
 from syncer.documents.diff import Hunk, hunks, overlap, wording
 from syncer.documents.text import decode_text, lines
 
+_JSON = (".json", ".jsonc")
+_TRAILING_COMMA = re.compile(r",\s*+[}\]]")
 _LOOK_AHEAD = 12  # units; keeps the pairing linear
 _REWORDED = 0.5
 _REWRITTEN = 0.2  # enough where one rule alone gave way to one other
@@ -30,22 +33,23 @@ def find_changes(path: str, base: File | None, ours: File | None, *, id_name: st
     if new is None or kind == "replaced":
         return [Change(digest(name, kind, ours and ours.data)[:10], path, kind, ())]
     document = Document(path, new.body)
-    groups = list(_edited(path, Document(path, old.body), document) if old else _whole(document))
+    strict = bool(old and path.lower().endswith(_JSON) and not _TRAILING_COMMA.search(old.body + new.body))
+    groups = list(_edited(Document(path, old.body), document, strict) if old else _whole(document))
     seen: Counter[tuple[object, ...]] = Counter()
     changes = []
     for private, splices in groups:
-        identity = (name, private, *_identity(path, splices, document))
+        identity = (name, private, *_identity(splices, document, strict))
         seen[identity] += 1
         own_kind = "edit" if private else kind
-        changes.append(Change(digest(identity, seen[identity])[:10], path, own_kind, tuple(splices), private))
+        changes.append(Change(digest(identity, seen[identity])[:10], path, own_kind, tuple(splices), private, strict))
     return changes
 
 
-def _identity(path: str, splices: list[Splice], document: Document) -> tuple[str, ...]:
+def _identity(splices: list[Splice], document: Document, strict_json: bool) -> tuple[str, ...]:
     """The text without what neighbouring edits move: blank lines, and JSON's commas."""
 
     def plain(found: list[str]) -> str:
-        return "".join(without_comma(line) if is_json(path) else line for line in found if line.strip())
+        return "".join(without_comma(line) if strict_json else line for line in found if line.strip())
 
     removed, added = plain([ln for s in splices for ln in s.removed]), plain([ln for s in splices for ln in s.added])
     if removed or added or not splices:
@@ -62,14 +66,14 @@ def _whole(document: Document) -> Iterator[_Group]:
             yield private, own
 
 
-def _edited(path: str, old: Document, new: Document) -> Iterator[_Group]:
-    compared = [list(map(without_comma, side.lines)) if is_json(path) else side.lines for side in (old, new)]
+def _edited(old: Document, new: Document, strict_json: bool) -> Iterator[_Group]:
+    compared = [list(map(without_comma, side.lines)) if strict_json else side.lines for side in (old, new)]
     groups: dict[tuple[object, ...], _Group] = {}
     depth, bracketed = 0, None
     for hunk in hunks(*compared):
         pairs = _paired(old.units(hunk.start, hunk.end), new.units(hunk.new_start, hunk.new_end))
         # A bracket that one hunk opens and a later one closes makes them one change.
-        opened = _brackets_opened(pairs) if is_json(path) else 0
+        opened = _brackets_opened(pairs) if strict_json else 0
         bracketed = bracketed if depth else hunk if opened else None
         depth += opened
         for key, pair, splice in zip(_owners(pairs), pairs, _splices(pairs, hunk, old, new), strict=True):

@@ -45,6 +45,7 @@ data = click.option("-d", "--data", multiple=True, metavar="NAME=VALUE", callbac
 vcs_ref = click.option("-r", "--vcs-ref", metavar="REF", help="A tag, a commit, or a branch to follow from now on.")
 dry_run = click.option("-n", "--dry-run", "--pretend", is_flag=True, help="Show what would happen; change nothing.")
 offline = click.option("--offline", is_flag=True, help="Answer from the cache; do not contact the template.")
+defaults = click.option("-l", "--defaults", is_flag=True, help="Ask nothing: take defaults, leave conflicts marked.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask before going ahead.")
 allow_hidden_text = click.option(
     "--allow-hidden-text", is_flag=True, help="Accept invisible Unicode from the template."

@@ -18,7 +18,7 @@ from syncer.sync.options import Options
 @options.data
 @click.option("--template", metavar="URL", help="Move the project to another address of its template, or a fork.")
 @click.option("--commit", is_flag=True, help="Commit the files that the pull wrote, unless there is a conflict.")
-@click.option("-l", "--defaults", is_flag=True, help="Ask nothing: take defaults, and leave conflicts marked.")
+@options.defaults
 @options.allow_hidden_text
 @options.prereleases
 @options.rendering

@@ -68,7 +68,7 @@ def _nearest(root: Path, history: History, mirror: Mirror, recipe: Recipe, read:
     paths = {path for found in renders.values() for path in found.files.keys() - found.owned}
     actual |= {path: read(path) for path in paths - actual.keys()}
 
-    def total_distance(commit: str) -> int:
+    def total_distance(commit: str) -> float:
         files = renders[commit].files
         return sum(distance(distinct_lines(files[p].data) if p in files else set(), actual[p]) for p in paths)
 

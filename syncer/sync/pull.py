@@ -1,11 +1,10 @@
 """Pull: plan every template of the project, then write it all or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from syncer.address import local_path
 from syncer.errors import SyncError, without_credentials
 from syncer.git import Git
 from syncer.project.answers import read_answers
@@ -21,6 +20,7 @@ from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.plan import Plan, make_plan
 from syncer.upstream.migrations import migrations_between
+from syncer.upstream.mirror import absolute_address
 from syncer.upstream.recipe import Recipe
 
 Settle = Callable[[Outcome], Outcome]  # lets a person settle a file's conflicts
@@ -52,8 +52,8 @@ class Pulled:
 
 def pull(start: Path, options: Options, *, dry_run: bool = False, settle: Settle | None = None) -> Pulled:
     root = project_root(start, options.answers_file)
-    if options.template and (path := local_path(options.template)) and not path.is_absolute():
-        options = replace(options, template=str((start / path).resolve()))
+    if options.template:
+        options = replace(options, template=absolute_address(options.template, start))
     return transact(root, lambda transaction: _pull(root, options, transaction, settle), dry_run=dry_run)
 
 
@@ -125,13 +125,21 @@ def _migrate(transaction: Transaction, found: list[Baseline], steps: list[Callab
 
 
 def take(
-    project: Project, incoming: list[Incoming], options: Options, transaction: Transaction | None, settle: Settle | None
+    project: Project,
+    incoming: list[Incoming],
+    options: Options,
+    transaction: Transaction | None,
+    settle: Settle | None,
+    done: Sequence[Outcome] = (),
 ) -> Pulled:
-    """Plan the versions into their one draft, and write it, state last. Without a transaction, only plan."""
+    """Plan the versions into their one draft, which holds what is `done`, and write it, state last.
+
+    Without a transaction, only plan.
+    """
     draft = incoming[0].baseline.draft
     tagged = [tagged_changes(one.baseline) for one in incoming]
     plans = plan_all(incoming)
-    files = [outcome for plan in plans for outcome in plan.files]
+    files = [*done, *(outcome for plan in plans for outcome in plan.files)]
     if not options.allow_hidden_text:
         refuse_hidden_text(files)
     if settle:

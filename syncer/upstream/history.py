@@ -11,6 +11,8 @@ from syncer.upstream.mirror import Mirror
 _JINJA = re.compile(rb"\{[{%#]|\[[\[%]")
 _RELATED = 0.3  # the share of a source's lines that the text must have, in some version, for the source to count
 _BATCH = 200
+_EDITED = 80  # how alike, in percent, a line is to the one that it is an edit of
+_MOST_COMPARISONS = 40_000
 
 
 @dataclass(frozen=True)
@@ -20,20 +22,31 @@ class _Commit:
     changed: list[tuple[str, str, str]]  # path, old blob, new blob
 
 
-def distance(rendered: set[bytes], actual: set[bytes]) -> int:
+def distance(rendered: set[bytes], actual: set[bytes]) -> float:
     """A line that the project lacks weighs double: taken for the project's deletion, it would never arrive."""
-    return 2 * len(rendered - actual) + len(actual - rendered)
+    missing, extra = rendered - actual, actual - rendered
+    edited = 0
+    if 0 < len(missing) * len(extra) <= _MOST_COMPARISONS:
+        from rapidfuzz.fuzz import ratio
+
+        unpaired = sorted(extra)
+        for line in sorted(missing):
+            grown = line.rstrip(b".") if len(line) > 12 else b"\0"
+            if partner := next((own for own in unpaired if ratio(line, own) >= _EDITED or grown in own), None):
+                unpaired.remove(partner)
+                edited += 1
+    return 2 * (len(missing) - edited) + len(extra) - edited / 10
 
 
 class History:
-    """The default branch, the tags and one more ref. Other branches may be proposals, which hold projects' edits."""
+    """The default branch, the tags and `also`, or `only` that. Other branches may be proposals: projects' edits."""
 
-    def __init__(self, mirror: Mirror, also: str | None = None) -> None:
+    def __init__(self, mirror: Mirror, also: str | None = None, *, only: bool = False) -> None:
         self._mirror = mirror
         self._tagged = set(mirror.refs.tags.values())
-        tips = [tip for tip in (mirror.refs.head, also) if tip]
+        tips = [tip for tip in ((also,) if only else ("--tags", mirror.refs.head, also)) if tip]
         options = ("--topo-order", "--reverse", "--root", "--diff-merges=first-parent", "--no-renames", "--no-abbrev")
-        log = mirror.text("log", *options, "--raw", "-z", "--format=%x01%H %P", "--tags", *tips)
+        log = mirror.text("log", *options, "--raw", "-z", "--format=%x01%H %P", *tips)
         self._commits = [_parse(entry) for entry in log.split("\x01")[1:]]
         self._paths: defaultdict[str, set[str]] = defaultdict(set)
         for commit in self._commits:

@@ -64,6 +64,12 @@ def _parse_refs(listing: str) -> Refs:
     return Refs(targets.get("HEAD") or branches.get(default_branch or ""), default_branch, branches, tags)
 
 
+def absolute_address(address: str, start: Path) -> str:
+    """The address as a project should record it: a relative path would mean something else from elsewhere."""
+    path = local_path(address)
+    return str((start / path).resolve()) if path and not path.is_absolute() else address
+
+
 def _find(address: str, project: Path) -> str:
     """What git can fetch. Copier records a relative path as typed, from a folder that it does not record."""
     url = git_url(address)

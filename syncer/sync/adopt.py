@@ -1,0 +1,174 @@
+"""Adopt: attach a folder whose rule files were copied or written by hand. It is a pull from a base made to fit."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from syncer.changes.renames import distinct_lines, match_renames
+from syncer.disk import File
+from syncer.documents.markdown import front_matter_end, is_markdown
+from syncer.documents.text import decode_text
+from syncer.errors import SyncError
+from syncer.project.answers import Answers
+from syncer.project.draft import Draft, walk
+from syncer.project.ledger import Ledger
+from syncer.project.project import Project
+from syncer.project.root import is_project, upwards
+from syncer.project.transaction import Transaction
+from syncer.sync.base_version import renders_of
+from syncer.sync.baseline import Baseline
+from syncer.sync.hand_written import joined_with_template
+from syncer.sync.incoming import Incoming
+from syncer.sync.options import Options
+from syncer.sync.outcome import Outcome
+from syncer.sync.pull import Pulled, Settle, take, transact
+from syncer.upstream.history import History, distance
+from syncer.upstream.mirror import Mirror, absolute_address
+from syncer.upstream.recipe import MissingAnswers, Recipe, Render
+from syncer.upstream.render import render, render_asking
+from syncer.upstream.versions import Version, version_at
+
+_RULE_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "WORKFLOW.md", "context.md")
+_ABOUT_THE_PROJECT = re.compile(r"(?i)(readme|changelog|license)[^/]*$")
+_CANDIDATES = 4
+_MOST_CHOICES = 4
+
+
+def adopt(
+    start: Path, address: str, options: Options, *, dry_run: bool = False, settle: Settle | None = None
+) -> Pulled:
+    root, address = _root(start.resolve()), absolute_address(address, start)
+    return transact(root, lambda transaction: _adopt(root, address, options, transaction, settle), dry_run=dry_run)
+
+
+def _root(start: Path) -> Path:
+    """The nearest folder with rule files, else the repository's top. Outside a repository, the folder itself."""
+    folders = list(upwards(start))
+    if not (folders[-1] / ".git").exists():
+        return start
+    marked = (folder for folder in folders if is_project(folder) or any((folder / n).exists() for n in _RULE_FILES))
+    return next(marked, folders[-1])
+
+
+def _adopt(
+    root: Path, address: str, options: Options, transaction: Transaction | None, settle: Settle | None
+) -> Pulled:
+    mirror, draft = Mirror(address, root), Draft(root)
+    version = version_at(mirror, options.vcs_ref, options.prereleases)
+    if mirror.unreachable:
+        raise mirror.unreachable
+    recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
+    recipe, latest = render_asking(
+        mirror, version, _with_evident_choices(mirror, version, recipe, draft), (), ask=options.ask
+    )
+    if draft.read(latest.answers_file):
+        raise SyncError(
+            f"{root} already has a template, recorded in {latest.answers_file}.",
+            "Update it with `wf-sync pull`. To add a second template, give it an --answers-file of its own.",
+        )
+    answers = Answers(latest.answers_file, address, None, {})
+    project = Project(root, [answers], Ledger(root))
+    answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)
+    origins = _origins(mirror, version, answered, latest, draft)
+    base = _base(latest, origins, draft)
+    incoming = Incoming(
+        Baseline(project, answers, mirror, recipe, version, False, base, draft), version, recipe, latest
+    )
+    joined = _join_hand_written(incoming, origins)
+    return take(project, [incoming], options, transaction, settle, done=joined)
+
+
+def _lines(file: File | None) -> set[bytes]:
+    return distinct_lines(file.data) if file else set()
+
+
+def _ours(draft: Draft, path: str) -> File | None:
+    return draft.read(place) if (place := draft.locate(path)) else None
+
+
+def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, draft: Draft) -> Recipe:
+    """Where the project's files clearly came from one choice, such as a language, take that as the answer."""
+
+    def likeness(tried: Recipe) -> int:
+        files = render(mirror, version, replace(tried, skip_tasks=True)).files
+        return sum(len(_lines(file) & _lines(_ours(draft, path))) for path, file in files.items())
+
+    try:
+        first = render(mirror, version, replace(recipe, skip_tasks=True))
+        for name, variable in first.variables.items() if any(_ours(draft, path) for path in first.files) else ():
+            if (
+                name not in recipe.data
+                and 1 < len(variable.choices) <= _MOST_CHOICES
+                and variable.value in variable.choices
+            ):
+                others = [replace(recipe, answers={**recipe.answers, name: choice}) for choice in variable.choices]
+                best = max(others, key=likeness)
+                recipe = best if likeness(best) > 1.5 * likeness(recipe) + 2 else recipe
+    except MissingAnswers:  # they are asked for, or named, next
+        return recipe
+    return recipe
+
+
+def _origins(mirror: Mirror, version: Version, recipe: Recipe, latest: Render, draft: Draft) -> dict[str, Render]:
+    """For each of the project's files that the template has or once had, the version that it is nearest to."""
+    history = History(mirror, version.commit, only=True)
+    names = history.file_names()
+    paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
+    actual = {path: _lines(ours) for path in sorted(paths) if (ours := _ours(draft, path))}
+    origins = {
+        path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
+    }
+    history.read_sources({line for path, own in actual.items() if path not in origins for line in own})
+    candidates = {path: history.likely(own, _CANDIDATES) for path, own in actual.items() if path not in origins}
+    renders = renders_of(
+        mirror, [version.commit, *(commit for found in candidates.values() for commit in found)], recipe
+    )
+    for path, commits in candidates.items():
+        having = [renders[commit] for commit in commits if commit in renders] + [latest]
+        if distances := [(distance(_lines(r.files[path]), actual[path]), r) for r in having if path in r.files]:
+            origins[path] = min(distances, key=lambda entry: entry[0])[1]
+    return origins
+
+
+def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
+    """A base in which each hand-copied file is the version that it was copied from."""
+
+    def is_copy(path: str, origin: Render) -> bool:
+        rendered = {line for line in _lines(origin.files[path]) if re.search(rb"[\w\x80-\xff]", line)}
+        return 2 * len(rendered & _lines(_ours(draft, path))) > len(rendered)
+
+    copied = {path: origin for path, origin in origins.items() if is_copy(path, origin)}
+    gone = {path: origin.files[path].data for path, origin in copied.items() if path not in latest.files}
+    renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not _ours(draft, p)))
+    copied = {path: origin for path, origin in copied.items() if path not in gone or path in renamed}
+    files = {path: origin.files[path] for path, origin in copied.items()}
+    holes = {path: origin.holes[path] for path, origin in copied.items() if path in origin.holes}
+    return replace(latest, files=files, holes=holes, sources={}, answers={})
+
+
+def _join_hand_written(incoming: Incoming, origins: dict[str, Render]) -> list[Outcome]:
+    """Put the template's text into the project's own documents. The base gains those files: they are done."""
+    draft, base, latest = incoming.baseline.draft, incoming.baseline.render, incoming.render
+    done: dict[str, Outcome] = {}
+    taken = {draft.locate(path) for path in base.files}
+    for path in sorted(
+        latest.files.keys() - base.files.keys() - latest.owned, key=lambda p: -len(latest.files[p].data)
+    ):
+        place, ours = draft.locate(path), _ours(draft, path)
+        if not (place and ours and is_markdown(path)) or path in latest.holes:
+            continue
+        mine, new = decode_text(ours.data, path), decode_text(latest.files[path].data, path)
+        if not (mine and new) or front_matter_end(new.body):
+            continue
+        base.files[path] = latest.files[path]
+        if place in taken or place in done:  # a link to a file that has the template's text already
+            continue
+        if _ABOUT_THE_PROJECT.match(path):
+            done[place] = Outcome(place, "kept", note="it is your own; `wf-sync diff` shows the template's")
+            continue
+        after = replace(
+            ours, data=mine.encode(joined_with_template(path, mine.body, new.body, origins[path].files[path]))
+        )
+        done[place] = Outcome(place, "merged", ours, after, "your text follows the template's")
+        draft.put(place, after)
+    return list(done.values())
