@@ -1,0 +1,52 @@
+"""`recall`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from syncer.cli import options, output
+from syncer.errors import SyncError
+from syncer.memory.recall import search
+
+
+@options.command('wf-sync recall "two machines keep losing messages"\nwf-sync recall 换行符 --limit 10')
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1, 500), default=5, show_default=True, help="The most passages to show.")
+def recall(query: tuple[str, ...], limit: int) -> int:
+    """Was this solved before? Search the documents, context.md and its past, tags' reasons, and unpulled rules."""
+    question = " ".join(query)
+    if not question.strip():
+        raise SyncError("The query is empty.", "Describe the problem in plain words, in English or Chinese.")
+    with output.progress("Searching"):
+        answer = search.recall(Path.cwd(), question, limit)
+    for hit in [] if output.wants_json() else answer.hits:
+        show_hit(hit)
+        output.say()
+    if not answer.hits:
+        output.say("Nothing found.")
+    for reason in answer.unread:
+        output.note(f"Not searched: {reason}")
+    result = {"hits": list(map(asdict, answer.hits)), "unread": answer.unread}
+    return output.finish(result, _next_step(answer.hits))
+
+
+recall.context_settings["ignore_unknown_options"] = True  # a question may be about `--force`
+
+
+def show_hit(hit: search.Hit) -> None:
+    note = f"  [{hit.note}]" if hit.note else ""
+    output.say((f"{hit.path}:{hit.line}", "bold"), (f"  {hit.heading}".rstrip(), "cyan"), (note, "yellow"))
+    output.say("\n".join(f"  {line}".rstrip() for line in hit.text.split("\n")))
+
+
+def _next_step(hits: list[search.Hit]) -> str:
+    if not hits:
+        return "Try other words. If it is new, write down what you learn."
+    if any(hit.origin == "upstream" for hit in hits):
+        return "`wf-sync pull` brings in the rules that are still upstream."
+    return (
+        f"Read {hits[0].path} around line {hits[0].line}, and build on it."
+        if hits[0].origin != "history"
+        else "`git log -p context.md` shows what was overwritten, and by what."
+    )

@@ -1,0 +1,1 @@
+"""What `hook start` tells a new session."""

@@ -1,0 +1,62 @@
+"""What install last wrote. A later run merges against it, and removes no more than it lists."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from syncer.disk import save, state_folder
+from syncer.errors import SyncError
+
+FORMAT = 1
+
+
+@dataclass
+class Record:
+    """Every path is absolute."""
+
+    template: str = ""
+    data: dict[str, str] = field(default_factory=dict)  # the answers given for it, without secret ones
+    blocks: dict[str, str] = field(default_factory=dict)  # the template's text in each global file
+    gaps: dict[str, int] = field(default_factory=dict)  # how many line ends were put before each block
+    files: dict[str, str] = field(default_factory=dict)  # the template's text of each skill's file
+    links: dict[str, str] = field(default_factory=dict)  # where each leads; empty for a copy
+    created: list[str] = field(default_factory=list)  # global files and folders that were not there before
+
+    def will_write(self, path: Path) -> None:
+        """Note the folders that writing the path is about to create."""
+        self.created += [str(folder) for folder in path.parents if not folder.exists()]
+
+    def save(self) -> None:
+        """An empty record is no file, and takes the empty folders that install made with it."""
+        path = _path()
+        if self.blocks or self.files or self.links:
+            self.will_write(path)
+        else:
+            path.unlink(missing_ok=True)
+        for folder in sorted(map(Path, set(self.created)), reverse=True):
+            if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+                folder.rmdir()
+        if self.blocks or self.files or self.links:
+            self.created = sorted(
+                name for name in set(self.created) if Path(name).exists() or Path(name) in path.parents
+            )
+            save(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode())
+
+
+def _path() -> Path:
+    return state_folder(Path.home()) / "installed.json"
+
+
+def load_record() -> Record:
+    if not _path().exists():
+        return Record()
+    try:
+        stored = dict(json.loads(_path().read_bytes()))
+        if (found := stored.pop("format")) != FORMAT:
+            raise SyncError(f"{_path()} has format {found}, and this wf-sync reads {FORMAT}.", "Upgrade wf-sync.")
+        return Record(**stored)
+    except (ValueError, TypeError, KeyError) as error:
+        raise SyncError(
+            f"{_path()}, the record of what was installed, is damaged.",
+            "Delete it and run again. Without it, your edits are reported instead of merged.",
+        ) from error

@@ -1,0 +1,94 @@
+"""What there is to install: a template's required blocks and skills."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from syncer.address import local_path
+from syncer.documents.blocks import required_blocks
+from syncer.documents.markdown import is_markdown
+from syncer.documents.text import decode_text, lines
+from syncer.errors import SyncError, without_credentials
+from syncer.memory.install.record import Record
+from syncer.memory.install.skills import Skills
+from syncer.project.project import open_project, project_root
+from syncer.project.root import is_project
+from syncer.sync.baseline import baselines
+from syncer.sync.guards import refuse_hidden_text
+from syncer.sync.options import Options
+from syncer.sync.outcome import Outcome
+from syncer.upstream.bundled import render_bundled
+from syncer.upstream.mirror import Mirror
+from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.render import render
+from syncer.upstream.versions import version_at
+
+_BUNDLED = "the template that comes with wf-sync"
+_SKILL_FILE = re.compile(r"\.(?:agents|claude|gemini|codex)/skills/([^/]+)/(.+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: dict[str, str]  # to be remembered
+    rules: str
+    skills: Skills
+
+
+def read_source(start: Path, options: Options, record: Record) -> Source:
+    """The named template at its latest release, else the version that the project has, else the bundled one."""
+    if options.template or not (options.answers_file or is_project(project_root(start))):
+        name = _name(options.template, start) if options.template else _BUNDLED
+        given = {**(record.data if record.template == name else {}), **options.data}
+        renders = [_standalone(start, replace(options, data=given))]
+        data = {key: value for key, value in given.items() if key in renders[0].answers}
+    else:
+        found = baselines(open_project(start, options.answers_file), options)
+        renders = [render(one.mirror, one.version, replace(one.recipe, data=options.data)) for one in found]
+        name, data = ", ".join(without_credentials(one.answers.address) for one in found), {}
+    source = Source(name, data, _rules(renders), _skills(renders))
+    if not source.rules and not source.skills:
+        raise SyncError(
+            f"{name} has no required block and no skill to install.",
+            "Name another with --template, or run this outside a project to get wf-sync's own.",
+        )
+    return source
+
+
+def _name(address: str, start: Path) -> str:
+    path = local_path(address)
+    return str((start / path).resolve()) if path else without_credentials(address)
+
+
+def _standalone(start: Path, options: Options) -> Render:
+    address, home = options.template or _BUNDLED, Path.home()
+    recipe = Recipe(address, home, data=options.data, trust=options.trust, skip_tasks=True, operation="copy")
+    if not options.template:
+        return render_bundled(recipe)
+    mirror = Mirror(_name(address, start) if local_path(address) else address, home)
+    rendered = render(mirror, version_at(mirror, options.vcs_ref), recipe)
+    if not options.allow_hidden_text:  # in a project, pull has seen to this
+        taken = (path for path in rendered.files if _SKILL_FILE.match(path) or is_markdown(path))
+        refuse_hidden_text(Outcome(path, "added", None, rendered.files[path]) for path in taken)
+    return rendered
+
+
+def _rules(renders: Iterable[Render]) -> str:
+    """Each required block once, with CLAUDE.md's first."""
+    found: dict[str, str] = {}
+    for one in renders:
+        for path in sorted(filter(is_markdown, one.files), key=lambda path: (path != "CLAUDE.md", path)):
+            if not _SKILL_FILE.match(path) and (text := decode_text(one.files[path].data, path)):
+                for block in required_blocks(text.body):
+                    found.setdefault(block.name, "".join(lines(text.body)[block.start : block.end]))
+    return "\n".join(found.values())
+
+
+def _skills(renders: Iterable[Render]) -> Skills:
+    found: Skills = {}
+    for one in renders:
+        for path, file in sorted(one.files.items()):
+            if (parts := _SKILL_FILE.fullmatch(path)) and not file.link:
+                found.setdefault(parts[1], {}).setdefault(parts[2], file)
+    return {name: files for name, files in found.items() if "SKILL.md" in files}

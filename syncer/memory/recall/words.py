@@ -1,0 +1,70 @@
+"""Text as search terms: English words by their stems, Chinese by single characters and pairs."""
+
+import re
+import sqlite3
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from functools import cache
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]{{1,64}}")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_stems: dict[str, str] = {}
+
+
+def tokens(text: str) -> list[str]:
+    """Words in lower case, and whole runs of Chinese."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def is_unspaced(token: str) -> bool:
+    return bool(_IS_UNSPACED.match(token))
+
+
+@cache
+def _stemmer() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(
+        "CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter unicode61 remove_diacritics 2');"
+        "CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)"
+    )
+    return connection
+
+
+def stems(words: Iterable[str]) -> list[str]:
+    """By SQLite's Porter stemmer. Chinese stays as it is. One call for many words is much the faster."""
+    wanted = list(words)
+    if new := [word for word in set(wanted).difference(_stems) if not is_unspaced(word)]:
+        stemmer = _stemmer()
+        stemmer.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", enumerate(new))
+        _stems.update((new[row], stem) for row, stem in stemmer.execute("SELECT doc, term FROM stems"))
+        stemmer.rollback()
+    return [_stems.get(word, word) for word in wanted]
+
+
+def pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+@cache
+def _term(piece: str) -> str:
+    """A checksum, not the word: the index then holds none of the project's text, and a query no FTS5 syntax."""
+    return f"{zlib.crc32(piece.encode()):x}"
+
+
+def indexed(stemmed: list[str]) -> str:
+    """What the index stores for a text's stems."""
+    pieces = (piece for stem in stemmed for piece in ([*pairs(stem), *stem] if is_unspaced(stem) else [stem]))
+    return " ".join(map(_term, pieces))
+
+
+def phrase(stemmed: tuple[str, ...]) -> str:
+    """The FTS5 phrase that finds these stems side by side."""
+    pieces = (piece for stem in stemmed for piece in ((is_unspaced(stem) and pairs(stem)) or [stem]))
+    return f'"{" ".join(map(_term, pieces))}"'
+
+
+def length(found: list[str]) -> int:
+    """About how many words the tokens are. A Chinese word is a little under two characters."""
+    return sum(len(token) * 3 // 5 + 1 if is_unspaced(token) else 1 for token in found)
