@@ -79,3 +79,36 @@ def pull(
         with output.progress("Pulling", len(projects)) as advance:
             rows = local.pull_all(projects, Options(**choices), Pace(jobs, advance), dry_run=dry_run, commits=commit)
     return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit)
+
+
+@options.command(
+    'wf-sync fleet harvest ~/code\nwf-sync fleet harvest ~/code --send 7c1e90ab --why "Four needed it"', group=fleet
+)
+@_over_projects
+@click.option("--send", multiple=True, metavar="ID", help="Tag this group shared, and propose it once.")
+@click.option("--why", default="", metavar="TEXT", help="The reason, which goes into the request.")
+@options.dry_run
+@options.yes
+@click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template that you cannot push to.")
+def harvest(
+    roots: tuple[Path, ...],
+    jobs: int | None,
+    send: tuple[str, ...],
+    why: str,
+    dry_run: bool,
+    yes: bool,
+    fork: bool,
+    **choices: Any,
+) -> int:
+    """Find the changes that several projects made independently, and send each group as one proposal.
+
+    Changes tagged `project` are left out. On a terminal it walks through the groups.
+    """
+    from syncer.cli.backflow import Consent
+    from syncer.cli.fleet_harvest import Picker
+    from syncer.fleet.harvest import harvest as gather
+
+    projects = find_projects(roots or [Path()])
+    with output.progress("Comparing", len(projects)) as advance:
+        found = gather(projects, Options(**choices), Pace(jobs, advance))
+    return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why).run(send)

@@ -14,7 +14,7 @@ from syncer.project.lock import holding
 from syncer.project.root import upwards
 from syncer.sync.options import Options
 from syncer.sync.pull import commit, pull
-from syncer.sync.status import status
+from syncer.sync.status import Status, status
 
 _COMMIT_PATIENCE_SECONDS = 600
 
@@ -33,9 +33,13 @@ def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], pace: Pac
 
 
 def _status(root: Path, run: Path, *, options: Options) -> Row:
+    return look_at(root, run, options)[0]
+
+
+def look_at(root: Path, run: Path, options: Options) -> tuple[Row, Status]:
     options, notes = for_reading(root, options, run)
     found = status(root, options)
-    return Row(
+    row = Row(
         str(root),
         "conflict" if found.conflicts else "behind" if found.behind else "current",
         found.behind,
@@ -49,6 +53,7 @@ def _status(root: Path, run: Path, *, options: Options) -> Row:
         conflicts=found.conflicts,
         notes=notes + found.notes,
     )
+    return row, found
 
 
 def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bool) -> Row:

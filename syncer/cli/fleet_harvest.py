@@ -1,0 +1,144 @@
+"""Showing the groups of a harvest, and sending those that the user picks."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from syncer.backflow.prepare import Wishes
+from syncer.cli import output
+from syncer.cli.backflow import Consent, propose
+from syncer.cli.diffs import show_diff
+from syncer.cli.fleet_report import entry, short_names, show_remarks, some
+from syncer.errors import SyncError
+from syncer.fleet.groups import Group, Member
+from syncer.fleet.harvest import Harvest
+from syncer.fleet.sharing import Shared, share
+from syncer.sync.options import Options
+
+
+@dataclass
+class Picker:
+    found: Harvest
+    choices: Options
+    consent: Consent
+    why: str
+    shared: dict[str, Shared] = field(default_factory=dict)
+    troubles: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._name = short_names([row.path for row in self.found.rows])
+
+    def run(self, ids: tuple[str, ...]) -> int:
+        groups = {group.id: group for group in self.found.groups}
+        if unknown := next((wanted for wanted in ids if wanted.lower() not in groups), None):
+            raise SyncError(f"No group has the id `{unknown}`.", "Run it without --send for the current ids.")
+        if ids:
+            for group in (groups[wanted] for wanted in dict.fromkeys(map(str.lower, ids))):
+                self._show(group)
+                self._send(group, may_raise=not self.shared)
+        elif output.interactive() and not output.wants_json():
+            self._walk_through()
+        elif not output.wants_json():
+            for group in groups.values():
+                self._show(group)
+        if not groups:
+            output.say("No two projects of one template made the same change.")
+        show_remarks(self.found.rows, self._name)
+        result = {
+            "projects": [entry(row) for row in self.found.rows],
+            "groups": [self._entry(group) for group in groups.values()],
+            "notes": self.troubles,
+        }
+        look = bool(self.troubles) or any(row.needs_a_person for row in self.found.rows)
+        return output.finish(result, self._next_step(), look=look)
+
+    def _walk_through(self) -> None:
+        for number, group in enumerate(self.found.groups, 1):
+            self._show(group)
+            if _is_recorded(group):
+                continue
+            key = output.choose(f"({number}/{len(self.found.groups)}) [s]hare and send, [n]ext, [q]uit?", "snq")
+            if key == "q":
+                return
+            if key == "s":
+                why = self.why or click.prompt("Reason", default="", show_default=False, err=True)
+                self._send(group, why, may_raise=False)
+                output.say()
+
+    def _show(self, group: Group) -> None:
+        first = group.members[0]
+        share_of = f"{len(group.projects)} of {self.found.users[first.template]} projects"
+        files = some(sorted({member.path for member in group.members}))
+        output.say((group.id, "cyan"), (f"  {share_of} {_deed(first)}", "bold"), f"  {files}")
+        if group.proposed and (sent := group.proposed.proposal):
+            output.say((f"Proposed already: {sent.url or sent.branch}", "green"))
+        for number, (diff, members) in enumerate(group.variants.items()):
+            names = some(list(dict.fromkeys(self._name(str(member.project)) for member in members)))
+            output.say((f"{'Nearly so, in' if number else 'In'} {names}", "dim"))
+            if diff:
+                show_diff(diff)
+        output.say()
+
+    def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
+        def from_one(root: Path, ids: list[str]) -> None:
+            done = propose(root, self.choices, Wishes(ids), self.consent)
+            self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
+            for sent in (sent for sent in done.sent if not sent.url):
+                output.say(sent.next_step)
+
+        if self.consent.dry_run and group.proposed:
+            return
+        try:
+            shared = share(group, self.choices, why or self.why, from_one)
+        except SyncError as error:
+            if may_raise:
+                raise
+            self._trouble(str(error))
+            return
+        if shared:
+            self.shared[group.id] = shared
+            output.say(f"Tagged shared in {len(group.projects) - len(shared.unrecorded)} projects.")
+            for root, failure in shared.unrecorded.items():
+                self._trouble(f"Not recorded in {root}: {failure}")
+
+    def _trouble(self, text: str) -> None:
+        self.troubles.append(text)
+        output.note(text)
+
+    def _entry(self, group: Group) -> dict[str, Any]:
+        known = group.proposed.proposal if group.proposed else None
+        proposal = self.shared[group.id].proposal if group.id in self.shared else known
+        return {
+            "id": group.id,
+            "projects": group.projects,
+            "of": self.found.users[group.members[0].template],
+            "path": group.members[0].path,
+            "diff": group.diff,
+            "changes": [
+                {"project": member.project, "id": member.id, "path": member.path, "diff": diff}
+                for diff, members in group.variants.items()
+                for member in members
+            ],
+            "branch": proposal.branch if proposal else None,
+            "url": (proposal.url or None) if proposal else None,
+        }
+
+    def _next_step(self) -> str:
+        if self.shared:
+            return "Commit each project's .wf-sync.yml. Once the proposal is merged and released, `wf-sync fleet pull`."
+        if not all(map(_is_recorded, self.found.groups)):
+            return "Nothing was sent. `--send ID --why REASON` tags a group shared and proposes it once."
+        return "Nothing to do."
+
+
+def _is_recorded(group: Group) -> bool:
+    return bool(group.proposed) and all(member.proposal for member in group.members)
+
+
+def _deed(member: Member) -> str:
+    if member.kind != "edit":
+        return {"new": "added this file", "deleted": "deleted this file", "replaced": "replaced this file"}[member.kind]
+    signs = {line[:1] for line in member.diff.splitlines()}
+    return f"{'changed' if signs >= {'+', '-'} else 'added' if '+' in signs else 'removed'} this rule"

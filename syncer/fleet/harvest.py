@@ -1,0 +1,65 @@
+"""Gather every project's changes, with its answers set aside, and group them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from syncer.backflow.generalise import Expression, Vocabulary
+from syncer.errors import SyncError
+from syncer.fleet.contact import mirrors_of
+from syncer.fleet.groups import Group, Member, find_groups
+from syncer.fleet.listing import identity_of
+from syncer.fleet.local import look_at
+from syncer.fleet.rows import Row, failed
+from syncer.fleet.workers import Pace, run_all
+from syncer.sync.baseline import Baseline
+from syncer.sync.options import Options
+from syncer.sync.survey import Tracked
+
+
+@dataclass(frozen=True)
+class Harvest:
+    rows: list[Row]
+    groups: list[Group]
+    users: Counter[str]  # how many projects each template has
+
+
+def harvest(projects: Sequence[Path], options: Options, pace: Pace) -> Harvest:
+    rows, members = [], []
+    users: Counter[str] = Counter()
+    done = dict(run_all(partial(_gather, options=options), projects, pace))
+    for root in projects:
+        found = done[root]
+        row, templates, own = (failed(root, found), [], []) if isinstance(found, SyncError) else found
+        rows.append(row)
+        users.update(templates)
+        members += own
+    return Harvest(rows, find_groups(members), users)
+
+
+def _gather(root: Path, run: Path, *, options: Options) -> tuple[Row, list[str], list[Member]]:
+    row, found = look_at(root, run, options)
+    offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
+    baselines = {id(one.baseline): one.baseline for one in offered}.values()
+    members = [member for baseline in baselines for member in _members(baseline, offered)]
+    return row, list({identity_of(mirror.url) for mirror in mirrors_of(root)}), members
+
+
+def _members(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
+    variables = {name: one for name, one in baseline.render.variables.items() if not one.secret}
+    strict = Vocabulary.of({name: one.value for name, one in variables.items() if not one.choices})
+    texts = {name: str(one.value) for name, one in variables.items() if type(one.value) in (str, int)}
+    loose = Vocabulary([*strict.expressions.values(), *(Expression(n, text) for n, text in texts.items() if text[1:])])
+    template = identity_of(baseline.mirror.url)
+    for one in changes:
+        change = one.change
+        if one.baseline is baseline and (change.kind != "edit" or change.added.strip() or change.removed.strip()):
+            diffs = _set_aside(change.diff, strict), _set_aside(change.diff, loose)
+            yield Member(baseline.project.root, template, change.id, change.path, change.kind, *diffs, one.proposal)
+
+
+def _set_aside(text: str, answers: Vocabulary) -> str:
+    """Every spelling of an answer becomes the bare variable: `shop` has no `my_shop` form to compare with."""
+    return "".join(p if isinstance(p, str) else f"{{{{ {p.code.split()[0]} }}}}" for p in answers.split(text))
