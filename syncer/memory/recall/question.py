@@ -95,7 +95,7 @@ def _chinese(run: str) -> Iterator[Idea]:
             yield vocabulary.idea((character,), 0.6) if is_word else Idea((character,), weight=0.2, guessed=True)
     for left, right in pairwise(parts):  # a word that the vocabulary cut in two
         if not {left, right} <= vocabulary.filler:
-            yield Idea((left[-1] + right[0],), weight=0.3, guessed=len(left + right) > 2)
+            yield Idea((left[-1] + right[0],), weight=0.4, guessed=len(left + right) > 2)
 
 
 def _segments(run: str) -> Iterator[str]:

@@ -8,10 +8,11 @@ from functools import cached_property
 from syncer.memory.recall.index import Index, Row
 from syncer.memory.recall.question import Idea, Phrase
 
-_SYNONYM = 0.8
-_HEADING = 1.0
-_IN_BOTH = 0.5  # what the weaker of text and heading adds
-_AROUND = 0.35  # in an outer heading, the file's name, or a neighbouring passage of the section
+_SYNONYM = 0.95
+_LENGTH_MATTERS = 0.3
+_HEADING = 1.2
+_IN_BOTH = 0.75  # what the weaker of text and heading adds
+_AROUND = 0.3  # in an outer heading, the file's name, or a neighbouring passage of the section
 _NEIGHBOURS = 3
 _USUAL_LENGTH = 35
 _CANDIDATES = 600
@@ -82,7 +83,7 @@ class Ranking:
         return sorted(ranked, key=lambda one: -one.score)
 
     def _ranked(self, row: Row, evidence: list[_Evidence]) -> Ranked:
-        brevity = 1 / (0.8 + 0.2 * min(row.length, 10 * _USUAL_LENGTH) / _USUAL_LENGTH)
+        brevity = 1 / (1 + _LENGTH_MATTERS * (min(row.length / _USUAL_LENGTH, 10) - 1))
         score = sum(
             max(one.own_weight * one.own.strength(row, brevity), _SYNONYM * one.any_weight * strength)
             for one in evidence
@@ -92,7 +93,8 @@ class Ranking:
         present = [one for one in words if row.id in one.any_word.anywhere]
         share = sum(one.any_weight for one in present) / (sum(one.any_weight for one in words) or 1)
         frequent = max(self._size // 4, 10)
-        telling = sum(not one.idea.everyday and len(one.any_word.anywhere) <= frequent for one in present)
+        rare = [one for one in present if not one.idea.everyday and len(one.any_word.anywhere) <= frequent]
+        telling = sum(len(one.idea.own) if row.id in one.own.heading else 1 for one in rare)
         return Ranked(row, score * _ORIGINS[row.origin], share, telling)
 
 

@@ -29,6 +29,7 @@ _SENTENCE_END = re.compile(r"[.?!;]\s|[。？！；\n]")
 _SENTENCES = 4  # from each end of a long prompt
 _PROMPT_SECONDS = 2
 _PROMPT_HITS = 3
+_PROMPT_CANDIDATES = 8
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def recall(start: Path, question: str, limit: int) -> Answer:
 
 def bearing_on(root: Path, prompt: str) -> list[Hit]:
     """The few passages that clearly bear on a prompt, from what the project holds today."""
-    questions = [found for found in map(ideas, _parts(prompt)) if sum(not idea.everyday for idea in found) > 1]
+    questions = [found for found in map(ideas, _parts(prompt)) if sum(len(i.own) for i in found if not i.everyday) > 1]
     if not questions:
         return []
     shelves = _todays_shelves(root)
@@ -85,9 +86,9 @@ def bearing_on(root: Path, prompt: str) -> list[Hit]:
         for shelf in shelves:
             index.update(shelf, deadline)
         ranking = Ranking(index)
-        ranked = (one for question in questions for one in ranking.rank(question))
-        clear = sorted((one for one in ranked if one.row.origin in origins and _is_clear(one)), key=lambda o: -o.score)
-        close = [one for one in clear if one.score >= 0.6 * clear[0].score]
+        ranked = ([one for one in ranking.rank(question) if one.row.origin in origins] for question in questions)
+        clear = sorted((one for answers in ranked for one in _clear(answers)), key=lambda one: -one.score)
+        close = [one for one in clear if one.score >= 0.45 * clear[0].score]
         return list(islice(_hits(_varied(close), shelves, prompt[:_QUESTION_CHARACTERS]), _PROMPT_HITS))
 
     return using_index(root, search, patience=0.5)
@@ -102,8 +103,10 @@ def _parts(prompt: str) -> list[str]:
     return list(dict.fromkeys([*whole, *sentences[:_SENTENCES], *sentences[-_SENTENCES:]]))
 
 
-def _is_clear(one: Ranked) -> bool:
-    return (one.telling >= 2 and one.share >= 0.55) or (one.telling >= 3 and one.share >= 0.4)
+def _clear(ranked: list[Ranked]) -> list[Ranked]:
+    """Nothing, unless one of the best has several telling words and a good part of the question."""
+    best = [one for one in ranked[:_PROMPT_CANDIDATES] if one.telling >= 2]
+    return best if any(one.share >= (0.55 if one.telling == 2 else 0.4) for one in best) else []
 
 
 def _varied(ranked: list[Ranked]) -> list[Ranked]:
