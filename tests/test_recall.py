@@ -1,0 +1,132 @@
+"""`recall`."""
+
+import shutil
+
+import pytest
+from kit import GUIDE, add_after
+
+TOKEN = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+QUESTIONS = ["design a protocol so that two machines stop losing messages", "设计一个协议，让两台机器之间不再丢消息"]
+
+
+@pytest.fixture
+def folder(lab):
+    """No template and no repository."""
+    return lab.inside("plain")
+
+
+def hits(folder, *query):
+    return folder.json("recall", *query)["hits"]
+
+
+def places(folder, *query):
+    return [(hit["path"], hit["line"]) for hit in hits(folder, *query)]
+
+
+@pytest.mark.parametrize(("language", "heading"), [("en", "pointer rule"), ("zh", "指针规则")])
+def test_the_pointer_rule_answers_in_either_language(lab, language, heading):
+    project = lab.project(lab.our_template().url, language=language)
+    for question in QUESTIONS:
+        best = hits(project, question)[0]
+        assert (best["path"], heading in best["heading"]) == ("CROSS-MACHINE.md", True)
+        assert best["text"] == project.read(best["path"]).split("\n")[best["line"] - 1]
+
+
+def test_it_follows_the_disk_and_ignores_what_git_ignores(lab, folder):
+    lab.write({"outside.md": "walrus\n"})
+    folder.write({".gitignore": "own/\n", "own/a.md": "walrus\n", "node_modules/a.md": "walrus\n"})
+    (folder.path / "link.md").symlink_to(lab.path / "outside.md")
+    assert places(folder, "walrus") == []
+    folder.write({"笔记/a.md": "\ufeff# Zoo\r\n\r\n- Feed the walrus.\r\n- 负载均衡用轮询"})
+    assert [(hit["line"], hit["heading"], hit["text"]) for hit in hits(folder, "walrus")] == [
+        (3, "Zoo", "- Feed the walrus.")
+    ]
+    assert places(folder, "怎么做负载均衡") == [("笔记/a.md", 4)]
+    folder.replace("笔记/a.md", "walrus", "penguins")
+    assert (places(folder, "walrus"), places(folder, "penguin")) == ([], [("笔记/a.md", 3)])
+    folder.write({"笔记/a.md": None})
+    assert places(folder, "penguin") == []
+
+
+def test_the_templates_documents_count_even_where_git_ignores_them(project):
+    project.git("rm", "--cached", "GUIDE.md")
+    project.write({".gitignore": "GUIDE.md\n"})
+    assert places(project.inside("src"), "riskiest") == [("GUIDE.md", 7)]
+
+
+def test_text_that_context_md_once_held_is_found_and_marked(folder):
+    folder.git("init")
+    folder.commit({"context.md": "## State\n\n- Trying the walrus parser.\n- Stays the same.\n"})
+    folder.commit({"context.md": "## State\r\n\r\n- Trying the penguin parser.\r\n- Stays the same.\r\n"})
+    folder.replace("context.md", "penguin", "otter")
+    (old,) = hits(folder, "walrus")
+    assert (old["heading"], old["line"], old["text"]) == ("State", 3, "- Trying the walrus parser.")
+    assert old["note"] == f"overwritten in commit {folder.git('rev-parse', 'HEAD')[:7]}"
+    assert [hit["origin"] for word in ("penguin", "otter", "stays") for hit in hits(folder, word)] == [
+        "history",
+        "project",
+        "project",
+    ]
+
+
+def test_the_reason_for_a_tag_is_found_at_its_line(project):
+    project.write({"GUIDE.md": add_after(GUIDE, "a push.", "- Pin the clock.")})
+    project.tag("project", "Pin the clock", why="Daylight saving broke the nightly run")
+    (hit,) = hits(project, "daylight")
+    assert "Daylight saving" in project.read(hit["path"]).split("\n")[hit["line"] - 1]
+
+
+def test_unpulled_rules_are_marked_and_need_no_contact(template, project):
+    template.release({"GUIDE.md": add_after(GUIDE, "a push.", "- Quarantine a flaky test.")})
+    project.wf("status")
+    shutil.move(template.url, template.url + ".away")
+    assert [hit["origin"] for hit in hits(project, "quarantine", "riskiest")].count("upstream") == 1
+    assert "upstream, not pulled yet" in project.wf("recall", "quarantine").stdout
+    shutil.move(template.url + ".away", template.url)
+    project.pull()
+    assert [hit["origin"] for hit in hits(project, "quarantine")] == ["project"]
+
+
+def test_what_cannot_be_read_is_named_and_the_rest_is_searched(template, project):
+    project.replace(".copier-answers.yml", template.url, "https://templates.invalid/rules.git")
+    project.write({"wide.md": "a".encode("utf-16"), "deep.md": ">" * 10_000, ".wf-sync.yml": "format: 9\n"})
+    answer = project.json("recall", "riskiest")
+    assert len(answer["hits"]) == 1
+    assert all(name in " ".join(answer["unread"]) for name in ("wide.md", "deep.md", ".wf-sync.yml, line 1"))
+
+
+def test_query_syntax_is_text(folder):
+    folder.write({"a.md": "- Never use --force.\n"})
+    for query in ('"force', "force AND NOT (x OR", "text:force* ^ NEAR(a b)", "--force", "force'; DROP TABLE terms"):
+        assert places(folder, query) == [("a.md", 1)]
+    assert places(folder, '"*') == []
+    folder.wf("recall", " ", exit=2)
+
+
+def test_no_secret_is_shown_and_the_cache_holds_no_text(lab, folder):
+    key = "-----BEGIN " + "PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n"
+    folder.write({"a.md": f"Deploy like this:\n\n- Deploy with {TOKEN}\n- Deploy by zanzibar.\n\n## Deploy\n{key}"})
+    shown = folder.wf("recall", "deploy").stdout
+    assert ("zanzibar" in shown, TOKEN in shown, "MIIE" in shown) == (True, False, False)
+    assert not any(b"zanzibar" in data for data in lab.home.files().values())
+
+
+def test_a_lead_comes_with_its_list_and_a_long_line_is_cut_around_the_word(folder):
+    folder.write({"a.md": "Pack for the voyage:\n\n- rope\n- tar\n\n" + "filler " * 5000 + "walrus " + "more " * 5000})
+    assert hits(folder, "voyage")[0]["text"] == "Pack for the voyage:\n\n- rope\n- tar"
+    (hit,) = hits(folder, "walrus")
+    assert "walrus" in hit["text"]
+    assert len(hit["text"]) < 1300
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"junk" * 99, lambda data: data[:5000], lambda data: data[:4096] + b"x" * (len(data) - 4096)],
+)
+def test_a_damaged_index_heals(lab, folder, damage):
+    folder.write({"a.md": "walrus\n"})
+    hits(folder, "walrus")
+    (index,) = lab.home.path.rglob("*.sqlite")
+    index.write_bytes(damaged := damage(index.read_bytes()))
+    assert places(folder, "walrus") == [("a.md", 1)]
+    assert index.read_bytes() != damaged
