@@ -72,6 +72,14 @@ def test_changes_tagged_project_stay_out_of_a_new_template(lab, project):
     assert release(lab.inside("rules"))["tagged"]
 
 
+def test_a_name_that_is_a_common_word_is_replaced_only_on_request(lab):
+    lab.write({"shop/CLAUDE.md": "# Shop\n\n- Never shop for a library.\n"})
+    assert "--name" in lab.wf("template", "new", "plain", "--from", "shop").stdout
+    lab.wf("template", "new", "named", "--from", "shop", "--name", "Shop")
+    assert lab.read("plain/template/CLAUDE.md.jinja") == lab.read("shop/CLAUDE.md")
+    assert lab.read("named/template/CLAUDE.md.jinja") == "# {{ project_name }}\n\n- Never shop for a library.\n"
+
+
 def test_a_folder_without_rules_makes_no_template(lab):
     lab.write({"plain/main.py": ""})
     assert "no rule file" in lab.wf("template", "new", "rules", "--from", "plain", exit=2).stderr

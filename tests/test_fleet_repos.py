@@ -101,6 +101,22 @@ def test_one_branch_is_pushed_only_when_there_is_something_new(lab, template, pr
     assert bare.git("log", "--format=%s", f"main..{BRANCH}") == "Update the template to v4.0.0\n"
 
 
+def test_the_branch_holds_the_update_and_nothing_else(lab):
+    template = lab.template({"GUIDE.md": GUIDE, "OLD.md": "Old\n"})
+    project = lab.project(template.url)
+    project.commit({"run.txt": "saved with CRLF\r\n", ".gitignore": "*.env\n"})
+    project.write({".gitattributes": "*.txt text\n"})
+    project.git("add", ".gitattributes")
+    project.git("commit", "--message", "Attributes")
+    bare = published(lab, project)
+    template.release({"OLD.md": None, "规则/新.md": "新\n", "local.env": "A=1\n"})
+
+    update(lab)
+
+    changed = bare.git("diff", "--name-only", "-z", "main", BRANCH).split("\0")
+    assert changed == [".copier-answers.yml", ".wf-sync.yml", "OLD.md", "规则/新.md", ""]
+
+
 def test_the_projects_of_a_monorepo_share_the_branch(lab, template, project):
     for name in ("api", "web", "damaged"):
         shutil.copytree(project.path, lab.path / "mono" / name, ignore=shutil.ignore_patterns(".git"))

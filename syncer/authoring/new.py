@@ -77,19 +77,21 @@ def from_project(folder: Path, project: Path, name: str | None, options: Options
             f"{project} has no rule file to take, such as CLAUDE.md, AGENTS.md or one under .claude/.{why}",
             "Name the project's top folder, or leave out --from to start from the bundled template.",
         )
+    is_replaced = bool(name) or is_distinctive(_name_of(root))
     name = name or _name_of(root)
     bundled = _bundled_files(root, rules.files)
     blanks = {path: bundled[path] for path in STATE_FILES if path in rules.left_out}
     own = rules.files.get(_ATTRIBUTES, File(b"")).data
     attributes = File(own if b"eol=lf" in own else bundled[_ATTRIBUTES].data + own)
     answers = File((bundled_template() / "template/common/answers.yml.jinja").read_bytes())
-    sources = _as_sources(rules.files | {_ATTRIBUTES: attributes}, name) | _as_sources(blanks, _STAND_IN)
+    sources = _as_sources(rules.files | {_ATTRIBUTES: attributes}, name if is_replaced else None)
+    sources |= _as_sources(blanks, _STAND_IN)
     sources |= {"copier.yml": File(_CONFIG.encode()), "template/{{ _copier_conf.answers_file }}.jinja": answers}
     _create(folder, sources)
-    if is_distinctive(name):
+    if is_replaced:
         note = f"The name {name} became {{{{ {_NAME} }}}}."
     else:
-        note = f"The name {name} is too common a word to replace. Write {{{{ {_NAME} }}}} where it means the project."
+        note = f"The name {name} is a common word, so it stays as it is. With --name, it is replaced all the same."
     return Made(folder, sorted(rules.files), rules.left_out, [note])
 
 
@@ -105,11 +107,12 @@ def _bundled_files(root: Path, rules: Mapping[str, File]) -> dict[str, File]:
     return render_bundled(Recipe("bundled", root, data={_NAME: _STAND_IN, "language": language, "gates": True})).files
 
 
-def _as_sources(files: Mapping[str, File], name: str) -> dict[str, File]:
+def _as_sources(files: Mapping[str, File], name: str | None) -> dict[str, File]:
     """All end in `.jinja`, so that git and agents in the template's repository do not obey them."""
-    dialect, in_text = Dialect({}), Vocabulary.of({_NAME: name})
+    dialect, exact = Dialect({}), [Expression(_NAME, name)] if name else []
+    in_text = Vocabulary([*exact, *Vocabulary.of({_NAME: name}).expressions.values()])
     # A variant of the name needs a filter, and Windows has no `|` in file names.
-    in_paths = Vocabulary([Expression(_NAME, name)] * is_distinctive(name))
+    in_paths = Vocabulary(exact)
     return {
         f"template/{dialect.source(in_paths.split(path))}.jinja": replace(
             file, data=dialect.source(in_text.split(file.data.decode())).encode()

@@ -9,7 +9,7 @@ from typing import Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
-from syncer.fleet.rows import Row
+from syncer.fleet.rows import Row, Touched
 
 Namer = Callable[[str], str]
 _NAMES_SHOWN = 5
@@ -54,10 +54,8 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
         return output.finish({"projects": []}, "Nothing to do.")
     name = short_names([row.path for row in rows])
     output.table(("Project", "Version", "Result", "Files"), ([name(row.path), *_movement(row)] for row in rows))
-    for row in [] if output.wants_json() else rows:
-        for file in (file for file in row.files if file.diff):
-            output.say((f"\n{name(row.path)}: {file.action} {file.path}", "bold magenta"))
-            show_diff(file.diff)
+    if not output.wants_json():
+        _show_diffs(rows, name)
     show_remarks(rows, name)
     results = {row.result for row in rows}
     if dry_run and any(row.behind for row in rows):
@@ -70,6 +68,17 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
         review = "Push the commits." if committed else "Review and commit each project."
         return _finish(rows, f"{review} `wf-sync undo` in a project takes its pull back.")
     return _finish(rows, "Nothing to do.")
+
+
+def _show_diffs(rows: list[Row], name: Namer) -> None:
+    holders: dict[Touched, list[str]] = defaultdict(list)
+    for row in rows:
+        for file in row.files:
+            if file.diff:
+                holders[file].append(name(row.path))
+    for file, names in holders.items():
+        output.say((f"\n{', '.join(names)}: {file.action} {file.path}", "bold magenta"))
+        show_diff(file.diff)
 
 
 def _movement(row: Row) -> list[str]:
@@ -95,7 +104,7 @@ def show_remarks(rows: list[Row], name: Namer) -> None:
                 remarks[str(text), style].append(name(row.path))
     output.say()
     for (text, style), names in remarks.items():
-        output.say((f"{some(names)}: ", "bold"), (text, style))
+        output.say((f"{', '.join(names) if style else some(names)}: ", "bold"), (text, style))
 
 
 def entry(row: Row) -> dict[str, Any]:

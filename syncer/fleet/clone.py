@@ -1,6 +1,7 @@
 """A throwaway clone of one repository, and its update branch."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from syncer.address import parse_remote
@@ -66,7 +67,6 @@ class Clone:
 
     def continue_branch(self) -> None:
         """Put the update branch into the work tree, with the default branch merged into it."""
-        self._git.must("add", "--all")
         self._git.must("checkout", "--quiet", "--force", "--detach", str(self.tip))
         if with_identity(self._git).run("merge", "--quiet", "--no-commit", "--no-ff", self.base).status:
             raise SyncError(
@@ -75,18 +75,24 @@ class Clone:
             )
 
     def repeats_branch(self) -> bool:
-        """Whether the work tree makes exactly the edits that the update branch makes already."""
+        """Whether what is staged makes exactly the edits that the update branch makes already."""
         if self.tip is None:
             return False
         edits = ("diff-tree", "-r", "--no-renames")
         return self._git.text(*edits, self.base, self._tree()) == self._git.maybe(*edits, f"{self.tip}^", self.tip)
 
+    def stage(self, paths: Iterable[Path]) -> None:
+        """Only these: git may take other files for modified, by their line endings. Ignored ones stay out."""
+        changed = self._git.text("ls-files", "-z", "--modified", "--others", "--exclude-standard").split("\0")
+        wanted = sorted(set(changed) & {path.relative_to(self.folder).as_posix() for path in paths})
+        request = "".join(f"{path}\0" for path in wanted).encode("utf-8", "surrogateescape")
+        self._git.must("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=request)
+
     def _tree(self) -> str:
-        self._git.must("add", "--all")
         return self._git.text("write-tree")
 
     def push(self, subject: str) -> None:
-        """Commit the work tree as the update branch, unless somebody has pushed to that since we fetched."""
+        """Commit what is staged as the update branch, unless somebody has pushed to that since we fetched."""
         message = f"{subject}\n\n{_TRAILER}: {self._tree()}\n"
         with_identity(self._git).must("commit", "--quiet", "--no-verify", "--message", message)
         lease = f"--force-with-lease=refs/heads/{BRANCH}:{self.tip or ''}"

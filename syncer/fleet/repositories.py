@@ -43,7 +43,7 @@ class _Updater:
     def __call__(self, listed: Listed, run: Path) -> list[Row]:
         with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
             clone = Clone(listed, Path(scratch, "clone"))
-            projects = _Projects(clone.folder, self.options, run, Path(scratch, "state"))
+            projects = _Projects(clone, self.options, run, Path(scratch, "state"))
             rows = [projects.pull(root) for root in projects_under(clone.folder)]
             if not rows:
                 raise SyncError(
@@ -97,32 +97,34 @@ def _marked(rows: list[Row], result: Result, note: str = "", **fields: Any) -> l
 class _Projects:
     """The projects in one clone. Their rows have paths relative to it."""
 
-    top: Path
+    clone: Clone
     options: Options
     run: Path
     state: Path
 
     def pull(self, root: Path) -> Row:
-        path = root.relative_to(self.top).as_posix()
+        path = root.relative_to(self.clone.folder).as_posix()
         try:
             with self._leaving_no_trace():
                 mirrors = mirrors_of(root)
             options = for_pulling(mirrors, self.options, self.run)
             with self._leaving_no_trace():
-                return replace(row_of(pull(root, options), dry_run=False), path=path)
+                pulled = pull(root, options)
+            self.clone.stage(root / written for written in pulled.written)
+            return replace(row_of(pulled, dry_run=False), path=path)
         except Exception as error:
-            return Row(path, "failed", error=str(as_failure(error)).replace(f"{self.top}{os.sep}", ""))
+            return Row(path, "failed", error=str(as_failure(error)).replace(f"{self.clone.folder}{os.sep}", ""))
 
     def carry_on(self, row: Row) -> tuple[Row, bool]:
         """Pull on top of what people made of the update branch. Gives the row as it is now, and whether that wrote."""
         if not _has_update(row):
             return row, False
         with self._leaving_no_trace():
-            unsettled = status(self.top / row.path, replace(self.options, contact="if-needed"))
+            unsettled = status(self.clone.folder / row.path, replace(self.options, contact="if-needed"))
         if unsettled.conflicts:
             held = ", ".join(template.version for template in unsettled.templates)
             return replace(row, result="conflict", conflicts=unsettled.conflicts, latest=held), False
-        again = self.pull(self.top / row.path)
+        again = self.pull(self.clone.folder / row.path)
         if again.error:
             return again, False
         files = {file.path: file for file in row.files} | {f.path: f for f in again.files if f.diff or f.runs_code}

@@ -6,6 +6,7 @@ Threads would not do: rendering is CPU-bound, and the renderer redirects stdout 
 import gc
 import multiprocessing
 import os
+import signal
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -78,7 +79,12 @@ class _Worker:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=(theirs, work, scratch))
-        self.process.start()
+        # It inherits this until it is ready, or a Ctrl-C during its imports would print a traceback.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
         theirs.close()
 
     def give(self, job: object) -> None:
@@ -101,6 +107,7 @@ def _serve(pipe: Any, work: Callable[[Any, Path], object], scratch: Path) -> Non
     isolate_from_caller()
     tempfile.tempdir = str(scratch)  # so that even a killed worker leaves nothing behind
     with suppress(EOFError, OSError, KeyboardInterrupt):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         while True:
             job = pipe.recv()
             try:
