@@ -44,6 +44,7 @@ class Builder:
 
     def build(self, changes: Sequence[Change]) -> dict[str, File | None]:
         """The template's files that change; None for one that goes."""
+        self.jobs, self.notes = [], defaultdict(list)
         by_path = defaultdict(list)
         for change in changes:
             by_path[self._path(change)].append(change)

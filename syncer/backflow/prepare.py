@@ -107,11 +107,7 @@ def _prepare(
         builder = Builder(bench, [one.change for one in candidates if one.result == "proposed"])
         guard = Guard(baseline, builder.vocabulary, bench.in_sources)
         reasons = _screen(candidates, guard, bench, wishes)
-        files = builder.build([one.change for one in candidates if one.result == "proposed"])
-        for one in candidates:
-            one.notes += builder.notes[one.change.id]
-            if refusal := builder.refused.get(one.change.id):
-                one.refuse(refusal)
+        files = _build(builder, candidates)
         going = [one.change for one in candidates if one.result == "proposed"]
         owed = translations_owed([source for source, file in files.items() if file], checkout.modes)
         entries = (Entry(reasons[change.id], *_own_edit(builder, change)) for change in going)
@@ -120,6 +116,29 @@ def _prepare(
             _title(wishes, guard), sorted(files), len(going), entries, owed, builder.is_in_language_branch(), credit
         )
         return Prepared(head, candidates, files, source_diff(files, bench.original), message, branch)
+
+
+def _build(builder: Builder, candidates: list[Candidate]) -> dict[str, File | None]:
+    """A rule is not deleted upstream while the one that takes its place is refused."""
+    files = builder.build([one.change for one in candidates if one.result == "proposed"])
+    for one in candidates:
+        if refusal := builder.refused.get(one.change.id):
+            one.refuse(refusal)
+    refused = [one.change for one in candidates if one.result == "refused" and one.change.added.strip()]
+    holes = {(change.path, change.splices[0].start) for change in refused if change.kind == "edit"}
+    orphans = False
+    for one in reversed(candidates):
+        change = one.change
+        is_deletion = one.result == "proposed" and change.kind == "edit" and not change.added.strip()
+        if is_deletion and (change.path, change.splices[-1].end) in holes:
+            one.refuse(Refused("it makes room for a change that is refused; name its id to send it alone"))
+            holes.add((change.path, change.splices[0].start))
+            orphans = True
+    if orphans:
+        return _build(builder, candidates)
+    for one in candidates:
+        one.notes += builder.notes[one.change.id]
+    return files
 
 
 def _title(wishes: Wishes, guard: Guard) -> str:

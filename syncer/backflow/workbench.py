@@ -16,7 +16,8 @@ from syncer.disk import File, read_file, write_file
 from syncer.documents.text import decode, lines
 from syncer.errors import SyncError
 from syncer.sync.incoming import Incoming
-from syncer.upstream.copier_private import Marker, render_checkout
+from syncer.upstream.copier_private import render_checkout
+from syncer.upstream.jinja_hooks import Marker
 from syncer.upstream.mirror import Checkout
 
 _QUOTED_OR_FILTER = re.compile(r"""'[^']*'|"[^"]*"|[|.]\s*\w+""")

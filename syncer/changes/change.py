@@ -21,8 +21,9 @@ class Splice:
     at: int
     removed: tuple[str, ...]
     added: tuple[str, ...]
-    after_blank: bool = False  # set where a blank line that separates it belongs to a neighbouring change
-    before_blank: bool = False
+    # The project's blank lines above and below the run of new lines that it is in, if they are new too.
+    blank_above: int | None = None
+    blank_below: int | None = None
 
     @property
     def end(self) -> int:
@@ -87,16 +88,19 @@ def _split_comment(line: str) -> tuple[str, str]:
 def splices_of(old: list[str], changes: Iterable[Change]) -> list[Splice]:
     """The changes' splices in order, each with any blank line that it needs and a change left out would have given."""
     splices = sorted((s for change in changes for s in change.splices), key=lambda s: (s.start, s.at, s.end))
-    above, position = "", 0
+    above, position, taken_up_to = "", 0, 0
     for index, splice in enumerate(splices):
         above = old[splice.start - 1] if splice.start > position else above
         following = splices[index + 1] if index + 1 < len(splices) else None
         below = following.added if following and following.start == splice.end else old[splice.end : splice.end + 1]
         added = splice.added
-        if added and splice.after_blank and above.strip() and added[0].strip():
+        is_first = splice.blank_above is not None and taken_up_to <= splice.blank_above
+        is_last = splice.blank_below is not None and not (following and following.at <= splice.blank_below)
+        if added and is_first and above.strip() and added[0].strip():
             added = ("\n", *added)
-        if added and splice.before_blank and "".join(below[:1]).strip() and added[-1].strip():
+        if added and is_last and "".join(below[:1]).strip() and added[-1].strip():
             added = (*added, "\n")
+        taken_up_to = splice.at + len(splice.added) if added else taken_up_to
         splices[index] = replace(splice, added=added)
         above, position = added[-1] if added else above, splice.end
     return splices

@@ -1,6 +1,7 @@
 """The changes between a file's base and the project's version of it."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
@@ -14,7 +15,7 @@ _JSON = (".json", ".jsonc")
 _TRAILING_COMMA = re.compile(r",\s*+[}\]]")
 _LOOK_AHEAD = 12  # units; keeps the pairing linear
 _REWORDED = 0.5
-_REWRITTEN = 0.2  # enough where one rule alone gave way to one other
+_REWRITTEN = 0.2  # enough where as many rules came as went
 
 _Pair = tuple[Unit | None, Unit | None]
 _Group = tuple[bool, list[Splice]]  # private, and the splices of one change
@@ -104,8 +105,10 @@ def _paired(removed: list[Unit], added: list[Unit]) -> list[_Pair]:
 
     def take_up_to(end: int, new_end: int) -> None:
         gone, come = removed[done:end], added[new_done:new_end]
-        if len(gone) == len(come) == 1 and _is_rewrite(gone[0], come[0], likeness(done, new_done)):
-            pairs.append((gone[0], come[0]))
+        side_by_side = list(zip(gone, come, strict=False)) if len(gone) == len(come) else []
+        alike = (_is_rewrite(*pair, likeness(done + n, new_done + n)) for n, pair in enumerate(side_by_side))
+        if side_by_side and all(alike):
+            pairs.extend(side_by_side)
         else:
             pairs.extend([(unit, None) for unit in gone] + [(None, unit) for unit in come])
 
@@ -152,9 +155,10 @@ def _owners(pairs: list[_Pair]) -> list[tuple[int, int]]:
 
 def _splices(pairs: list[_Pair], hunk: Hunk, old: Document, new: Document) -> Iterator[Splice]:
     start, at = hunk.start, hunk.new_start
+    found = [line for line in range(at, hunk.new_end) if not new.lines[line].strip()]
+    blanks = [None, *found, None]
     for removed, added in pairs:
         end, new_end = removed.end if removed else start, added.end if added else at
-        after_blank = bool(added) and at > hunk.new_start and not new.lines[at - 1].strip()
-        before_blank = bool(added) and new_end < hunk.new_end and not new.lines[new_end].strip()
-        yield Splice(start, at, tuple(old.lines[start:end]), tuple(new.lines[at:new_end]), after_blank, before_blank)
+        above, below = blanks[bisect_left(found, at)], blanks[bisect_left(found, new_end) + 1]
+        yield Splice(start, at, tuple(old.lines[start:end]), tuple(new.lines[at:new_end]), above, below)
         start, at = end, new_end

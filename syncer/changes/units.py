@@ -38,7 +38,7 @@ class Unit:
             )
         if self.kind == "row":
             return later.kind == "row" and self.text.strip().count("\n") > 0
-        if self.kind == "key":
+        if self.kind == "key" and later.kind != "heading":
             openers = ("}", "]", ")", "- ") if self.text.rstrip().endswith(":") else ("}", "]", ")")
             return later.level > self.level or (later.level == self.level and later.text.lstrip().startswith(openers))
         return False

@@ -111,10 +111,11 @@ class _Planner:
             why = "you deleted it"
         elif target is None:
             why = "a link takes it out of the project"
-        elif new.files.get(target) == new.files[path]:
-            return None
         else:
-            why = f"it is a link to {target}"
+            owner = next((name for name, place in self._baseline.places.items() if place == target), target)
+            if new.files.get(owner) == new.files[path]:
+                return None
+            why = f"a link makes it one file with {owner}"
         return Outcome(path, "kept", note=f"{why}, so the template's change is not applied")
 
     def _added(self, path: str) -> Outcome | None:

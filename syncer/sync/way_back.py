@@ -26,6 +26,7 @@ class _Arrival:
     path: str  # the base's name for the file
     start: int
     end: int  # the base's lines that it stands in place of
+    line: int  # in the new version
     text: str
     wording: Counter[str]
 
@@ -60,11 +61,14 @@ def come_back(incoming: Incoming, merged: set[str], still_open: set[str]) -> Ret
                     found |= own
                     changes[index] = as_sent
                     returned.taken.add(change.id)
+        staying = _staying(path, found)
         if found:
             base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
-            returned.ours[path] = apply_changes(base.body if base else "", [_giving_way(c, found) for c in changes])
+            returned.ours[path] = apply_changes(
+                base.body if base else "", [_giving_way(c, found, staying) for c in changes]
+            )
         if found and path in landed:
-            common = [_in_its_words(splice, arrival) for splice, arrival in found.items() if arrival.path == path]
+            common = [_in_its_words(splice, arrival) for splice, arrival in found.items() if splice in staying]
             returned.new_files[landed[path]] = path, "".join(line for splice in common for line in splice.added)
     return returned
 
@@ -139,7 +143,7 @@ def _arrivals_in(incoming: Incoming, path: str, old_name: str) -> Iterator[_Arri
     document = Document(path, new.body)
     for hunk in hunks(lines(old.body) if old else [], document.lines):
         for unit in document.units(hunk.new_start, hunk.new_end):
-            yield _Arrival(old_name, hunk.start, hunk.end, unit.text, wording(unit.text))
+            yield _Arrival(old_name, hunk.start, hunk.end, unit.start, unit.text, wording(unit.text))
 
 
 def _in_its_words(splice: Splice, arrival: _Arrival) -> Splice:
@@ -147,7 +151,17 @@ def _in_its_words(splice: Splice, arrival: _Arrival) -> Splice:
     return replace(splice, added=tuple(lines(text.replace(text.strip("\n"), arrival.text.strip("\n"), 1))))
 
 
-def _giving_way(change: Change, found: dict[Splice, _Arrival]) -> Change:
-    """A rule that came back in its place gets the template's wording. One that came back elsewhere is taken out."""
-    staying = (s for s in change.splices if s not in found or _is_in_place(change.path, s, found[s]))
-    return replace(change, splices=tuple(_in_its_words(s, found[s]) if s in found else s for s in staying))
+def _staying(path: str, found: dict[Splice, _Arrival]) -> set[Splice]:
+    """The rules that came back in their place, and in their order."""
+    staying, line = set(), -1
+    for splice in sorted(found, key=lambda splice: splice.at):
+        if _is_in_place(path, splice, found[splice]) and found[splice].line > line:
+            staying.add(splice)
+            line = found[splice].line
+    return staying
+
+
+def _giving_way(change: Change, found: dict[Splice, _Arrival], staying: set[Splice]) -> Change:
+    """A rule that stays gets the template's wording. One that came back elsewhere is taken out."""
+    kept = (splice for splice in change.splices if splice not in found or splice in staying)
+    return replace(change, splices=tuple(_in_its_words(s, found[s]) if s in found else s for s in kept))

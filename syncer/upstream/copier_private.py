@@ -6,14 +6,11 @@ tests/test_copier_contract.py fails when what we rely on changes.
 
 import os
 import re
-import sys
-import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
-from types import CodeType
 from typing import Any, Literal
 
 from copier._jinja_ext import SandboxedEnvironment, get_yield_context
@@ -22,31 +19,16 @@ from copier._settings import SettingsModel, is_trusted_repository
 from copier._template import Template
 from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
 from copier._user_data import Question
-from jinja2 import FunctionLoader, pass_context
-from jinja2.runtime import Context
 
 from syncer.disk import File, write_file
 from syncer.errors import SyncError, without_credentials
+from syncer.upstream.foreign_code import reporting, stdout_to_stderr
 from syncer.upstream.holes import stand_in
+from syncer.upstream.jinja_hooks import Marker, mark_sources, share_compiled_code, watch_volatile, watched
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Variable
 from syncer.upstream.task_output import read_task_output
 from syncer.upstream.versions import Version
-
-_VOLATILE = (
-    "ans_random",
-    "random",
-    "random_mac",
-    "shuffle",
-    "password_hash",
-    "strftime",
-    "lipsum",
-    "now",
-    "make_secret",
-)
-Marker = Callable[[str, str], str]  # given a source's path and text, the text to render in its place
-_COMPILED_KEPT = 5000
-_compiled: dict[tuple[str, str | None, str], CodeType] = {}  # most sources are the same in both versions
 
 
 def settings_file() -> Path:
@@ -56,46 +38,13 @@ def settings_file() -> Path:
 def require_trust(recipe: Recipe, features: Collection[str]) -> None:
     if not features or recipe.trust:
         return
-    with _reporting("Copier's settings could not be read"):
+    with reporting("Copier's settings could not be read"):
         trusted = is_trusted_repository(SettingsModel.from_file().trust, recipe.address)
     if not trusted:
         raise SyncError(
             f"The template {recipe.address} runs code on this machine ({', '.join(features)}).",
             f"If you trust it, add --trust, or list it under `trust:` in {settings_file()}.",
         )
-
-
-@contextmanager
-def _reporting(what: str) -> Iterator[None]:
-    """A template can raise anything."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    except SyncError:
-        raise
-    except Exception as error:
-        line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
-        place = f" in {name}{line}" if (name := getattr(error, "name", None)) and line else ""
-        problem = " ".join(f"{error} {error.__cause__ or ''}".split()) or type(error).__name__
-        raise SyncError(
-            f"{what}{place}: {problem.rstrip('.')}.",
-            "Mend the template or the answer (--data NAME=VALUE), or take another version with --vcs-ref.",
-        ) from error
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """Tasks and prompts write to stdout, which belongs to our own report."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
 
 
 def _template(checkout: Checkout, version: Version, address: str) -> Template:
@@ -152,19 +101,18 @@ class _Worker(Worker):
     @cached_property
     def jinja_env(self) -> SandboxedEnvironment:
         env = super().jinja_env
-        for table in (env.filters, env.globals):
-            table.update({name: self._watched(table[name]) for name in _VOLATILE if name in table})
+
+        def reset_yield() -> None:  # Copier does this whenever a source is compiled
+            yielded = get_yield_context(env)
+            yielded.yield_name = yielded.yield_iterable = None
+
+        watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
-            _share_compiled_code(env, repr(self.template.envops))
+            share_compiled_code(env, repr(self.template.envops), reset_yield)
         return env
 
-    def _watched(self, function: Any) -> Any:
-        @pass_context  # also keeps Jinja from calling it once, while compiling
-        def watched(context: Context, /, *args: Any, **kwargs: Any) -> Any:
-            self.volatile = True
-            return context.call(function, *args, **kwargs)
-
-        return watched
+    def note_volatile(self) -> None:
+        self.volatile = True
 
     @property
     def answers_relpath(self) -> Path:
@@ -172,7 +120,7 @@ class _Worker(Worker):
 
     def _render_context(self) -> AnyByStrMutableMapping:
         context = super()._render_context()
-        context.update({name: self._watched(context[name]) for name in ("now", "make_secret")})
+        context.update({name: watched(context[name], self.note_volatile) for name in ("now", "make_secret")})
         if Phase.current() != Phase.TASKS:
             context["_copier_conf"]["dst_path"] = PurePath(self.recipe.project)
         return context
@@ -201,7 +149,7 @@ class _Worker(Worker):
 
     def _render_file(self, src_relpath: Path, dst_relpath: Path, extra_context: AnyByStrDict | None = None) -> None:
         self.sources[dst_relpath.as_posix()] = src_relpath.as_posix()
-        with _reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
+        with reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
             super()._render_file(src_relpath, dst_relpath, extra_context)
 
     def _render_path(self, relpath: Path) -> Iterable[tuple[Path, AnyByStrDict | None]]:
@@ -214,7 +162,7 @@ class _Worker(Worker):
 
     def render(self) -> None:
         if self.marker:  # only now, so that no mark gets into an answer
-            _mark_sources(self.jinja_env, self.marker)
+            mark_sources(self.jinja_env, self.marker)
         with Phase.use(Phase.RENDER):
             self._render_template()
 
@@ -280,7 +228,7 @@ class _Worker(Worker):
         for path, file in self.files.items():
             write_file(self.dst_path / path, file)
         self.dst_path.mkdir(exist_ok=True)
-        with Phase.use(Phase.TASKS), _stdout_to_stderr(), _reporting("A task of the template failed"):
+        with Phase.use(Phase.TASKS), stdout_to_stderr(), reporting("A task of the template failed"):
             self._execute_tasks(self.template.tasks)
         self.files = read_task_output(self.dst_path, self.files.keys(), self.recipe.project)
 
@@ -310,29 +258,6 @@ class _Worker(Worker):
         )
 
 
-def _mark_sources(env: SandboxedEnvironment, marker: Marker) -> None:
-    loader = env.loader
-    assert loader
-    env.loader = FunctionLoader(lambda name: marker(name, loader.get_source(env, name)[0]))
-
-
-def _share_compiled_code(env: SandboxedEnvironment, options: str) -> None:
-    compile_source = env.compile
-
-    def compile_once(source: Any, name: str | None = None, filename: str | None = None) -> CodeType:
-        if not isinstance(source, str):
-            return compile_source(source, name, filename)
-        if len(_compiled) > _COMPILED_KEPT:
-            _compiled.clear()
-        if (source, name, options) not in _compiled:
-            _compiled[source, name, options] = compile_source(source, name, filename)
-        yielded = get_yield_context(env)  # compiling is also where Copier resets this
-        yielded.yield_name = yielded.yield_iterable = None
-        return _compiled[source, name, options]
-
-    env.compile = compile_once  # type: ignore[assignment]
-
-
 @contextmanager
 def _working(
     checkout: Checkout, version: Version, recipe: Recipe, destination: Path | None = None
@@ -341,7 +266,7 @@ def _working(
     try:
         with (
             TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch,
-            _reporting(f"Template version {version.name} does not render"),
+            reporting(f"Template version {version.name} does not render"),
         ):
             yield _Worker.of(checkout, version, recipe, destination or Path(scratch, recipe.project.name).resolve())
     finally:
@@ -371,7 +296,7 @@ def render_checkout(
 
 def ask_questions(checkout: Checkout, version: Version, recipe: Recipe, known: Collection[str]) -> Mapping[str, Any]:
     """Let Copier ask the person the questions that have no answer, except the `known` secret ones."""
-    with _working(checkout, version, recipe) as worker, _stdout_to_stderr():
+    with _working(checkout, version, recipe) as worker, stdout_to_stderr():
         worker.use_stand_ins(0, real=worker.template.secret_questions - set(known))
         settled = set(worker.data) | worker.answers.hidden
         worker.defaults = False
@@ -395,7 +320,7 @@ def migration(
         with _working(*new, recipe, destination=recipe.project) as worker:
             with suppress(MissingAnswers):  # a migration may be what supplies them
                 worker.answer()
-            with Phase.use(Phase.MIGRATE), _stdout_to_stderr(), _reporting("A migration of the template failed"):
+            with Phase.use(Phase.MIGRATE), stdout_to_stderr(), reporting("A migration of the template failed"):
                 worker._execute_tasks(tasks)
 
     return run

@@ -1,0 +1,52 @@
+"""Small additions to the Jinja environment that Copier sets up."""
+
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, pass_context
+from jinja2.runtime import Context
+
+Marker = Callable[[str, str], str]  # given a source's path and text, the text to render in its place
+
+_VOLATILE = {"ans_random", "random", "random_mac", "shuffle", "password_hash", "strftime", "lipsum"}
+_COMPILED_KEPT = 5000
+_compiled: dict[tuple[str, str | None, str], CodeType] = {}
+
+
+def watched(function: Any, on_call: Callable[[], None]) -> Any:
+    @pass_context  # also keeps Jinja from calling it only once, while compiling
+    def call(context: Context, /, *args: Any, **kwargs: Any) -> Any:
+        on_call()
+        return context.call(function, *args, **kwargs)
+
+    return call
+
+
+def watch_volatile(env: Environment, on_call: Callable[[], None]) -> None:
+    """Hear of each use of a random value or the clock."""
+    for table in (env.filters, env.globals):
+        table.update({name: watched(table[name], on_call) for name in _VOLATILE & table.keys()})
+
+
+def mark_sources(env: Environment, marker: Marker) -> None:
+    loader = env.loader
+    assert loader
+    env.loader = FunctionLoader(lambda name: marker(name, loader.get_source(env, name)[0]))
+
+
+def share_compiled_code(env: Environment, options: str, on_compile: Callable[[], None]) -> None:
+    """Compile each source once a process: most are the same in both versions, and for every project of a fleet."""
+    compile_source = env.compile
+
+    def compile_once(source: Any, name: str | None = None, filename: str | None = None) -> CodeType:
+        if not isinstance(source, str):
+            return compile_source(source, name, filename)
+        if len(_compiled) > _COMPILED_KEPT:
+            _compiled.clear()
+        if (source, name, options) not in _compiled:
+            _compiled[source, name, options] = compile_source(source, name, filename)
+        on_compile()
+        return _compiled[source, name, options]
+
+    env.compile = compile_once  # type: ignore[assignment]

@@ -1,0 +1,77 @@
+"""Attaching projects whose files were copied or written by hand."""
+
+import json
+
+import pytest
+from kit import GUIDE, add_after
+
+RULES = [
+    "Back up before a migration.", "Pin every dependency.", "Log in UTC.", "Review your own diff first.",
+    "Delete dead code.", "Rotate keys each quarter.", "Prefer small releases.", "Measure, then tune.", "Say thanks.",
+]  # fmt: skip
+
+
+def version(number):
+    text = add_after(GUIDE, "riskiest step.", *(f"- {rule}" for rule in RULES[: number - 1]))
+    return text.replace("whole suite", "entire suite") if number > 5 else text
+
+
+def test_version_three_of_ten_copied_and_edited(lab):
+    template = lab.template({"GUIDE.md.jinja": "For {{ project_name }}.\n\n" + version(1), "OLD.md": version(4)})
+    for number in range(2, 11):
+        template.release({"GUIDE.md.jinja": "For {{ project_name }}.\n\n" + version(number)})
+    template.release({"OLD.md": None, "NEW.md": version(5)})
+
+    def edited(text):
+        text = text.replace("- Tag the release.\n", "").replace("every dependency", "every dependency but ours")
+        return f"For harbour-log.\n\n{text}- Ring the bell.\n"
+
+    project = lab.inside("project")
+    project.write({"GUIDE.md": edited(version(3)), "OLD.md": version(4), "main.py": "pass\n"})
+    before = project.files()
+    assert "Say thanks." in project.wf("adopt", template.url, "--dry-run").stdout and project.files() == before
+    project.wf("adopt", template.url)
+    assert project.read("GUIDE.md") == edited(version(10))
+    assert project.read("NEW.md") == version(5) and "OLD.md" not in project.files()
+    assert [change["tag"] for change in project.changes()] == ["untagged"] * 3
+    assert "pull" in project.wf("adopt", template.url, exit=2).stderr
+    project.wf("undo")
+    assert project.files() == before
+
+
+def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
+    template = lab.our_template()
+    fresh = lab.project(template.url, "fresh", project_name="shop")
+    pasted = next(line for line in fresh.read("CLAUDE.md").splitlines() if line.startswith("- "))
+    own = {
+        "CLAUDE.md": f"# Shop\r\n\r\n- Prices are in cents.\r\n{pasted}\r\n",
+        "AGENTS.md": "Use pnpm.",
+        "context.md": "Our notes\n",
+        ".gitattributes": "*.png binary\n",
+        ".claude/settings.json": json.dumps({"model": "x", "hooks": {"Stop": []}}, indent=2),
+    }
+    project = lab.inside("shop")
+    project.git("init")
+    project.write(own)
+    project.inside("src").wf("adopt", "../../upstream.git")
+    assert (
+        project.read("CLAUDE.md").replace("\r\n", "\n")
+        == fresh.read("CLAUDE.md") + "\n# Shop\n\n- Prices are in cents.\n"
+    )
+    assert project.read("AGENTS.md") == fresh.read("AGENTS.md") + "\nUse pnpm."
+    assert project.read("context.md") == "Our notes\n"
+    assert {"*.png binary", *fresh.read(".gitattributes").splitlines()} <= set(
+        project.read(".gitattributes").splitlines()
+    )
+    settings = json.loads(project.read(".claude/settings.json"))
+    assert settings["model"] == "x" and settings["hooks"].keys() == {"Stop", "SessionStart", "UserPromptSubmit"}
+    assert project.pull() == {}
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_language_of_the_copied_files_is_recognised(lab, language):
+    template = lab.our_template()
+    project = lab.inside("copied")
+    project.write({"WORKFLOW.md": lab.project(template.url, language=language).read("WORKFLOW.md")})
+    project.wf("adopt", template.url, "--data", "project_name=project")
+    assert f"language: {language}" in project.read(".copier-answers.yml") and project.changes() == []

@@ -1,0 +1,42 @@
+"""syncer/upstream/copier_private.py builds on Copier's internals. These fail when Copier changes them."""
+
+import inspect
+from functools import cached_property
+
+import pytest
+from copier._main import Worker
+from copier._template import Template
+from kit import CONFIG
+
+from syncer.upstream.copier_private import _Worker
+
+
+@pytest.mark.parametrize("name", [name for name in vars(_Worker) if name.startswith("_") and not name.startswith("__")])
+def test_each_overridden_method_is_still_there_with_its_parameters(name):
+    ours = getattr(_Worker, name)
+    assert list(inspect.signature(ours).parameters) == list(inspect.signature(getattr(Worker, name)).parameters)
+
+
+def test_what_we_preset_is_still_a_cached_property():
+    preset = {
+        Template: "vcs local_abspath commit commit_hash git_index_modes",
+        Worker: "template jinja_env match_exclude",
+    }
+    assert all(isinstance(vars(owner)[name], cached_property) for owner in preset for name in preset[owner].split())
+
+
+def test_our_render_equals_copiers(lab):
+    files = {
+        "{% yield item from items %}{{ item }}{% endyield %}/x.md.jinja": "{{ item }} {{ slug }}\n",
+        "{% if false %}gone{% endif %}/y.md": "y\n",
+        "twin.md": "plain\n",
+        "twin.md.jinja": "{{ items|to_json }} {{ _copier_phase }} {{ pathjoin('a', 'b') }}\n",
+        "left.out": "excluded\n",
+        ".gitattributes": "twin.md.jinja export-ignore\n",
+    }
+    config = CONFIG + "items: [a, b]\nslug: {when: false, default: '{{ project_name|upper }}'}\n_exclude: ['*.out']\n"
+    template = lab.template(files, config)
+    adopted = lab.inside("ours/project")
+    adopted.wf("adopt", template.url)
+    adopted.write({".wf-sync.yml": None})
+    assert adopted.files() == lab.project(template.url).files()

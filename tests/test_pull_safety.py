@@ -1,0 +1,172 @@
+"""All or nothing, undo, and templates that run code."""
+
+import subprocess
+import time
+
+import pytest
+from kit import CONFIG, GUIDE, add_after
+
+MINE, THEIRS = "- Ping the harbour master.", "- Estimate in days."
+OURS = add_after(GUIDE, "Tag the release.", MINE)
+NEWER = add_after(GUIDE, "one sentence.", THEIRS)
+BOTH = add_after(NEWER, "Tag the release.", MINE)
+
+# Runs the real command line, with something happening just before its Nth file is put in place.
+MISHAP = """\
+import errno, os, pathlib, signal
+from syncer.cli.main import main
+replace, count = pathlib.Path.replace, 0
+def replacing(self, target):
+    global count
+    count += pathlib.Path(target).parent == pathlib.Path.cwd()
+    if count == {nth}:
+        count += 1
+        {mishap}
+    return replace(self, target)
+pathlib.Path.replace = replacing
+main()
+"""
+
+
+@pytest.fixture
+def three(lab):
+    names = ["a.md", "b.md", "c.md"]
+    template = lab.template(dict.fromkeys(names, GUIDE))
+    project = lab.project(template.url)
+    project.write(dict.fromkeys(names, OURS))
+    template.release(dict.fromkeys(names, NEWER))
+    return project
+
+
+def pull_with(project, mishap, nth=2):
+    return project.run("python", "-c", MISHAP.format(mishap=mishap, nth=nth), "pull")
+
+
+@pytest.mark.parametrize("mishap", ["raise KeyboardInterrupt", "raise OSError(errno.ENOSPC, 'No space left')"])
+def test_ctrl_c_or_a_full_disk_changes_nothing(three, mishap):
+    before = three.files()
+    done = pull_with(three, mishap)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert three.files() == before
+
+
+@pytest.mark.parametrize("nth", [2, 5], ids=["among the files", "after the answers"])
+def test_after_a_kill_the_next_run_finishes_and_keeps_later_edits(three, nth):
+    assert pull_with(three, "os.kill(os.getpid(), signal.SIGKILL)", nth).returncode == -9
+    assert "interrupted" in three.wf("status").stderr
+    three.write({"a.md": three.read("a.md") + "- After the crash.\n"})
+    three.pull()
+    assert [three.read(name) for name in ("a.md", "b.md", "c.md")] == [BOTH + "- After the crash.\n", BOTH, BOTH]
+    assert three.files().keys() == {"a.md", "b.md", "c.md", ".copier-answers.yml", ".wf-sync.yml"}
+
+
+def test_an_edit_made_while_the_pull_runs_is_merged(three):
+    assert pull_with(three, "open('c.md', 'a').write('- Just now.\\n')").returncode == 0
+    assert three.read("c.md") == BOTH + "- Just now.\n"
+
+
+def test_two_pulls_at_once_take_turns(three):
+    pulls = [subprocess.Popen(["wf-sync", "pull"], cwd=three.path, env=three.env) for _ in range(2)]
+    assert [pull.wait() for pull in pulls] == [0, 0]
+    assert three.read("a.md") == BOTH
+
+
+def test_undo_restores_the_bytes_but_never_destroys_an_edit(three):
+    before = three.files()
+    three.pull()
+    three.pull()
+    three.write({"b.md": BOTH + "- Later.\n"})
+    after = three.files()
+    assert "b.md" in three.wf("undo", exit=2).stderr
+    assert three.files() == after
+    three.write({"b.md": BOTH})
+    three.wf("undo")
+    assert three.files() == before
+    three.wf("undo", exit=2)
+
+
+def test_commit_takes_only_what_the_pull_wrote(template, project):
+    project.write({"staged.txt": "mine\n"})
+    project.git("add", "staged.txt")
+    template.release({"GUIDE.md": None, "NEW.md": "new\n"})
+    project.pull("--commit")
+    assert project.git("status", "--porcelain") == "A  staged.txt\n"
+
+
+def test_monorepo_worktree_and_a_hooks_variables(lab, template):
+    mono = lab.inside("mono")
+    mono.copier("copy", "--defaults", template.url, "apps/one")
+    mono.git("init")
+    mono.commit({"GUIDE.md": "The monorepo's own.\n"})
+    mono.git("worktree", "add", "../linked")
+    template.release({"GUIDE.md": NEWER})
+    before = mono.files(), (mono.path / ".git/index").read_bytes()
+    hooked = lab.inside("linked/apps/one").with_env(
+        GIT_DIR=f"{mono.path}/.git", GIT_INDEX_FILE=f"{mono.path}/.git/index"
+    )
+    assert hooked.pull() == {"GUIDE.md": "updated"}
+    assert (mono.files(), (mono.path / ".git/index").read_bytes()) == before
+
+
+def test_tasks_need_trust_and_their_output_merges(lab):
+    config = CONFIG + "_tasks: ['cat GUIDE.md > COPY.md; echo noise', 'echo {{ _copier_operation }} > op']\n"
+    template = lab.template({"GUIDE.md": GUIDE}, config)
+    project = lab.project(template.url, options=["--trust"])
+    project.write({"COPY.md": OURS, "op": "update\n"})
+    template.release({"GUIDE.md": NEWER})
+    project.wf("status", "--trust")
+    assert "--trust" in project.wf("pull", exit=2).stderr
+    assert project.pull("--skip-tasks", "--dry-run") == {"GUIDE.md": "updated"}
+    lab.home.write({".config/copier/settings.yml": f"trust: ['{template.url}']\n"})
+    assert project.pull() == {"GUIDE.md": "updated", "COPY.md": "merged"}
+    assert project.read("COPY.md") == BOTH and [change["path"] for change in project.changes()] == ["COPY.md"]
+
+
+def test_extensions_need_trust(lab):
+    template = lab.template({"a.jinja": "{% do [] %}1\n"}, CONFIG + "_jinja_extensions: [jinja2.ext.do]\n")
+    project = lab.project(template.url, options=["--trust"])
+    template.release({"a.jinja": "{% do [] %}2\n"})
+    assert "extensions" in project.wf("pull", exit=2).stderr
+    assert project.pull("--trust") == {"a": "updated"}
+
+
+def migrations(before, after):
+    return (
+        f"{CONFIG}_migrations:\n- {{version: v2.0.0, command: '{before}', when: \"{{{{ _stage == 'before' }}}}\"}}\n"
+        f"- {{version: v2.0.0, command: '{after}'}}\n- {{version: v1.0.0, command: 'echo no > never'}}\n"
+    )
+
+
+def test_migrations_run_in_copiers_order_under_the_undo_point(template, project):
+    project.write({"GUIDE.md": OURS, "own.txt": "own\n"})
+    template.write(
+        {"copier.yml": migrations("cat GUIDE.md > before; echo $VERSION_TO >> own.txt", "cat GUIDE.md > after")}
+    )
+    template.release({"GUIDE.md": NEWER})
+    before = project.files()
+    assert "migrations" in project.wf("pull", exit=2).stderr
+    project.pull("--trust")
+    assert [project.read(name) for name in ("before", "after", "own.txt")] == [OURS, BOTH, "own\nv2.0.0\n"]
+    assert "never" not in project.files()
+    project.wf("undo")
+    assert project.files() == before
+
+
+@pytest.mark.parametrize("config", [migrations("echo x > GUIDE.md", "exit 3"), CONFIG + "_tasks: ['exit 3']\n"])
+def test_a_failing_migration_or_task_changes_nothing(template, project, config):
+    template.write({"copier.yml": config})
+    template.release({"NEW.md": "new\n"})
+    before = project.files()
+    assert "failed" in project.wf("pull", "--trust", exit=2).stderr
+    assert project.files() == before
+
+
+def test_a_kill_during_a_migration_runs_it_once_in_the_end(lab, template, project):
+    once = f"test -e {lab.path}/killed || {{ echo > {lab.path}/killed; kill -9 $PPID; }}"
+    template.write({"copier.yml": migrations(f"echo ran >> log; {once}", "true")})
+    template.release({"GUIDE.md": NEWER})
+    project.wf("pull", "--trust", exit=-9)
+    time.sleep(0.3)  # an edit counts as the user's once the migration's heartbeat has stopped
+    project.write({"GUIDE.md": OURS})
+    project.pull("--trust")
+    assert (project.read("log"), project.read("GUIDE.md")) == ("ran\n", BOTH)

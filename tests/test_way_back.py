@@ -1,0 +1,104 @@
+"""A proposal's life on a plain git upstream, and its way back down."""
+
+import pytest
+from kit import GUIDE, add_after
+
+ONE, TWO = "- Write the failing test before the fix.", "- Keep fixtures small and local."
+BEFORE, AFTER = "- Wake the night porter.", "- Berth seven is ours."
+ANCHOR = "before a push."
+REWORDED = "- Before any fix, write a test that fails."
+
+
+@pytest.fixture
+def branch(project):
+    project.write({"GUIDE.md": add_after(GUIDE, ANCHOR, BEFORE, ONE, AFTER, TWO)})
+    project.wf("tag", "shared", project.change(ONE)["id"], project.change(TWO)["id"])
+    project.wf("tag", "project", "GUIDE.md")
+    return project.json("backflow", "--yes")["branch"]
+
+
+WAYS = {
+    "as sent": ({"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)}, add_after(GUIDE, ANCHOR, BEFORE, ONE, AFTER, TWO)),
+    "reworded": (
+        {"GUIDE.md": add_after(GUIDE, ANCHOR, REWORDED, TWO)},
+        add_after(GUIDE, ANCHOR, BEFORE, REWORDED, AFTER, TWO),
+    ),
+    "swapped": ({"GUIDE.md": add_after(GUIDE, ANCHOR, TWO, ONE)}, None),
+    "in part": ({"GUIDE.md": add_after(GUIDE, ANCHOR, TWO)}, add_after(GUIDE, ANCHOR, BEFORE, ONE, AFTER, TWO)),
+    "moved and reworded": (
+        {"GUIDE.md": f"{add_after(GUIDE, ANCHOR, TWO)}{REWORDED}\n"},
+        f"{add_after(GUIDE, ANCHOR, BEFORE, AFTER, TWO)}{REWORDED}\n",
+    ),
+    "to another file": ({"TESTS.md": f"# Tests\n\n{ONE}\n{TWO}\n"}, add_after(GUIDE, ANCHOR, BEFORE, AFTER)),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), WAYS.values(), ids=WAYS)
+def test_one_copy_in_the_templates_words(template, project, branch, files, expected):
+    template.release(files)
+    project.pull()
+    result = project.read("GUIDE.md")
+    assert result == expected if expected else [result.count(rule) for rule in (BEFORE, ONE, AFTER, TWO)] == [1] * 4
+    left = {change["diff"][1:-1]: change["tag"] for change in project.changes()}
+    not_taken = {ONE: "shared"} if files == WAYS["in part"][0] else {}
+    assert left == {BEFORE: "project", AFTER: "project", **not_taken}
+    assert project.read(".wf-sync.yml").count("sent:") == len(not_taken)
+
+
+def test_a_section_taken_in_part_leaves_the_rest_tagged(template, project):
+    project.write({"GUIDE.md": f"{GUIDE}\n## Fixes\n\n{ONE}\n{TWO}\n"})
+    project.tag("shared", "Fixes")
+    project.wf("backflow", "--yes")
+    template.release({"GUIDE.md": f"{GUIDE}\n## Bug fixes\n\n{REWORDED}\n"})
+    project.pull()
+    assert project.read("GUIDE.md") == f"{GUIDE}\n## Bug fixes\n\n{REWORDED}\n{TWO}\n"
+    assert project.change(TWO)["tag"] == "shared"
+
+
+def test_a_new_file_comes_back_reworded_under_another_name(template, project):
+    project.write({"fixes.md": f"# Fixing bugs in a hurry\n\n{ONE}\n{TWO}\n"})
+    project.wf("tag", "shared", "fixes.md")
+    project.wf("backflow", "--yes")
+    theirs = f"# Fixing bugs in a hurry\n\n{REWORDED}\n{TWO}\n"
+    template.release({"docs/FIXES.md": theirs})
+    project.pull()
+    assert project.read("docs/FIXES.md") == theirs and "fixes.md" not in project.files()
+
+
+def test_the_opposite_rule_is_not_taken_for_ours(template, project):
+    project.write({"GUIDE.md": GUIDE + "- Always squash the commits of a branch.\n"})
+    project.tag("shared", "squash")
+    project.wf("backflow", "--yes")
+    template.release({"GUIDE.md": GUIDE + "- Never squash the commits of a branch.\n"})
+    assert project.pull(exit=1) == {"GUIDE.md": "conflict"}
+
+
+def test_status_follows_the_request(template, project, branch):
+    assert (project.change(ONE)["state"], project.change(ONE)["request"]) == ("proposed", "open")
+    template.squash(branch)
+    template.push()
+    assert f"{branch}  merged, not released yet" in project.wf("status").stdout
+    assert {change["result"] for change in project.json("backflow", "--yes")["changes"]} == {"upstream"}
+
+
+def test_a_withdrawn_change_leaves_the_branch(template, project, branch):
+    project.tag("project", ONE)
+    assert project.json("backflow", "--yes")["branch"] == branch
+    assert ONE not in template.received() and TWO in template.received()
+
+
+def test_a_maintainers_commit_is_never_overwritten(template, project, branch):
+    template.git("fetch")
+    template.git("switch", branch)
+    template.replace("template/GUIDE.md", ONE, REWORDED)
+    template.commit()
+    template.git("push")
+    for rule in ("- Sleep on it.", "- Say thanks."):
+        project.write({"GUIDE.md": f"{project.read('GUIDE.md')}{rule}\n"})
+        project.tag("shared", rule)
+        assert project.json("backflow", "--yes")["branch"] == branch
+    template.git("pull", "--ff-only")
+    assert (
+        template.read("template/GUIDE.md")
+        == add_after(GUIDE, ANCHOR, REWORDED, TWO) + "- Sleep on it.\n- Say thanks.\n"
+    )
