@@ -148,6 +148,9 @@ def test_skip_if_exists_files_are_the_projects(lab):
     assert project.pull() == {"e.md": "added"}
     assert [project.read(f"{name}.md") for name in "abcd"] == ["mine\n", "b\n", "c\n", "mine too\n"]
     assert project.changes() == []
+    template.write({"copier.yml": CONFIG})
+    template.release({"e.md": "Now updated.\n"})
+    assert project.pull() == {"e.md": "updated"}
 
 
 def test_exec_bits_merge_and_programs_are_listed_apart(lab):

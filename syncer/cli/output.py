@@ -119,9 +119,10 @@ def edit(text: str, suffix: str) -> str:
 
 def finish(result: Mapping[str, Any], next_step: str, *, look: bool = False) -> int:
     """End a command with its next step and its JSON. Returns the exit status: 1 if a person must `look`."""
-    say(("Next: ", "bold"), next_step)
     if wants_json():
         _print_json({"next": next_step, **result})
+    else:
+        say(("Next: ", "bold"), next_step)
     return int(look)
 
 

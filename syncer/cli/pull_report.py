@@ -23,7 +23,7 @@ def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool
         for outcome in running:
             _line(outcome)
     if not pulled.files:
-        output.say("Up to date.")
+        output.say("No file needed a change." if any(step.old != step.new for step in pulled.steps) else "Up to date.")
     diffs = {id(one): one.diff for one in pulled.files if dry_run or one.action in ("blended", "restored")}
     for diff in filter(None, [] if output.wants_json() else diffs.values()):
         output.say()

@@ -17,7 +17,7 @@ _MARK = re.compile(r"pragma: ?allowlist[ -]secret")
 _PIECE = 512
 _LONG_WORD = re.compile(r"[A-Za-z0-9_+/=.:-]{20,}")
 
-_CLASSES: dict[str, type[BasePlugin]] = get_mapping_from_secret_type_to_class()
+_CLASSES: dict[str, type[BasePlugin]] = dict(get_mapping_from_secret_type_to_class())
 _UNMISTAKABLE = [
     _CLASSES[kind]()
     for kind in (

@@ -124,7 +124,8 @@ class _Planner:
         if place is None:
             return Outcome(path, "kept", note="not added: it would be written outside the project, or into .git")
         ours = self._draft.read(place)
-        if owned and ours:
+        base = self._baseline.files.get(path)  # if it used to be created once, and is now kept up to date
+        if (owned and ours) or (base and not ours):
             return None
         theirs = self._incoming.file(path)
         if place != path and place in self._incoming.render.files:
@@ -135,7 +136,7 @@ class _Planner:
         self.places[path] = place
         if path in self._returned.new_files:
             return self._new_file_came_back(path, place, theirs)
-        return merge_file(place, None, ours, theirs) if ours else Outcome(place, "added", None, theirs)
+        return merge_file(place, base, ours, theirs) if ours else Outcome(place, "added", None, theirs)
 
     def _new_file_came_back(self, path: str, place: str, theirs: File) -> Outcome | None:
         sent_as, common = self._returned.new_files[path]
