@@ -96,6 +96,32 @@ def test_a_doubled_step_number_conflicts():
     assert blended(base + "1. Ask for review.\n", base + "1. Deploy it.\n", base).count("1.") == 4
 
 
+def test_a_shared_paragraph_keeps_its_place_beside_an_edited_line():
+    base = "Be brief.\n\nBe kind.\n"
+    ours = "Be very brief.\n\nName the date.\n\nClose the tunnel.\n\nBe kind.\n"
+    assert blended(ours, after("brief.", "\nName the date.\n", base), base) == ours
+
+
+def test_a_line_that_both_have_survives_either_way_of_settling():
+    merged = merge_text("GUIDE.md", "- a\n---\n", "- a\n", "---\n- a\n")
+    assert "- a\n" in merged.certain_lines()
+
+
+def test_an_edit_is_not_carried_into_the_other_side_of_a_conflict():
+    base = "One two three.\n- b\n- c\n- d\nFour five six.\n"
+    ours, theirs = "Four five six.\nOne two three.\n- b\n- c\n- d\n", "Seven.\n- b\n- c\n- d\nFour five nine.\n"
+    assert "nine" in merge_text("GUIDE.md", base, ours, theirs).side(for_template=True)
+
+
+def test_steps_renumbered_for_a_shared_step_and_a_private_one():
+    def steps(*middle):
+        return "".join(f"{n}. {step}.\n" for n, step in enumerate(["Branch", *middle, "Commit", "Push"], 1))
+
+    more, fewer = steps("Open the tunnel", "Run all tests"), steps("Run all tests")
+    assert blended(more, fewer, steps()) == more == blended(fewer, more, steps())
+    assert conflicts(more, steps("Run all tests", "Ask a colleague"), steps())
+
+
 @pytest.mark.parametrize("edit", ["- Push your own branch.\n", "- Leave a note instead.\n"])
 def test_the_same_edit_on_both_sides_with_an_insertion_beside_it(edit):
     theirs = DOC.replace("- Push your branch.\n", edit)

@@ -12,6 +12,7 @@ from syncer.merge.outline import BLANK, ITEM, Outline, Piece, marker
 from syncer.merge.versions import Versions
 
 _OPENING = 24  # the characters by which a line is recognised before anything is parsed
+_TWINS = 50  # a text that the template added more often than this is boilerplate
 
 
 class Double(NamedTuple):
@@ -80,7 +81,7 @@ def doubles(versions: Versions, merged: str) -> Iterator[Double]:
         text = _text(mine.side, rule)
         if rule.start < done or not surplus[text] or not any(map(str.isalnum, text)):
             continue
-        for twin in arrived[text][:_OPENING]:
+        for twin in arrived[text][:_TWINS]:
             double = Double(mine.family(rule), new.family(twin))
             is_repeated = most[text] > 1 and rule.headings != twin.headings
             their_lines = range(double.theirs.start, double.theirs.end)

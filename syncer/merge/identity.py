@@ -8,6 +8,8 @@ from syncer.documents.data_tree import Node
 from syncer.documents.diff import Hunk, hunks, unchanged, words
 from syncer.merge.edits import edits, likeness
 
+Entries = dict[int, Node]
+
 _NAMING_KEYS = ("id", "name", "repo", "matcher", "command", "uses", "label", "key", "path")
 _VERSIONED = re.compile(r"([A-Za-z-][\w./-]*+)(?:\[[^\]]*\])?\s*(?:$|[=<>]|[~!]=|@v?\d)")
 _SENTENCE = re.compile(r"(?:[^\s(]++ +){3}|[^(\u3400-\u9fff]*+[\u3400-\u9fff]{4}")
@@ -39,7 +41,30 @@ def sentences(items: Iterable[Node]) -> list[str]:
     return [value for value in values if _SENTENCE.match(value) and "::" not in value]
 
 
-def same_entries(one: Sequence[Node], other: Sequence[Node], found: dict[int, int] | None = None) -> dict[int, int]:
+def numbered(base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> tuple[Entries, Entries]:
+    """Each side's entries under numbers that are equal for one entry: its place in the base, or a higher one."""
+    mine, new = _descendants(base, ours), _descendants(base, theirs)
+    our_fresh, their_fresh = _fresh(base, ours, mine), _fresh(base, theirs, new)
+    for theirs_at, ours_at in _same_entries([ours[at] for at in our_fresh], [theirs[at] for at in their_fresh]).items():
+        one, other = our_fresh[ours_at], their_fresh[theirs_at]
+        if one not in mine or mine[one] != new.get(other):
+            mine[one] = new[other] = len(base) + one
+    return (
+        {mine.get(at, len(base) + at): node for at, node in enumerate(ours)},
+        {new.get(at, len(base) + len(ours) + at): node for at, node in enumerate(theirs)},
+    )
+
+
+def _fresh(base: Sequence[Node], side: Sequence[Node], origins: dict[int, int]) -> list[int]:
+    """The places of new entries, and of plain list items that were changed, perhaps into one that the other added."""
+    return [
+        at
+        for at, node in enumerate(side)
+        if at not in origins or (node.key is None and node.kind == "value" and node.value != base[origins[at]].value)
+    ]
+
+
+def _same_entries(one: Sequence[Node], other: Sequence[Node], found: dict[int, int] | None = None) -> dict[int, int]:
     """For places in `other`, the place in `one` of the entry with the same key, else data, else name."""
     found = dict(found or {})
     marks: Iterable[Callable[[Node], str | None]] = (
@@ -59,11 +84,11 @@ def same_entries(one: Sequence[Node], other: Sequence[Node], found: dict[int, in
     return found
 
 
-def descendants(base: Sequence[Node], side: Sequence[Node]) -> dict[int, int]:
+def _descendants(base: Sequence[Node], side: Sequence[Node]) -> dict[int, int]:
     """For places in `side`, the place in `base` of the entry that it was, or that it has replaced."""
     old, new = ([node.meaning if node.key is None else f"key {node.key}" for node in nodes] for nodes in (base, side))
     changed = hunks(old, new)
-    found = same_entries(base, side, {new_at: at for at, new_at in unchanged(changed, len(old))})
+    found = _same_entries(base, side, {new_at: at for at, new_at in unchanged(changed, len(old))})
     taken = set(found.values())
     for hunk in changed:
         for is_comment in (True, False):

@@ -130,7 +130,9 @@ class Piece:
         return Piece(self.side, self.start, next(later, self.end)).trimmed()
 
     def name(self) -> str:
-        return " ".join(self.first_rule().text.split())
+        """Its first rule, whatever the marker, number and wrapping."""
+        text = self.first_rule().text
+        return " ".join(text[len(marker(text)) :].split())
 
     def shares_a_line(self, other: "Piece") -> bool:
         return any(map(str.isalnum, "".join({*self.lines} & {*other.lines})))

@@ -35,6 +35,8 @@ def _merge_body(name: str, base: str, ours: str, theirs: str) -> Merged:
     given = Versions.of(name, base, ours, theirs, is_prose=True)
     versions = following_moves(given)
     merged = versions.merged(blend)
+    if versions is not given and not {*versions.base.lines} - {*given.base.lines} <= merged.certain_lines():
+        versions, merged = given, given.merged(blend)  # an edit was carried into a conflict
     merged = _with_each_rule_once(versions, merged) or merged
     return merged if versions is given else assemble(merged.parts, blended=True)
 

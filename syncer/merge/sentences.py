@@ -12,6 +12,7 @@ from syncer.merge.outline import marker
 from syncer.merge.regions import applied, regions
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|\s+|.", re.DOTALL)
+_NUMBER = re.compile(r"[ \t]*[0-9]{1,9}[.)] +")
 _SEPARATOR = re.compile(r", | · |、")
 _NAMES, _NAME_WORDS = 3, 3
 _CELL_EDGE = re.compile(r"((?<!\\)\|)")
@@ -88,6 +89,9 @@ def _merge_piece(base: str, ours: str, theirs: str) -> str | None:
         return ours if theirs.split() == ours.split() else _respaced(base, ours, theirs)
     if ours.split() == base.split():
         return _respaced(base, theirs, ours)
+    if all(map(_NUMBER.fullmatch, (base, ours, theirs))):  # the side that renumbered further has the other's steps too
+        old, mine, new = (int(text.strip(".) \t")) for text in (base, ours, theirs))
+        return ours if abs(mine - old) >= abs(new - old) else theirs
     return covering(base, ours, theirs) or _enumeration(base, ours, theirs)
 
 

@@ -1,14 +1,12 @@
 """Merge three trees of data by key and item, keeping comments, order and layout."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from syncer.documents.data_tree import Node
 from syncer.merge.blend import blend
 from syncer.merge.guards import two_wordings
-from syncer.merge.identity import descendants, is_edit_of, same_entries, sentences
+from syncer.merge.identity import Entries, is_edit_of, numbered, sentences
 from syncer.merge.order import interleave
 from syncer.merge.versions import Versions
 
@@ -36,8 +34,9 @@ class TreeMerge:
     def _comment(self, base: str, ours: str, theirs: str) -> str:
         if base.strip() == ours.strip() or theirs.strip() in (base.strip(), ours.strip()):
             return theirs if ours == base or base.strip() == ours.strip() != theirs.strip() else ours
-        # Two new comments on one line both fit.
-        return self._prefer(ours, theirs) if base.strip() else ours.rstrip() + theirs
+        if base.strip():
+            return self._prefer(ours, theirs)
+        return ours if theirs.strip() in ours else ours.rstrip() + theirs  # two new comments both fit on the line
 
     def entry(self, base: Node, ours: Node, theirs: Node) -> Node:
         lead, trail = _gentle(base.lead, ours.lead, theirs.lead), self._comment(base.trail, ours.trail, theirs.trail)
@@ -71,7 +70,7 @@ class TreeMerge:
 
     def _children(self, base: Node, ours: Node, theirs: Node) -> list[Node] | None:
         old = dict(enumerate(base.children))
-        mine, new = _numbered(base.children, ours.children, theirs.children)
+        mine, new = numbered(base.children, ours.children, theirs.children)
         our_order, their_order = ([at for at in side if at in old and at in mine and at in new] for side in (mine, new))
         is_reordered = our_order != sorted(our_order)
         is_reordered_twice = is_reordered and their_order not in (sorted(their_order), our_order)
@@ -81,7 +80,7 @@ class TreeMerge:
         comments = {at for at, node in (new | mine).items() if node.kind == "comment"}
         order = interleave(list(first), list(second), old, comments)
         merged = (self._child(old.get(at), mine.get(at), new.get(at)) for at in order)
-        return _without_doubles([child for child in merged if child], ours, theirs)
+        return [child for child in merged if child]
 
     def _child(self, base: Node | None, ours: Node | None, theirs: Node | None) -> Node | None:
         if ours and theirs:
@@ -106,21 +105,7 @@ def _content(node: Node) -> tuple[str, tuple[str, ...]]:
     return node.meaning, replace(node, trail="").comments
 
 
-def _numbered(base: Sequence[Node], *sides: Sequence[Node]) -> tuple[dict[int, Node], dict[int, Node]]:
-    """Each side's entries in order, under numbers that are equal for one entry: its place in the base, or higher."""
-    ours, theirs = sides
-    our_numbers, their_numbers = descendants(base, ours), descendants(base, theirs)
-    our_new = [at for at in range(len(ours)) if at not in our_numbers]
-    their_new = [at for at in range(len(theirs)) if at not in their_numbers]
-    for theirs_at, ours_at in same_entries([ours[at] for at in our_new], [theirs[at] for at in their_new]).items():
-        their_numbers[their_new[theirs_at]] = len(base) + our_new[ours_at]
-    return (
-        {our_numbers.get(at, len(base) + at): node for at, node in enumerate(ours)},
-        {their_numbers.get(at, len(base) + len(ours) + at): node for at, node in enumerate(theirs)},
-    )
-
-
-def _items_disagree(node: Node, old: dict[int, Node], mine: dict[int, Node], new: dict[int, Node]) -> bool:
+def _items_disagree(node: Node, old: Entries, mine: Entries, new: Entries) -> bool:
     """Whether what each side added to a list and took from it cannot be trusted together."""
     if _is_command_line(node) and not _only_options_differ(old, mine, new):
         return True
@@ -131,7 +116,7 @@ def _items_disagree(node: Node, old: dict[int, Node], mine: dict[int, Node], new
     return two_wordings(sentences(our_own), sentences(their_own))
 
 
-def _adds_among_removed(old: dict[int, Node], adder: dict[int, Node], remover: dict[int, Node]) -> bool:
+def _adds_among_removed(old: Entries, adder: Entries, remover: Entries) -> bool:
     """Whether one side added an item to a group of items that the other has taken out."""
     gone = {at for at in old if at not in remover}
     order = list(adder)
@@ -148,25 +133,13 @@ def _is_command_line(node: Node) -> bool:
     return node.key in _COMMAND_KEYS or any((item.value or "").startswith("-") for item in node.entries)
 
 
-def _only_options_differ(old: dict[int, Node], mine: dict[int, Node], new: dict[int, Node]) -> bool:
+def _only_options_differ(old: Entries, mine: Entries, new: Entries) -> bool:
     """Whether at most one side added or removed arguments, or both did so only to options that stand alone."""
     if old.keys() in (mine.keys(), new.keys()):
         return True
     known = old | new | mine
     differing = (known[at] for at in (mine.keys() ^ old.keys()) | (new.keys() ^ old.keys()))
     return all(node.kind == "comment" or (node.value or "").startswith("-") for node in differing)
-
-
-def _without_doubles(children: list[Node], ours: Node, theirs: Node) -> list[Node]:
-    """One side may have changed an item into the very one that the other added."""
-    allowed = Counter(item.meaning for item in ours.entries) | Counter(item.meaning for item in theirs.entries)
-    seen: Counter[str] = Counter()
-    kept = []
-    for child in children:
-        seen[child.meaning] += child.key is None
-        if child.key is not None or child.comments or not seen[child.meaning] > allowed[child.meaning] > 0:
-            kept.append(child)
-    return kept
 
 
 def _layout(base: Node, ours: Node, theirs: Node) -> Node:

@@ -15,6 +15,7 @@ _UNFINISHED_CODE = re.compile(
 )
 _LONG_SECTION = 20  # words
 _SAME_SECTION = 0.85
+_STEP_NUMBER = re.compile(r"^\d+(?=[.)] )")
 _LISTED = ("item", "row")
 
 
@@ -22,9 +23,7 @@ def union(ours: Piece, theirs: Piece) -> list[str] | None:
     """The lines of both, or None if they cannot stand together."""
     if not ours.filled or not theirs.filled:
         return (theirs if theirs.filled else ours).lines
-    if not ours.side.is_prose:
-        return containing(ours.lines, theirs.lines)
-    if max(ours.rank, theirs.rank) >= WITHIN and (longer := containing(ours.lines, theirs.lines)):
+    if (longer := containing(ours.lines, theirs.lines)) or not ours.side.is_prose:
         return longer
     pieces = _united(ours.trimmed(), theirs.trimmed())
     if not pieces:
@@ -39,10 +38,14 @@ def union(ours: Piece, theirs: Piece) -> list[str] | None:
 def containing(ours: list[str], theirs: list[str]) -> list[str] | None:
     """The side that has all the lines of the other, in order, if one does."""
     for longer, shorter in ((ours, theirs), (theirs, ours)):
-        remaining = map(str.rstrip, longer)
-        if all(line.rstrip() in remaining for line in shorter if line.strip()):
+        remaining = map(_unnumbered, longer)
+        if all(_unnumbered(line) in remaining for line in shorter if line.strip()):
             return longer
     return None
+
+
+def _unnumbered(line: str) -> str:
+    return _STEP_NUMBER.sub("1", line.rstrip())
 
 
 def _united(ours: Piece, theirs: Piece) -> list[Piece] | None:
