@@ -128,6 +128,13 @@ def test_a_file_that_cannot_be_read_is_a_finding_and_the_rest_goes_on(folder):
     assert found(folder) == [("unreadable", name, 1) for name in ("CLAUDE.md", "GEMINI.md", "context.md")]
 
 
+def test_fix_never_writes_into_utf_16(folder):
+    folder.write({"CLAUDE.md": "# a".encode("utf-16"), "AGENTS.md": "b\n", ".gitattributes": "* text".encode("utf-16")})
+    before = folder.files()
+    assert found(folder, "--fix") == [("lf-pin", ".gitattributes", 1), ("unreadable", "CLAUDE.md", 1)]
+    assert folder.files() == before
+
+
 def test_conflicts_in_the_answers_file_are_found_and_a_damaged_ledger_stops_the_check(project):
     project.write({**PIN, ".wf-sync.yml": "format: 9\n"})
     assert "line 1" in project.wf("check", exit=2).stderr

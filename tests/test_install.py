@@ -48,7 +48,7 @@ def test_outside_a_project_the_bundled_rules_reach_every_cli_and_go_again(lab):
     assert tree(lab) == before
 
 
-@pytest.mark.parametrize("saved", [b"", b"\xef\xbb\xbf# Mine\r\n\r\nBe brief.", b"caf\xe9\n\n\n", b"a\r\nb\nc\n"])
+@pytest.mark.parametrize("saved", [b"", b"\xef\xbb\xbf# Mine\r\n\r\nBe brief.", b"caf\xe9\n\n\n", b"a\r\nb\r\nc\n"])
 def test_text_outside_the_block_is_kept_byte_for_byte(lab, template, saved):
     lab.home.write({CLAUDE: saved})
     before = tree(lab)

@@ -61,5 +61,7 @@ def _next_step(steps: list[Step], *, uninstall: bool, dry_run: bool) -> str:
     if dry_run:
         return "Nothing was written. Run it again without --dry-run."
     return (
-        "Nothing is left to do." if uninstall else "Start a new agent session. Run this again after a template update."
+        "Start a new agent session."
+        if uninstall
+        else "Start a new agent session. Run this again after a template update."
     )

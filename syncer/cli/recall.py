@@ -12,7 +12,7 @@ from syncer.memory.recall import search
 
 @options.command('wf-sync recall "two machines keep losing messages"\nwf-sync recall 换行符 --limit 10')
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(1, 500), default=5, show_default=True, help="The most passages to show.")
+@click.option("--limit", type=click.IntRange(1, 100), default=5, show_default=True, help="The most passages to show.")
 def recall(query: tuple[str, ...], limit: int) -> int:
     """Was this solved before? Search the documents, context.md and its past, tags' reasons, and unpulled rules."""
     question = " ".join(query)

@@ -1,6 +1,5 @@
 """A folder's Markdown files, found by git's rules whether or not it is a repository."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,12 +48,3 @@ def _listed(git: Git) -> list[str]:
     command = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", *skipped, "--", *_PATTERNS)
     paths = (git.with_env(GIT_LITERAL_PATHSPECS="0").maybe(*command) or "").split("\0")
     return [path for path in dict.fromkeys(paths) if path and not _IN_DEPENDENCY.search(path)]
-
-
-def stamp(path: str) -> str:
-    """Changes whenever the file, or a folder's list of names, does. Empty for what is not there."""
-    try:
-        found = os.stat(path)
-    except OSError:
-        return ""
-    return f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size} {found.st_ino}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeVar
 
 from syncer.address import local_path
@@ -13,7 +12,7 @@ from syncer.project.project import Project
 from syncer.sync.baseline import Baseline
 from syncer.sync.incoming import target_version
 from syncer.sync.options import Options
-from syncer.upstream.mirror import Contact, Mirror, Unreachable
+from syncer.upstream.mirror import Unreachable
 from syncer.upstream.recipe import Render
 from syncer.upstream.render import render
 
@@ -30,17 +29,9 @@ def with_or_without_tasks(options: Options, attempt: Callable[[Options], T]) -> 
         return attempt(replace(options, skip_tasks=True))
 
 
-def _contact(answers: Answers) -> Contact:
-    return "if-needed" if local_path(answers.address) else "never"
-
-
-def offline_mirror(answers: Answers, root: Path) -> Mirror:
-    return Mirror(answers.address, root, _contact(answers))
-
-
 def offline_baseline(project: Project, answers: Answers, draft: Draft, options: Options) -> Baseline:
     """From the cache, or from a template on this machine."""
-    options = replace(options, contact=_contact(answers))
+    options = replace(options, contact="if-needed" if local_path(answers.address) else "never")
     baseline = with_or_without_tasks(options, lambda chosen: Baseline.of(project, answers, chosen, draft))
     if baseline.recovered and options.contact == "never":  # most likely a colleague has pulled since we last looked
         raise SyncError(f"The cache lacks the version that {answers.file} records.", "Run `wf-sync status`.")

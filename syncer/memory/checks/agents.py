@@ -48,7 +48,7 @@ def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Map
     for path in documents:
         here, name = posixpath.split(path)
         beside = [posixpath.join(here, claude) for claude in ("CLAUDE.md", ".claude/CLAUDE.md")]
-        hiding = list(filter(folder.place, beside)) if name == "AGENTS.md" else []
+        hiding = list(filter(folder.document, beside)) if name == "AGENTS.md" else []
         if not hiding or not (agents := folder.document(path)):
             continue
         if line := _first_unread(agents, with_imports(folder, hiding), shipped.get(path, "")):
@@ -69,12 +69,13 @@ def _first_unread(agents: Document, loaded: list[Document], shipped: str) -> int
     read = {_words(document.text_of(rule)) for document in loaded for rule in document.rules}
     leads_there = "CLAUDE.md" in agents.body
     repeated = {at for block in required_blocks(agents.body) for at in range(block.start, block.end)}
-    signpost = _words(shipped)
+    signpost = {line.strip() for line in shipped.split("\n")}
     for rule in agents.rules:
         words = _words(agents.text_of(rule))
         if words in read or rule.kind in ("heading", "html", "code", "other"):
             continue
-        if not (leads_there and ("CLAUDE.md" in words or rule.start in repeated or words in signpost)):
+        is_shipped = signpost.issuperset(line.strip() for line in agents.lines[rule.start : rule.end])
+        if not (leads_there and ("CLAUDE.md" in words or rule.start in repeated or is_shipped)):
             return rule.start + 1
     return None
 

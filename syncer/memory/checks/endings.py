@@ -29,7 +29,9 @@ def crlf(path: str, data: bytes) -> Iterator[Finding]:
 def lf_pin(folder: Folder, documents: list[str], shipped: str) -> Iterator[Finding]:
     """`shipped` is the template's own attributes file, if it has one."""
     endings = _endings(folder, documents)
-    if unpinned := [path for path, ending in endings.items() if ending == "unspecified"]:
+    if reason := why_not_text(folder.data(ATTRIBUTES_FILE)):
+        yield Finding("lf-pin", ATTRIBUTES_FILE, 1, f"The file is {reason}, so git cannot read it.")
+    elif unpinned := [path for path, ending in endings.items() if ending == "unspecified"]:
         message = f"Nothing pins {unpinned[0]} to LF line endings. Add `{_PIN.strip()}`."
         yield Fixable("lf-pin", ATTRIBUTES_FILE, 1, message, editing(ATTRIBUTES_FILE, lambda b: _pinned(b, shipped)))
     elif other := [path for path, ending in endings.items() if ending != "lf"]:

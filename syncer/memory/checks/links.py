@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from syncer.documents.markdown import is_markdown
@@ -44,7 +45,7 @@ def with_imports(folder: Folder, paths: list[str]) -> list[Document]:
     while waiting:
         if (document := folder.document(waiting.pop())) and document.path not in found:
             found[document.path] = document
-            imported = (path for _, path in imports(document, folder))
+            imported = (path for _, path in imports(document, folder) if os.path.isfile(folder.root / path))
             waiting += [path for path in imported if is_markdown(path) and not path.startswith("../")]
     return list(found.values())
 
@@ -85,11 +86,13 @@ class Links:
         """In this very letter case, which some disks do not mind and the next machine will."""
         path = Path(os.path.normpath(path))
         steps = [step for step in (path, *path.parents) if self._folder.top in step.parents]
-        return os.path.exists(path) and all(step.name in self._names_in(step.parent) for step in steps)
+        return os.path.exists(path) and all(
+            normalize("NFC", step.name) in self._names_in(step.parent) for step in steps
+        )
 
     def _names_in(self, folder: Path) -> set[str]:
         if folder not in self._names:
-            self._names[folder] = set(os.listdir(folder))
+            self._names[folder] = {normalize("NFC", name) for name in os.listdir(folder)}
         return self._names[folder]
 
     def _has_anchor(self, path: Path, anchor: str) -> bool:

@@ -9,9 +9,10 @@ from pathlib import Path
 from syncer.address import local_path
 from syncer.errors import SyncError
 from syncer.memory.hooks.outlook import Outlook, current_outlook, is_due
-from syncer.memory.listing import AGENT_FOLDERS, stamp
+from syncer.memory.listing import AGENT_FOLDERS
 from syncer.memory.offline import offline_baseline, with_or_without_tasks
 from syncer.memory.recall.search import prepare
+from syncer.memory.stamps import stamps_of
 from syncer.project.draft import Draft
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
@@ -26,7 +27,7 @@ def work(root: Path) -> None:
         project = open_project(root)
         mirrors = [Mirror(answers.address, root) for answers in project.templates]
     except (SyncError, OSError):
-        Outlook(_stamps(root, [*answers_files(root), LEDGER_FILE]), []).store(root)
+        Outlook(stamps_of(root, [*answers_files(root), LEDGER_FILE]), []).store(root)
         return
     for mirror in mirrors:
         if local_path(mirror.url) and mirror.last_contact is None:
@@ -57,9 +58,9 @@ def _look(project: Project, mirrors: list[Mirror]) -> None:
         return
     attempts = [str(_attempt(mirror)) for mirror in mirrors]
     records = [*(answers.file for answers in project.templates), LEDGER_FILE, *(str(one.folder) for one in mirrors)]
-    watched = _stamps(root, records)
+    watched = stamps_of(root, records)
     try:
-        watched |= _stamps(root, list(_compared(project)))
+        watched |= stamps_of(root, _compared(project))
         found = with_or_without_tasks(Options("never"), lambda options: status(root, options))
     except (SyncError, OSError):
         Outlook(watched, attempts).store(root)
@@ -84,10 +85,6 @@ def _compared(project: Project) -> Iterator[str]:
                 folders.clear()
             else:
                 yield from (os.path.join(folder, name) for name in (*folders, *names))
-
-
-def _stamps(root: Path, paths: list[str]) -> dict[str, str]:
-    return {str(root / path): stamp(str(root / path)) for path in paths}
 
 
 if __name__ == "__main__":

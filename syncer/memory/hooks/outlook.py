@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syncer import cache
-from syncer.memory.listing import stamp
+from syncer.memory.stamps import is_unchanged
 
 _DAY_SECONDS = 24 * 3600
 
@@ -28,7 +28,7 @@ class Outlook:
 
 def current_outlook(root: Path) -> Outlook | None:
     stored: Outlook | None = cache.load("outlooks", str(root))
-    return stored if stored and all(stamp(path) == was for path, was in stored.watched.items()) else None
+    return stored if stored and is_unchanged(stored.watched) else None
 
 
 def is_due(attempt: str) -> bool:

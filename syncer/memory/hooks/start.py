@@ -9,8 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from syncer import cache
+from syncer.disk import state_folder
+from syncer.documents.history import CONTEXT_FILE
 from syncer.errors import SyncError
+from syncer.git import Git
 from syncer.memory.hooks.outlook import Outlook, current_outlook, is_due
+from syncer.memory.stamps import stamps_of
 from syncer.project.root import is_project
 from syncer.protocols.machines.seen import not_picked_up
 from syncer.protocols.notices import unacknowledged
@@ -73,8 +78,11 @@ def _about_template(outlook: Outlook) -> Iterator[str]:
 
 
 def _handoffs(root: Path) -> Iterator[str]:
-    if entries := not_picked_up(root):
-        yield f"{_counted(len(entries), 'handoff', 'handoffs')} in context.md not picked up here: `wf-sync pickup`."
+    # Reading a long history takes longer than all the rest, so the count is kept for as long as it can hold.
+    refs = Git(root).maybe("for-each-ref", "--format=%(HEAD) %(objectname) %(upstream)", "refs/heads", "refs/remotes")
+    key = (refs, stamps_of(root, [CONTEXT_FILE, str(state_folder(root))]))
+    if refs is not None and (count := cache.remember("handoffs", key, lambda: len(not_picked_up(root)))):
+        yield f"{_counted(count, 'handoff', 'handoffs')} in context.md not picked up here: `wf-sync pickup`."
 
 
 def _notices(root: Path) -> Iterator[str]:

@@ -92,7 +92,7 @@ class GlobalFile:
     def _remove(self) -> None:
         before, after = self._data[: self._markers[0].start()], self._data[self._markers[1].end() :]
         gap = self._record.gaps.get(self._key, 1)
-        if gap and before.endswith(self._newline * 2):
+        if gap and before.endswith(b"\n" + self._newline):
             before = before[: -len(self._newline) * (1 if after else gap)]
         if before + after or self._key not in self._record.created:
             save(self._path, before + after)

@@ -1,6 +1,7 @@
 """What install last wrote. A later run merges against it, and removes no more than it lists."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -28,18 +29,15 @@ class Record:
 
     def save(self) -> None:
         """An empty record is no file, and takes the empty folders that install made with it."""
-        path = _path()
-        if self.blocks or self.files or self.links:
-            self.will_write(path)
-        else:
+        path, is_empty = _path(), not (self.blocks or self.files or self.links)
+        if is_empty:
             path.unlink(missing_ok=True)
         for folder in sorted(map(Path, set(self.created)), reverse=True):
             if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
                 folder.rmdir()
-        if self.blocks or self.files or self.links:
-            self.created = sorted(
-                name for name in set(self.created) if Path(name).exists() or Path(name) in path.parents
-            )
+        if not is_empty:
+            self.created = sorted(filter(os.path.exists, set(self.created)))
+            self.will_write(path)
             save(path, json.dumps({"format": FORMAT, **asdict(self)}, indent=1).encode())
 
 

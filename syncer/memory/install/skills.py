@@ -40,7 +40,8 @@ class SkillFolders:
         for place in places:
             if place not in copies:
                 yield self._link(place, skills[place.name])
-        for place in [place for place in map(Path, self._record.links) if place not in places]:
+        found = (place for folder in folders for place in folder.glob("*") if self._is_our_link(place))
+        for place in sorted({*map(Path, self._record.links), *found} - set(places)):
             yield self._unlink(place)
         for path in [path for path in map(Path, self._record.files) if path not in wanted]:
             yield self._remove(path)
@@ -110,6 +111,6 @@ class SkillFolders:
         def apply() -> None:
             if is_ours:
                 place.unlink()
-            del self._record.links[str(place)]
+            self._record.links.pop(str(place), None)
 
         return Step(place, "removed" if is_ours else "unchanged", apply=apply)

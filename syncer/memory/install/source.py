@@ -47,6 +47,10 @@ def read_source(start: Path, options: Options, record: Record) -> Source:
         found = baselines(open_project(start, options.answers_file), options)
         renders = [render(one.mirror, one.version, replace(one.recipe, data=options.data)) for one in found]
         name, data = ", ".join(without_credentials(one.answers.address) for one in found), {}
+    if not options.allow_hidden_text:
+        files = ((path, file) for one in renders for path, file in one.files.items())
+        taken = ((path, file) for path, file in files if _SKILL_FILE.match(path) or b"wf:required" in file.data)
+        refuse_hidden_text(Outcome(path, "added", None, file) for path, file in taken)
     source = Source(name, data, _rules(renders), _skills(renders))
     if not source.rules and not source.skills:
         raise SyncError(
@@ -67,11 +71,7 @@ def _standalone(start: Path, options: Options) -> Render:
     if not options.template:
         return render_bundled(recipe)
     mirror = Mirror(_name(address, start) if local_path(address) else address, home)
-    rendered = render(mirror, version_at(mirror, options.vcs_ref), recipe)
-    if not options.allow_hidden_text:  # in a project, pull has seen to this
-        taken = (path for path in rendered.files if _SKILL_FILE.match(path) or is_markdown(path))
-        refuse_hidden_text(Outcome(path, "added", None, rendered.files[path]) for path in taken)
-    return rendered
+    return render(mirror, version_at(mirror, options.vcs_ref), recipe)
 
 
 def _rules(renders: Iterable[Render]) -> str:

@@ -9,9 +9,9 @@ from syncer import cache
 from syncer.documents.history import CONTEXT_FILE
 from syncer.documents.text import decode, lines
 from syncer.git import Git
-from syncer.memory.listing import stamp
 from syncer.memory.recall.passages import Passage, Place, passages
 from syncer.memory.recall.shelf import Origin
+from syncer.memory.stamps import stamp
 
 UNCOMMITTED = "uncommitted"
 _PATCH = ("--unified=0", "--inter-hunk-context=0", "--full-index", "--no-color", "--no-ext-diff", "--no-textconv")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from syncer.documents import hazards
 from syncer.documents.markdown import Rule, rules
 from syncer.documents.text import lines
 
@@ -37,6 +36,8 @@ class Passage:
 
 def without_secrets(body: str) -> list[str]:
     """The lines, with each one that holds a secret left blank."""
+    from syncer.documents import hazards
+
     found = lines(body)
     for hazard in hazards.secrets(body):
         found[hazard.line - 1] = "\n"
@@ -64,7 +65,7 @@ def passages(path: str, body: str) -> list[Passage]:
         if rule.kind == "heading" and following and following.kind != "heading":
             continue
         for start, end in _pieces(shown, rule):
-            text = _LINK_TARGET.sub("]", "".join(shown[start:end]))
+            text = "" if rule.kind == "heading" else _LINK_TARGET.sub("]", "".join(shown[start:end]))
             above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
             title = "" if heading is None else shown[heading][:_CONTEXT_CHARACTERS]
             found.append(Passage(Place(path, start, end, heading), text, title, above[:_CONTEXT_CHARACTERS]))

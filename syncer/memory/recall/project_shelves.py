@@ -10,9 +10,10 @@ from syncer import limits
 from syncer.documents.history import CONTEXT_FILE
 from syncer.documents.text import decode, lines, why_not_text
 from syncer.errors import SyncError
-from syncer.memory.listing import markdown_files, stamp
+from syncer.memory.listing import markdown_files
 from syncer.memory.recall.passages import Passage, Place, passages, without_secrets
 from syncer.memory.recall.shelf import Origin
+from syncer.memory.stamps import stamp
 from syncer.project.draft import inside
 from syncer.project.root import LEDGER_FILE
 

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from functools import cache as once
 from itertools import groupby, pairwise
+from pathlib import Path
 
+from syncer import cache
 from syncer.memory.recall.words import is_unspaced, pairs, stems, tokens
+from syncer.memory.stamps import stamp
 
 Phrase = tuple[str, ...]  # stems
 _LONGEST = 4  # words of an English phrase, or characters of a Chinese word
 _MOST_IDEAS = 60
+_WORD_LIST = Path(__file__).with_name("vocabulary.txt")
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,25 @@ class Idea:
 class _Vocabulary:
     filler: set[str]
     everyday: set[Phrase]
-    related: dict[Phrase, set[Phrase]]
+    groups: dict[Phrase, list[list[Phrase]]]  # the lines of synonyms that each is on
+
+    def has(self, word: str) -> bool:
+        return (word,) in self.groups or (word,) in self.everyday
 
     def idea(self, own: Phrase, weight: float = 1) -> Idea:
-        return Idea(own, frozenset(self.related.get(own, ())) - {own}, weight, own in self.everyday)
+        related = frozenset(phrase for group in self.groups.get(own, ()) for phrase in group)
+        return Idea(own, related - {own}, weight, own in self.everyday)
 
 
-@cache
+@once
 def _vocabulary() -> _Vocabulary:
+    return cache.remember("vocabulary", (stamp(str(_WORD_LIST)), stamp(__file__)), _read_vocabulary)
+
+
+def _read_vocabulary() -> _Vocabulary:
     sections: defaultdict[str, list[list[str]]] = defaultdict(list)
     section = ""
-    for line in files(__package__).joinpath("vocabulary.txt").read_text("utf-8").splitlines():
+    for line in _WORD_LIST.read_text("utf-8").splitlines():
         if line.startswith("["):
             section = line.strip("[]")
         else:
@@ -46,13 +57,13 @@ def _vocabulary() -> _Vocabulary:
     words = [word for entry in entries for word in entry.split("-")]
     stem_of = dict(zip(words, stems(words), strict=True))
     phrases = {entry: tuple(stem_of[word] for word in entry.split("-")) for entry in entries}
-    related: defaultdict[Phrase, set[Phrase]] = defaultdict(set)
+    groups: defaultdict[Phrase, list[list[Phrase]]] = defaultdict(list)
     for synonyms in sections["synonyms"]:
-        group = {phrases[entry] for entry in synonyms}
+        group = [phrases[entry] for entry in synonyms]
         for member in group:
-            related[member] |= group
+            groups[member].append(group)
     filler = {word for line in sections["filler"] for word in line}
-    return _Vocabulary(filler, {phrases[entry] for line in sections["everyday"] for entry in line}, dict(related))
+    return _Vocabulary(filler, {phrases[entry] for line in sections["everyday"] for entry in line}, dict(groups))
 
 
 def ideas(question: str) -> list[Idea]:
@@ -72,7 +83,7 @@ def _english(words: list[str]) -> Iterator[Idea]:
     at = 0
     while at < len(words):
         candidates = (tuple(stemmed[at : at + size]) for size in range(_LONGEST, 1, -1))
-        own = next((phrase for phrase in candidates if phrase in vocabulary.related), (stemmed[at],))
+        own = next((phrase for phrase in candidates if phrase in vocabulary.groups), (stemmed[at],))
         content = [stemmed[i] for i in range(at, at + len(own)) if words[i] not in vocabulary.filler]
         if own[1:]:
             yield vocabulary.idea(own)
@@ -91,7 +102,7 @@ def _chinese(run: str) -> Iterator[Idea]:
         stretch = "".join(group)
         yield from (Idea((pair,), weight=1 if len(stretch) == 2 else 0.6) for pair in pairs(stretch))
         for character in stretch:
-            is_word = (character,) in vocabulary.related or (character,) in vocabulary.everyday or character == run
+            is_word = vocabulary.has(character) or character == run
             yield vocabulary.idea((character,), 0.6) if is_word else Idea((character,), weight=0.2, guessed=True)
     for left, right in pairwise(parts):  # a word that the vocabulary cut in two
         if not {left, right} <= vocabulary.filler:
@@ -104,11 +115,6 @@ def _segments(run: str) -> Iterator[str]:
     at = 0
     while at < len(run):
         candidates = (run[at : at + size] for size in range(_LONGEST, 1, -1))
-        known = (
-            w
-            for w in candidates
-            if w in vocabulary.filler or {(w,)} & vocabulary.everyday or (w,) in vocabulary.related
-        )
-        word = next(known, run[at])
+        word = next((word for word in candidates if word in vocabulary.filler or vocabulary.has(word)), run[at])
         yield word
         at += len(word)

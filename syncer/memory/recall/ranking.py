@@ -15,7 +15,7 @@ _IN_BOTH = 0.75  # what the weaker of text and heading adds
 _AROUND = 0.3  # in an outer heading, the file's name, or a neighbouring passage of the section
 _NEIGHBOURS = 3
 _USUAL_LENGTH = 35
-_CANDIDATES = 600
+_CANDIDATES = 250
 _ORIGINS = {"project": 1.0, "tag": 1.0, "upstream": 0.99, "history": 0.85}
 
 

@@ -54,14 +54,13 @@ def _todays_shelves(root: Path) -> list[Shelf]:
 
 def prepare(root: Path) -> None:
     """Index ahead of the first prompt, which has no time for a large project."""
-    Unpulled(root).learn_documents()
+    Unpulled(root)
     using_index(root, lambda index: [index.update(shelf, math.inf) for shelf in _todays_shelves(root)], patience=10)
 
 
 def recall(start: Path, question: str, limit: int) -> Answer:
     root = find_root(start)
     unpulled = Unpulled(root)
-    unpulled.learn_documents()
     shelves: list[Shelf] = [*_todays_shelves(root), Overwritten(root), unpulled]
     question = question[:_QUESTION_CHARACTERS]
 

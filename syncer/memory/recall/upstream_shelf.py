@@ -1,6 +1,7 @@
 """The template's rules that the project has not pulled yet, as of the last contact."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,56 +10,62 @@ from syncer.disk import digest
 from syncer.documents.markdown import is_markdown
 from syncer.documents.text import decode_text, lines
 from syncer.errors import SyncError
-from syncer.memory.listing import WELL_KNOWN, stamp
+from syncer.memory.listing import WELL_KNOWN
 from syncer.memory.recall.passages import Passage, Place, passages
 from syncer.memory.recall.shelf import Origin
+from syncer.memory.stamps import is_unchanged, stamps_of
 from syncer.project.root import LEDGER_FILE, answers_files
 
 if TYPE_CHECKING:
     from syncer.sync.baseline import Baseline
     from syncer.upstream.recipe import Render
 
-_Known = dict[str, tuple[str, list[str]]]  # for each answers file: its stamp, and the template's documents
+
+@dataclass(frozen=True)
+class _Template:
+    """What a search needs to know of one, kept so that it need not be read each time."""
+
+    watched: dict[str, str]  # the stamps of the answers, the ledger and the mirror
+    documents: list[str]
+
+
+def _known(root: Path) -> dict[str, _Template]:
+    """By answers file."""
+    return cache.load("template-documents", str(root)) or {}
 
 
 def template_documents(root: Path) -> list[str]:
     """As far as is known without rendering."""
-    known: _Known = cache.load("template-documents", str(root)) or {}
-    listed = [path for _, paths in known.values() for path in paths]
+    listed = [path for template in _known(root).values() for path in template.documents]
     return [*WELL_KNOWN, *listed] if answers_files(root) else []
 
 
 class Unpulled:
+    """Making one also brings `template_documents` up to date."""
+
     origin: Origin = "upstream"
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._stamps = {file: self._stamp(file) for file in answers_files(root)}
         self._renders: dict[str, tuple[Baseline, Render]] = {}
+        known = _known(root)
+        current = {file: template for file, template in known.items() if is_unchanged(template.watched)}
+        self._templates = {file: current.get(file) or self._read(file) for file in answers_files(root)}
+        if self._templates != known:
+            cache.store("template-documents", str(root), self._templates)
 
-    def _stamp(self, answers_file: str) -> str:
-        from syncer.memory.offline import offline_mirror
+    def _read(self, answers_file: str) -> _Template:
         from syncer.project.answers import read_answers
+        from syncer.upstream.mirror import Mirror
 
-        listing = ""
+        watched, documents = [answers_file, LEDGER_FILE], []
         with suppress(SyncError):  # `passages` meets the same failure, and reports it
-            listing = offline_mirror(read_answers(self._root, answers_file), self._root).listing
-        return digest(listing, *(stamp(str(self._root / name)) for name in (answers_file, LEDGER_FILE)))
-
-    def learn_documents(self) -> None:
-        """Keep `template_documents` current."""
-        known: _Known = cache.load("template-documents", str(self._root)) or {}
-        if {file: stamped for file, (stamped, _) in known.items()} != self._stamps:
-            known = {file: (stamped, self._documents(file)) for file, stamped in self._stamps.items()}
-            cache.store("template-documents", str(self._root), known)
-
-    def _documents(self, name: str) -> list[str]:
-        with suppress(SyncError):
-            return sorted(filter(is_markdown, self._rendered(name)[0].render.files))
-        return []
+            watched.append(str(Mirror(read_answers(self._root, answers_file).address, self._root).folder))
+            documents = sorted(filter(is_markdown, self._rendered(answers_file)[0].render.files))
+        return _Template(stamps_of(self._root, watched), documents)
 
     def stamps(self) -> dict[str, str]:
-        return self._stamps
+        return {file: digest(template.watched) for file, template in self._templates.items()}
 
     def passages(self, name: str) -> list[Passage]:
         baseline, new = self._rendered(name)
@@ -90,7 +97,7 @@ class Unpulled:
 def _own_lines(passage: Passage, document: list[str]) -> list[str]:
     """Without those that a lead is only shown with."""
     start = passage.place.start
-    return document[start : start + passage.text.count("\n")]
+    return document[start : start + max(1, passage.text.count("\n"))]
 
 
 def _body(render: "Render", path: str) -> str:

@@ -7,9 +7,8 @@ import zlib
 from collections.abc import Iterable
 from functools import cache
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]{{1,64}}")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+# Chinese, Japanese and Korean start at U+3000. Naming what lies below is far quicker to compile than naming them.
+_TOKEN = re.compile(r"[^\W\x00-\u2fff]+|(?:(?=[\x00-\u2fff])[^\W_]){1,64}")
 _stems: dict[str, str] = {}
 
 
@@ -19,7 +18,7 @@ def tokens(text: str) -> list[str]:
 
 
 def is_unspaced(token: str) -> bool:
-    return bool(_IS_UNSPACED.match(token))
+    return token >= "\u3000"
 
 
 @cache
