@@ -70,6 +70,7 @@ def test_json_takes_the_layout_that_the_project_gave_it(indent):
         ("a.yml", "a: 1\n---\nb: 1", "a: 1\n---\nb: 1\nc: 1", "a: 1\n---\nb: 1\nd: 1", "a: 1\n---\nb: 1\nc: 1\nd: 1"),
         ("a.yml", "a: 1", "a: 1\nb: \udcb9\udce6", "a: 1\nc: 2", "a: 1\nb: \udcb9\udce6\nc: 2"),
         ("a.yml", "- a\n- b", "- a\n- x # new", "- x # new\n- a\n- b", "- a\n- x # new"),
+        ("a.yml", "a: 1", "x: 1\na: 1", "# y\ny: 1\na: 1", "x: 1\n# y\ny: 1\na: 1"),
         ("a.yml", "args: [-q]", "args: [-q, --fix]", "args: [-q, -x]", "args: [-q, --fix, -x]"),
         ("a.toml", 'd = ["a>=1"]', 'd = ["a>=2"]', 'd = ["a>=1", "b"]', 'd = ["a>=2", "b"]'),
         ("a.toml", "[t]\na = 1", "[t]\na = 1\n\n[u]\nb = 2", "[t]\na = 1\nc = 3", "[t]\na = 1\nc = 3\n\n[u]\nb = 2"),

@@ -250,6 +250,12 @@ def test_programs_blend_neighbouring_edits_but_not_two_insertions():
     assert conflicts(base + "exit 0\n", base + "serve\n", base, "run.sh")
 
 
+def test_lines_added_to_one_code_block_must_each_stand_alone():
+    block = "```\nmake build{}\n```\n".format
+    assert blended(block("\nmake docs"), block("\nruff check"), block("")) == block("\nmake docs\nruff check")
+    assert conflicts(block(" \\\n  --fast"), block(" \\\n  -j4"), block(""))
+
+
 def test_unrelated_texts():
     assert merge_unrelated("GUIDE.md", DOC + P, DOC).text == DOC + P == merge_unrelated("GUIDE.md", DOC, DOC + P).text
     assert merge_unrelated("GUIDE.md", DOC + P, DOC + X).parts == (DOC, Conflict(P, X))

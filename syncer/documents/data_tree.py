@@ -82,7 +82,7 @@ class Node:
         commas = len(self.entries) - (not self.last_comma) if self.bracketed else 0
         for index, child in enumerate(self.children):
             lead = self.pad if index == 0 and self.pad is not None else child.lead
-            pieces += [_clear_of(comment, lead, self.indent), child.text]
+            pieces += [_clear_of(comment, lead, self.indent) if child.head else lead, child.text]
             if child.kind != "comment" and commas > 0:
                 pieces.append(",")
                 commas -= 1

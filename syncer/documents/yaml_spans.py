@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode
 
 from syncer.documents.data_tree import Span, UnreadableError
 from syncer.documents.yaml_files import YamlError, compose_yaml
@@ -33,7 +33,9 @@ class _Walk:
         self.text, self.offset = text, offset
 
     def document(self, root: Node, key: str) -> Span:
-        start = self._skip(_BLANK, self.offset)
+        is_block = isinstance(root, CollectionNode) and not root.flow_style
+        # The comments above the first key are the mapping's, so that they keep their place among its keys.
+        start = self.offset if is_block else self._skip(_BLANK, self.offset)
         return self._entry(root, key, start, start)
 
     def _entry(self, node: Node, key: str | None, start: int, inner: int) -> Span:

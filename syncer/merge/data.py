@@ -10,7 +10,7 @@ from syncer.documents.text import lines
 from syncer.merge.blend import blend
 from syncer.merge.identity import name_of
 from syncer.merge.regions import narrowed
-from syncer.merge.result import Merged, assemble
+from syncer.merge.result import Merged, assemble, one_sided
 from syncer.merge.tree import TreeMerge
 from syncer.merge.versions import Versions
 
@@ -18,8 +18,8 @@ _FIRST_INDENT = re.compile(r'^([ \t]+)["\[{]', re.MULTILINE)
 
 
 def merge_data(name: str, form: Format, base: str, ours: str, theirs: str) -> Merged:
-    if ours == base or theirs in (base, ours):
-        return assemble([theirs if ours == base else ours], blended=False)
+    if merged := one_sided(base, ours, theirs):
+        return merged
     versions = Versions.of(name, base, ours, theirs)
     by_lines = versions.merged(Versions.conflict)
     tree = read_data(by_lines.text, form, name) if by_lines.outcome == "merged" else None

@@ -62,7 +62,7 @@ class _Additions:
         return owners
 
     def family(self, rule: Rule) -> Piece:
-        is_alone = rule.kind != "heading" and rule.kind != "item" and not _text(self.side, rule).endswith((":", "："))
+        is_alone = rule.kind not in ("heading", "item") and not _text(self.side, rule).endswith((":", "："))
         return Piece(self.side, rule.start, rule.end if is_alone else self.side.family_end(rule.start))
 
 

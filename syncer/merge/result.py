@@ -47,6 +47,13 @@ class Merged:
         return {*lines(self.side(for_template=False))} & {*lines(self.side(for_template=True))}
 
 
+def one_sided(base: str, ours: str, theirs: str) -> Merged | None:
+    """The result, if only one side has changed the text, or both in the same way."""
+    if ours == base or theirs in (base, ours):
+        return assemble([theirs if ours == base else ours], blended=False)
+    return None
+
+
 def assemble(parts: Iterable[Part], *, blended: bool) -> Merged:
     """The result, with neighbouring texts joined."""
     joined: list[Part] = []

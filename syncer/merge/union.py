@@ -115,7 +115,8 @@ def _stands_alone(piece: Piece) -> bool:
     """Whether a line inside a rule is complete in itself: a sentence, or code that opens and closes nothing."""
     text, side = piece.text, piece.side
     if side.kinds[piece.start] == "code":
-        return not _UNFINISHED_CODE.search(text)
+        above = side.lines[piece.start - 1]
+        return not _UNFINISHED_CODE.search(text if above.lstrip().startswith(("```", "~~~")) else above + text)
     return all(map(ends_sentence, (side.lines[piece.start - 1], text)))
 
 

@@ -1,0 +1,44 @@
+"""Choose the merge for a kind of file."""
+
+from syncer.documents.data import data_format
+from syncer.documents.markdown import front_matter_end, is_markdown
+from syncer.documents.text import lines
+from syncer.merge.blend import blend
+from syncer.merge.data import merge_by_key, merge_data
+from syncer.merge.patterns import is_pattern_file, merge_patterns
+from syncer.merge.prose import joined, merge_prose, split_front_matter
+from syncer.merge.regions import narrowed
+from syncer.merge.result import Merged, assemble
+from syncer.merge.union import containing
+from syncer.merge.versions import Versions
+
+_RULE_FILES = (".cursorrules", ".clinerules", ".windsurfrules", ".goosehints")  # Markdown by another name
+
+
+def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
+    if form := data_format(path):
+        return merge_data(path, form, base, ours, theirs)
+    if is_pattern_file(path):
+        return merge_patterns(path, base, ours, theirs)
+    if is_markdown(path) or path.endswith(_RULE_FILES):
+        return merge_prose(path, base, ours, theirs)
+    return Versions.of(path, base, ours, theirs).merged(blend)
+
+
+def without_base(path: str, ours: str, theirs: str) -> Merged:
+    if is_pattern_file(path):
+        return merge_patterns(path, "", ours, theirs)
+    if form := data_format(path):
+        return merge_by_key(path, form, "", ours, theirs) or _contained(ours, theirs)
+    if is_markdown(path) and front_matter_end(ours) and front_matter_end(theirs):
+        (our_front, mine), (their_front, new) = map(split_front_matter, (ours, theirs))
+        front = merge_by_key(path, "yaml", "", our_front, their_front) or _contained(our_front, their_front)
+        return joined(front, _contained(mine, new))
+    return _contained(ours, theirs)
+
+
+def _contained(ours: str, theirs: str) -> Merged:
+    mine, new = lines(ours), lines(theirs)
+    if longer := containing(mine, new):
+        return assemble(longer, blended=True)
+    return assemble(narrowed(mine, new), blended=True)
