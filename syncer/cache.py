@@ -18,7 +18,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 @cache
 def _release() -> tuple[float, ...]:
     """Changes whenever wf-sync's code does, so that no release reads another's entries."""
-    return tuple(sorted(source.stat().st_mtime for source in Path(__file__).parent.glob("*/*.py")))
+    return tuple(sorted(source.stat().st_mtime for source in Path(__file__).parent.rglob("*.py")))
 
 
 def _entry(kind: str, key: object) -> Path:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from syncer.cli import options, output
-from syncer.cli.conflicts import settle_on_terminal
+from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
 from syncer.sync import adopt as adopting
 from syncer.sync.options import Options
@@ -26,7 +26,7 @@ def adopt(address: str, dry_run: bool, defaults: bool, **choices: Any) -> int:
 
     Hand-copied files are brought up to date, and your edits become untagged changes. `wf-sync undo` takes it back.
     """
-    asks = output.interactive() and not defaults
-    settle = settle_on_terminal if asks and not dry_run else None
-    adopted = adopting.adopt(Path.cwd(), address, Options(ask=asks, **choices), dry_run=dry_run, settle=settle)
+    ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
+    with output.progress("Comparing with the template's history"):
+        adopted = adopting.adopt(Path.cwd(), address, Options(ask=ask, **choices), dry_run=dry_run, settle=settle)
     return report(adopted, dry_run=dry_run)

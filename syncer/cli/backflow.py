@@ -71,7 +71,8 @@ def backflow(
 
 def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> Proposed:
     """Preview, ask, and send."""
-    proposals = prepare(start, choices, wishes)
+    with output.progress("Tracing and verifying"):
+        proposals = prepare(start, choices, wishes)
     agreed = []
     for prepared in proposals:
         _list(prepared.candidates)

@@ -1,19 +1,29 @@
 """Settle a file's conflicts on the spot, one key each."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from syncer.cli import output
 from syncer.disk import File
 from syncer.sync.outcome import Outcome
+from syncer.sync.pull import Settle
 
 _CONTEXT_LINES = 2
 
 
-def settle_on_terminal(outcome: Outcome) -> Outcome:
+def ways_to_ask(*, defaults: bool, dry_run: bool) -> tuple[Callable[[], None] | None, Settle | None]:
+    """What a pull may put to the person: new questions, and conflicts."""
+    if defaults or not output.interactive():
+        return None, None
+    return output.before_prompt, None if dry_run else _settle_on_terminal
+
+
+def _settle_on_terminal(outcome: Outcome) -> Outcome:
     from syncer.merge.text import marker_lines
 
     assert outcome.conflict and outcome.after
+    output.before_prompt()
     merged, style = outcome.conflict
     text = ""
     for part in merged.parts:

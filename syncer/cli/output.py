@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 Part = str | tuple[str, str]  # text, or text and a Rich style
+_under_way: list[Callable[[], None]] = []
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
@@ -95,7 +96,14 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None
     text = TextColumn("{task.description}", markup=False)
     with Progress(SpinnerColumn(), text, *bar, console=_console(sys.stderr), transient=True) as shown:
         task = shown.add_task(printable(label), total=total)
+        _under_way.append(shown.stop)
         yield lambda: shown.advance(task)
+
+
+def before_prompt() -> None:
+    """Take any spinner off the screen."""
+    while _under_way:
+        _under_way.pop()()
 
 
 def confirm(question: str) -> bool:
@@ -113,6 +121,7 @@ def choose(question: str, keys: str) -> str:
 
 def edit(text: str, suffix: str) -> str:
     """The text as the user leaves it in their editor."""
+    before_prompt()
     saved = click.edit(text.encode("utf-8", "surrogateescape"), extension=suffix or ".txt", require_save=False)
     return decode(saved or b"", "The edited text").body
 

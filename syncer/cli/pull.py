@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from syncer.cli import options, output
-from syncer.cli.conflicts import settle_on_terminal
+from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
 from syncer.sync import pull as pulling
 from syncer.sync.options import Options
@@ -27,9 +27,9 @@ def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
 
     It follows the template's latest tag, or HEAD if there is none. A conflict leaves markers and exits 1.
     """
-    asks = output.interactive() and not defaults
-    settle = settle_on_terminal if asks and not dry_run else None
-    pulled = pulling.pull(Path.cwd(), Options(ask=asks, **choices), dry_run=dry_run, settle=settle)
+    ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
+    with output.progress("Merging"):
+        pulled = pulling.pull(Path.cwd(), Options(ask=ask, **choices), dry_run=dry_run, settle=settle)
     commit = commit and not dry_run
     not_committed = pulling.commit(pulled) if commit else None
     if not_committed:

@@ -1,6 +1,6 @@
 """The choices that the commands which render have in common."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from syncer.upstream.mirror import Contact
@@ -17,4 +17,4 @@ class Options:
     template: str | None = None  # a new address
     data: Mapping[str, str] = field(default_factory=dict)
     allow_hidden_text: bool = False
-    ask: bool = False  # a person can answer new questions
+    ask: Callable[[], None] | None = None  # given if a person can answer new questions; called before they are asked

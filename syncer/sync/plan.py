@@ -105,7 +105,8 @@ class _Planner:
         ]
         volatile_only = shapes[0] and shapes[0] == shapes[1] and self._incoming.file(path) == old.files[old_name]
         if old.files[old_name] == new.files[path] or volatile_only:
-            return None
+            required = old_name in self._baseline.places and b"<!-- wf:required" in new.files[path].data
+            return Outcome(path, "kept", note="you deleted it, and its required rules with it") if required else None
         target = self._draft.locate(old_name)
         if old_name in self._baseline.places:
             why = "you deleted it"

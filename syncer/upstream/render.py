@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache as once
 from importlib.util import find_spec
@@ -50,9 +50,9 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
 
 
 def render_asking(
-    mirror: Mirror, version: Version, recipe: Recipe, known: Collection[str], *, ask: bool
+    mirror: Mirror, version: Version, recipe: Recipe, known: Collection[str], *, ask: Callable[[], None] | None
 ) -> tuple[Recipe, Render]:
-    """Render, first asking the person any question that has no answer and is not `known`, if we may `ask`."""
+    """Render. With `ask`, which is called first, put the questions that are new to the person."""
     try:
         result = render(mirror, version, recipe)
         asked = {name for name, variable in result.variables.items() if not variable.computed}
@@ -64,6 +64,7 @@ def render_asking(
             raise
     from syncer.upstream.copier_private import ask_questions
 
+    ask()
     with mirror.checkout(version.commit) as checkout:
         recipe = replace(recipe, data={**recipe.data, **ask_questions(checkout, version, recipe, known)})
     return recipe, render(mirror, version, recipe)
