@@ -151,7 +151,7 @@ def cases(scene):
     yield "recall, empty cache", "update", then(cold=True), ["recall", query]
     yield "recall", "version", then(["status"], ["recall", query]), ["recall", query]
     yield "hook prompt", "version", then(["recall", query]), ["hook", "prompt", prompt]
-    yield "hook start", "version", then(["status"]), ["hook", "start", prompt]
+    yield "hook start", "version", then(["status"], ["hook", "start"], ["hook", "start"]), ["hook", "start", prompt]
     yield "claims", "version", then(), ["claims"]
     yield "inbox", "version", then(), ["inbox", "--as", "somebody"]
 

@@ -19,7 +19,7 @@ from syncer.upstream.recipe import Render
 
 @dataclass
 class Patch:
-    """Edits within sources, and whole sources to write or delete. Equal edits from two files, or loop turns, are one."""
+    """Edits within sources, and whole ones to write or delete. Equal edits from two files or loop turns are one."""
 
     edits: dict[tuple[SourceEdit, int], None] = field(default_factory=dict)
     files: dict[str, File | None] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Push a proposal and open its request. The commit is made in the template's mirror, which has nothing of the project."""
+"""Push a proposal and open its request. The commit is made in the mirror, which has nothing of the project."""
 
 import os
 from collections.abc import Mapping

@@ -25,7 +25,8 @@ src stack staging starter state static status storage store stream studio style 
 tasks team temp template templates test testing tests text theme ticket tmp todo token tool toolkit tools tracker
 training trunk tutorial true false update user users util utilities utils vault version view web website widget wiki
 work worker workflow workflows workspace blog yes
-项目 测试 文档 工具 服务 应用 平台 系统 网站 博客 笔记 模板 规则 前端 后端 后台 数据 示例 演示 任务 工作 代码 脚本 助手 记忆 工作流
+项目 测试 文档 工具 服务 应用 平台 系统 网站 博客 笔记 模板 规则 前端 后端 后台 数据
+示例 演示 任务 工作 代码 脚本 助手 记忆 工作流
 """
 _COMMON = frozenset(_COMMON_WORDS.split())
 _UNMISTAKABLE_LENGTH = 9

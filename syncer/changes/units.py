@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from syncer import cache
 from syncer.documents.blocks import project_lines
 from syncer.documents.markdown import is_markdown, rules
 from syncer.documents.text import lines
@@ -49,14 +49,11 @@ class Document:
         self.lines = lines(text)
         self.private = project_lines(text)
         self._path, self._text = path, text
-        self._roles: dict[int, _Role] | None = None
 
     def _role(self, index: int, hunk_start: int) -> _Role | None:
         """None for a blank line between rules."""
         line = self.lines[index]
         if is_markdown(self._path):
-            if self._roles is None:
-                self._roles = cache.remember("rules", self._text, self._markdown_roles)
             role = self._roles.get(index)
             if role is None or role[1] != "front_matter":
                 return role
@@ -68,7 +65,8 @@ class Document:
             return index, "heading", 1
         return index, "comment" if line.lstrip().startswith(("#", "//")) else "key", len(line) - len(line.lstrip())
 
-    def _markdown_roles(self) -> dict[int, _Role]:
+    @cached_property
+    def _roles(self) -> dict[int, _Role]:
         found = rules(self._text, self._path)
         return {index: (rule.start, rule.kind, rule.level) for rule in found for index in range(rule.start, rule.end)}
 

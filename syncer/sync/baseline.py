@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from syncer.changes.change import Change
-from syncer.changes.find import find_changes
 from syncer.disk import File
 from syncer.documents.text import decode, decode_text
 from syncer.project.answers import Answers
 from syncer.project.draft import Draft
 from syncer.project.project import Project
 from syncer.sync.base_version import base_version
+from syncer.sync.known_changes import KnownChanges
 from syncer.sync.options import Options
 from syncer.sync.places import find_places
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
@@ -91,7 +91,11 @@ class Baseline:
         return files | {path: filled(path, files[path], holes[path], values) for path, values in self.values.items()}
 
     def changes_in(self, path: str, ours: File | None) -> list[Change]:
-        return find_changes(path, self.files.get(path), ours, id_name=self.project.ledger.first_name(path))
+        return self.known_changes.find(path, self.files.get(path), ours, self.project.ledger.first_name(path))
+
+    @cached_property
+    def known_changes(self) -> KnownChanges:
+        return KnownChanges(self.project.root / self.answers.file)
 
 
 def baselines(project: Project, options: Options) -> list[Baseline]:

@@ -1,4 +1,4 @@
-"""The project's own files that count as changes: those beside the template's agent files, and those that were tagged."""
+"""The project's own files that count as changes: those beside the template's agent files, and tagged ones."""
 
 import os
 import re

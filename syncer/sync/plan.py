@@ -17,29 +17,33 @@ class Plan:
     files: list[Outcome]
     places: dict[str, str]  # where the project will have each of the new version's files
 
-    @property
-    def changes_files(self) -> bool:
-        return any(outcome.writes for outcome in self.files)
-
 
 def make_plan(incoming: Incoming, others: Collection[str] = ()) -> Plan:
     """Put the version into the baseline's draft. `others` are the files that the project's other templates have."""
-    baseline = incoming.baseline
-    _ = baseline.files  # read from the draft before it changes
-    returned = Returned()
-    if incoming.render is not baseline.render and baseline.project.ledger.proposals():
-        returned = come_back(incoming, *settle_requests(baseline, incoming.version))
-    planner = _Planner(incoming, returned)
-    files = [*planner.dropped(others), *planner.present(), *planner.own_files_given_up()]
-    return Plan(incoming, sorted(files, key=lambda outcome: outcome.path), planner.places)
+    planner = _Planner(incoming)
+    return Plan(incoming, sorted(planner.outcomes(others), key=lambda outcome: outcome.path), planner.places)
+
+
+def would_change_a_file(incoming: Incoming, others: Collection[str] = ()) -> bool:
+    """The same plan, only as far as its first write."""
+    return any(outcome.writes for outcome in _Planner(incoming).outcomes(others))
 
 
 class _Planner:
-    def __init__(self, incoming: Incoming, returned: Returned) -> None:
-        self._incoming, self._returned = incoming, returned
+    def __init__(self, incoming: Incoming) -> None:
+        self._incoming, self._returned = incoming, Returned()
         self._baseline = incoming.baseline
         self._draft = incoming.baseline.draft
         self.places: dict[str, str] = {}
+
+    def outcomes(self, others: Collection[str]) -> Iterator[Outcome]:
+        incoming, baseline = self._incoming, self._baseline
+        _ = baseline.files, baseline.places  # read from the draft before it changes
+        if incoming.render is not baseline.render and baseline.project.ledger.proposals():
+            self._returned = come_back(incoming, *settle_requests(baseline, incoming.version))
+        yield from self._dropped(others)
+        yield from self._present()
+        yield from self._own_files_given_up()
 
     def _done(self, outcome: Outcome) -> Outcome:
         if outcome.old_path:
@@ -48,7 +52,7 @@ class _Planner:
             self._draft.put(outcome.path, outcome.after)
         return outcome
 
-    def dropped(self, others: Collection[str]) -> Iterator[Outcome]:
+    def _dropped(self, others: Collection[str]) -> Iterator[Outcome]:
         new = self._incoming.render
         moved = set(self._incoming.renames.values())
         for path, place in self._baseline.places.items():
@@ -66,7 +70,7 @@ class _Planner:
         """Whether the project has neither renamed the file nor put a link in its place."""
         return self._draft.locate(path, follow=False) == self._baseline.places.get(path)
 
-    def present(self) -> Iterator[Outcome]:
+    def _present(self) -> Iterator[Outcome]:
         files = self._incoming.render.files
         # Those that the base has go first: a rename or a removed link may clear the way for a new one.
         for path in sorted(files, key=lambda path: self._incoming.old_name(path) not in self._baseline.files):
@@ -149,7 +153,7 @@ class _Planner:
             return outcome
         return replace(outcome or Outcome(place, "renamed", ours, ours), old_path=sent_as)
 
-    def own_files_given_up(self) -> Iterator[Outcome]:
+    def _own_files_given_up(self) -> Iterator[Outcome]:
         """New files whose rules the template took into files of its own."""
         for path, text in self._returned.ours.items():
             if path not in self._baseline.files and (ours := self._draft.read(path)):

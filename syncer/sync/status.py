@@ -11,7 +11,7 @@ from syncer.sync.baseline import Baseline, baselines
 from syncer.sync.guards import unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.options import Options
-from syncer.sync.plan import make_plan
+from syncer.sync.plan import would_change_a_file
 from syncer.sync.requests import is_in, refresh_requests, save_requests
 from syncer.sync.survey import Tracked, survey
 from syncer.sync.way_back import come_back
@@ -75,7 +75,7 @@ def status(start: Path, options: Options) -> Status:
 def _is_behind(baseline: Baseline, target: Version, options: Options, found: list[Baseline], notes: list[str]) -> bool:
     others = {path for other in found if other is not baseline for path in other.render.files}
     try:
-        if make_plan(Incoming.of(baseline, target, options), others).changes_files:
+        if would_change_a_file(Incoming.of(baseline, target, options), others):
             return True
         with migrations_between(baseline.mirror, baseline.version, target, baseline.recipe) as migrations:
             return bool(migrations)

@@ -43,6 +43,8 @@ def survey(baselines: list[Baseline], named: Iterable[str] = ()) -> list[Tracked
     for baseline, path, place in sorted(files, key=lambda entry: entry[2]):
         for tracked in _tracked(baseline, path, place, standing_rule):
             found.setdefault(tracked.change.id, tracked)
+    for baseline in baselines:
+        baseline.known_changes.save()
     return list(found.values())
 
 

@@ -30,6 +30,8 @@ from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Varia
 from syncer.upstream.task_output import read_task_output
 from syncer.upstream.versions import Version
 
+_PLAIN_NAME = re.compile(r"[\w. -]*")
+
 
 def settings_file() -> Path:
     return Path(os.environ.get("COPIER_SETTINGS_PATH") or SettingsModel._default_settings_path())
@@ -66,6 +68,7 @@ class _Worker(Worker):
     recipe: Recipe
     only: Collection[str] | None
     marker: Marker | None
+    context: AnyByStrMutableMapping
     files: dict[str, File]
     sources: dict[str, str]
     excluded: set[str]
@@ -87,7 +90,7 @@ class _Worker(Worker):
             skip_tasks=recipe.skip_tasks,
         )
         worker.recipe, worker.only, worker.marker = recipe, None, None
-        worker.files, worker.sources, worker.excluded = {}, {}, set()
+        worker.files, worker.sources, worker.excluded, worker.context = {}, {}, set(), {}
         worker.volatile = worker.read_project = False
         vars(worker)["template"] = _template(checkout, version, recipe.address)
         require_trust(recipe, worker.unsafe_features)
@@ -101,15 +104,21 @@ class _Worker(Worker):
     @cached_property
     def jinja_env(self) -> SandboxedEnvironment:
         env = super().jinja_env
-
-        def reset_yield() -> None:  # Copier does this whenever a source is compiled
-            yielded = get_yield_context(env)
-            yielded.yield_name = yielded.yield_iterable = None
-
         watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
-            share_compiled_code(env, repr(self.template.envops), reset_yield)
+            share_compiled_code(env, repr(self.template.envops), self.reset_yield)
         return env
+
+    def reset_yield(self) -> None:
+        """Copier does this whenever it compiles a source, so we must wherever we spare it that."""
+        yielded = get_yield_context(self.jinja_env)
+        yielded.yield_name = yielded.yield_iterable = None
+
+    def _render_string(self, string: str, extra_context: AnyByStrDict | None = None) -> str:
+        if isinstance(string, str) and _PLAIN_NAME.fullmatch(string) and not self.template.jinja_extensions:
+            self.reset_yield()
+            return string
+        return super()._render_string(string, extra_context)
 
     def note_volatile(self) -> None:
         self.volatile = True
@@ -119,6 +128,8 @@ class _Worker(Worker):
         return self.answers_file or super().answers_relpath
 
     def _render_context(self) -> AnyByStrMutableMapping:
+        if self.context and Phase.current() == Phase.RENDER:
+            return self.context
         context = super()._render_context()
         context.update({name: watched(context[name], self.note_volatile) for name in ("now", "make_secret")})
         if Phase.current() != Phase.TASKS:
@@ -164,6 +175,8 @@ class _Worker(Worker):
         if self.marker:  # only now, so that no mark gets into an answer
             mark_sources(self.jinja_env, self.marker)
         with Phase.use(Phase.RENDER):
+            if self.answers_file and not self.template.jinja_extensions:  # then nothing changes it between files
+                self.context = self._render_context()
             self._render_template()
 
     def _render_allowed(
