@@ -3,7 +3,8 @@
 import hashlib
 import os
 import stat
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +17,7 @@ class File:
     data: bytes
     executable: bool = False
     link: bool = False
+    permissions: int | None = field(default=None, compare=False, repr=False)  # as read, for writing it elsewhere
 
 
 def read_file(path: Path) -> File | None:
@@ -26,7 +28,7 @@ def read_file(path: Path) -> File | None:
         return None
     if stat.S_ISLNK(mode):
         return File(os.fsencode(os.readlink(path)), link=True)
-    return File(path.read_bytes(), bool(mode & stat.S_IXUSR)) if stat.S_ISREG(mode) else None
+    return File(path.read_bytes(), bool(mode & stat.S_IXUSR), False, stat.S_IMODE(mode)) if stat.S_ISREG(mode) else None
 
 
 def draft_of(path: Path, process: int) -> Path:
@@ -43,7 +45,8 @@ def write_file(path: Path, file: File) -> None:
             draft.symlink_to(os.fsdecode(file.data))
         else:
             draft.touch()
-            mode = stat.S_IMODE((path if path.is_file() else draft).stat().st_mode)
+            default = file.permissions or stat.S_IMODE(draft.stat().st_mode)
+            mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else default
             if file.executable != bool(mode & stat.S_IXUSR):
                 mode = mode | (mode & 0o444) >> 2 if file.executable else mode & ~0o111
             with draft.open("wb") as stream:
@@ -53,6 +56,15 @@ def write_file(path: Path, file: File) -> None:
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def remove_file(root: Path, name: str) -> None:
+    """Remove it if it is there, with the folders under the root that this leaves empty."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        (root / name).unlink()
+    for folder in Path(name).parents[:-1]:
+        with suppress(OSError):  # not empty
+            (root / folder).rmdir()
 
 
 def save(path: Path, data: bytes) -> None:

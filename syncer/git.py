@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,11 @@ _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_GRAFT_FILE GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE "
     "GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_WORK_TREE"
 )
+NO_USER = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in (("NAME", "wf-sync"), ("EMAIL", "wf-sync@users.noreply.invalid"))
+}
 
 
 def isolate_from_caller() -> None:
@@ -90,6 +95,18 @@ class Git:
         """The output, or None where failure is an answer."""
         done = self.run(*args)
         return None if done.status else done.text
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that git ignores; none outside a repository."""
+        request = "".join(f"./{path}\0" for path in paths).encode("utf-8", "surrogateescape")
+        found = self.with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "-z", "--stdin", stdin=request)
+        return {path.removeprefix("./") for path in found.text.split("\0") if path}
+
+    def with_identity(self) -> "Git":
+        """With wf-sync's name if the user has set none: git would fail, or make one from this machine's name."""
+        if self.maybe("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT"):
+            return self
+        return self.with_env(**NO_USER)
 
     def blobs(self, names: list[str]) -> list[bytes | None]:
         """The content of many objects (`HASH` or `COMMIT:PATH`) in one call; None for a missing one."""

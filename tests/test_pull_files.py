@@ -96,11 +96,9 @@ def test_project_rename_gets_the_update(template, project):
 def test_rename_onto_a_file_of_the_project_loses_neither(template, project):
     project.write({"GUIDE.md": OURS, "RULES.md": "Ours alone.\n"})
     template.release({"GUIDE.md": None, "RULES.md": NEWER})
-    project.pull(exit=None)
-    assert MINE in project.read("GUIDE.md") and "Ours alone." in project.read("RULES.md")
-    template.release({"RULES.md": NEWER + "- One more.\n"})
-    project.pull(exit=None)
-    assert "One more." in project.read("GUIDE.md") + project.read("RULES.md")
+    assert project.pull(exit=1) == {"GUIDE.md": "kept", "RULES.md": "conflict"}
+    assert project.read("GUIDE.md") == OURS and "Ours alone." in project.read("RULES.md")
+    project.wf("pull", exit=2)
 
 
 def test_file_becomes_a_folder_and_back(lab):

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
+from syncer.backflow.other_answers import damage, other_answers, spelled
 from syncer.backflow.rebase import HAS_IT, MOVED_ON, Rebase
 from syncer.backflow.refusal import AlreadyUpstream, Refused, sift
 from syncer.backflow.source import SourceEdit
@@ -55,7 +57,8 @@ class Builder:
             rendered = self._render(self.jobs)
         except Refused:
             rendered = {}
-        doubtful = [job for job in self.jobs if not self._gives(job, rendered)]
+        harmed = self._harm_to_others(self.jobs) if rendered else {}
+        doubtful = [job for job in self.jobs if job.path in harmed or not self._gives(job, rendered)]
         if doubtful:  # each is proved by itself, since a fragment may bring it another file's change as well
             paths = {job.path for job in doubtful}
             proved = [job for job in self.jobs if job.path not in paths] + [self._proved(job) for job in doubtful]
@@ -136,12 +139,38 @@ class Builder:
         found = rendered.get(job.path)
         return bool(rendered) and self.bench.same(job.path, found.data if found else None, job.wanted)
 
+    def _harm_to_others(self, jobs: list[Job]) -> dict[str, str]:
+        """By path. Also notes each change that some other answers do not get."""
+        bench, harm = self.bench, {}
+        edited = [job for job in jobs if job.patch.edits]
+        only = {bench.head.sources[job.path] for job in edited}
+        involved = only | {span.source for job in edited for span in self._traces[job.path].spans}
+        for answers in other_answers(bench, involved):
+            with suppress(Refused):  # the template need not render with every answer, and then we cannot tell
+                before = bench.render(only, answers=answers)
+                with bench.holding(bench.sources_with(_joined(jobs))):
+                    after = bench.render(only, answers=answers)
+                for job in (job for job in edited if job.path in before and job.path in after):
+                    old, new = (decode(side[job.path].data, job.path).body for side in (before, after))
+                    if found := damage(job, self._traces[job.path].text, old, new):
+                        harm[job.path] = f"in a project with {spelled(answers)}, {found}"
+                    for change in job.changes:
+                        if (
+                            change.new_words
+                            and old.count(change.added.strip()) == new.count(change.added.strip())
+                            and not change.removed.strip()
+                        ):
+                            self.notes[change.id].append(f"a project with {spelled(answers)} does not get it")
+        return harm
+
     def _proved(self, job: Job) -> Job:
         def attempt(changes: list[Change]) -> None:
             part = self._makers[job.path](changes)
             if not self._gives(part, {"": File(b""), **self._render([part], alone=True)}):
                 excluded = "the template's `_exclude` or its conditions leave this file out"
                 raise Refused(_NOT_PROVED if changes[0].kind == "edit" else excluded)
+            for harm in self._harm_to_others([part]).values():
+                raise Refused(f"{harm}; make this edit in the template itself")
 
         accepted = sift(job.changes, attempt, self._refuse)
         return self._makers[job.path](accepted) if accepted else replace(job, changes=[])

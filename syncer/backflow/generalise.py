@@ -67,7 +67,7 @@ class Vocabulary:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         def whole(value: str) -> str:
-            edges = [r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"]
+            edges = [r"(?<![A-Za-z0-9])", r"(?![a-z0-9])" if value[-1].islower() else r"(?![A-Za-z0-9])"]
             before, after = (
                 edge * bool(re.match("[A-Za-z0-9]", end)) for edge, end in zip(edges, value[0] + value[-1], strict=True)
             )
@@ -131,7 +131,7 @@ class Dialect:
 
     def _escaped(self, text: str, before_tag: bool) -> str:
         written, position = [], 0
-        for found in self._syntax.finditer(text):
+        for found in self._syntax.finditer(text) if self.needs_escaping(text) else ():
             written.append(self._apart_from_tag(text[position : found.start()]))
             position = found.end()
             if found[1] and "endraw" not in found[1]:

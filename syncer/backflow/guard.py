@@ -1,20 +1,20 @@
 """What must not leave the project, in a change, a reason or a title."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from syncer.address import parse_remote
 from syncer.backflow.generalise import Vocabulary
 from syncer.backflow.refusal import Refused
 from syncer.changes.change import Change
-from syncer.changes.names import name_pattern
+from syncer.changes.names import is_distinctive, name_pattern
 from syncer.documents.hazards import hidden_text, home_paths, secrets
-from syncer.documents.text import why_not_text
+from syncer.documents.text import decode, why_not_text
 from syncer.git import Git
 from syncer.sync.baseline import Baseline
 from syncer.sync.identity import own_names
-from syncer.upstream.holes import STAND_IN, is_secret
+from syncer.upstream.holes import STAND_IN, is_secret, values_from
 
 _SHORTEST_SECRET = 4
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -28,22 +28,44 @@ class Guard:
         self._baseline, self._vocabulary, self._in_template = baseline, vocabulary, in_template
 
     @cached_property
+    def _remotes(self) -> list[str]:
+        """The `owner/name` of each, or its path if it is on this machine."""
+        listed = Git(self._baseline.project.root).maybe("config", "--get-regexp", r"^remote\..*\.(push)?url$") or ""
+        urls = (line.partition(" ")[2] for line in listed.splitlines())
+        return [remote.path if (remote := parse_remote(url)) else url.removesuffix(".git") for url in urls]
+
+    @cached_property
     def _addresses(self) -> list[re.Pattern[str]]:
-        """The project's folder, and the `owner/name` of its remotes."""
+        """Each with the host or folders before it."""
         root = self._baseline.project.root
-        urls = (Git(root).maybe("config", "--get-regexp", r"^remote\..*\.(push)?url$") or "").splitlines()
-        remotes = [remote.path if (remote := parse_remote(url)) else url for url in (u.partition(" ")[2] for u in urls)]
-        own = [text for text in {str(root), root.as_posix(), *remotes} if len(text) > 3 and not self._in_template(text)]
-        return [re.compile(rf"(?i)(?<!\w){re.escape(text)}(?!\w)") for text in own]
+        own = {text for text in (str(root), root.as_posix(), *self._remotes) if len(text) > 3}
+        before = r"(?<![\w@.:/-])(?:[\w@.:/-]{1,200}[:/])?"
+        return [re.compile(rf"(?i){before}{re.escape(text)}(?!\w)") for text in own if not self._in_template(text)]
 
     @cached_property
     def _names(self) -> list[re.Pattern[str]]:
-        return [name_pattern(name) for name in own_names(self._baseline) if not self._in_template(name)]
+        repositories = filter(is_distinctive, (path.rpartition("/")[2] for path in self._remotes))
+        names = [*own_names(self._baseline), *repositories]
+        return [name_pattern(name) for name in names if not self._in_template(name)]
 
     @cached_property
     def _secret_values(self) -> list[str]:
-        values = (value.strip("\"' ") for value in self._baseline.secrets.values())
+        values = (value.strip("\"' ") for value in (*self._baseline.secrets.values(), *self._former_secrets()))
         return [STAND_IN, *(v for v in values if len(v) >= _SHORTEST_SECRET and not self._in_template(v))]
+
+    def _former_secrets(self) -> Iterator[str]:
+        """Where the project has since removed a secret's line, the file's committed versions may still tell it."""
+        baseline, git = self._baseline, Git(self._baseline.project.root)
+        for path, holes in baseline.render.holes.items():
+            if holes.keys() - baseline.values.get(path, {}).keys():
+                commits = (git.maybe("log", "--format=%H", "--", path) or "").split()
+                versions = (
+                    git.blobs([f"{commit}:./{path}" for commit in commits[:20] + commits[-1:]]) if commits else []
+                )
+                rendered = decode(baseline.render.files[path].data, path).body
+                for version in filter(None, versions):
+                    for index, values in values_from(rendered, holes, decode(version, path).body).items():
+                        yield from (own for was, own in zip(holes[index].values, values, strict=True) if is_secret(was))
 
     def _check_text(self, text: str, holder: str) -> None:
         if any(value in text for value in self._secret_values):
@@ -82,7 +104,10 @@ class Guard:
 
     def _leaks(self, address: re.Pattern[str], change: Change) -> bool:
         """Whether a part of the address, such as its owner, would still stand there once answers are variables."""
-        return any(re.search(r"\w", self._literal(found)) for found in address.findall(change.added))
+        return any(
+            re.search(r"\w", self._literal("/".join(re.split("[:/]", found)[-2:])))
+            for found in address.findall(change.added)
+        )
 
     def _literal(self, text: str) -> str:
         return "\n".join(part for part in self._vocabulary.split(text) if isinstance(part, str))

@@ -95,6 +95,8 @@ def whole_file_job(path: str, change: Change, ours: File | None, head: Render, v
         source, content = source + suffix, Source("", dialect).edited([SourceEdit(source, 0, parts=tuple(parts))])[0]
     else:
         content = rendered(parts)
+    if source.lower().endswith((".bat", ".cmd")):  # here CRLF is not a matter of taste
+        content = content.replace("\n", "\r\n")
     return Job(path, [change], Patch(files={source: replace(ours, data=_encoded(content))}), _encoded(text))
 
 

@@ -23,6 +23,10 @@ class Place:
     span: Span
 
 
+def heading_pattern(path: str) -> re.Pattern[str]:
+    return _HEADING if is_markdown(path) else _TABLE
+
+
 def rotations(rendered: str, start: int, end: int, text: str) -> Iterator[tuple[int, str]]:
     """The shifts by which an insertion of `text` (or its removal) can slide over newlines, with the text there."""
     yield 0, text
@@ -58,6 +62,12 @@ def best_place(
     differ = len({place.span.branches for place in places}) > 1
     home = _home(path, trace, position, text, leads_in) if differ else ()
     neighbour = trace.at(position if leads_in else max(0, position - 1))
+    # What follows a block's closing marker is no part of that block's fragment.
+    above = trace.text[max(0, position - 40) : position].rstrip()
+    outside = above.endswith("-->") and "<!-- /wf:" in above and not leads_in
+    first, last = min(places, key=lambda place: place.order).span, max(places, key=lambda place: place.order).span
+    skipped = sources[first.source].literals[first.index + 1 : last.index] if first.source == last.source else []
+    goes_last = leads_in or _would_adopt(path, text, "".join(literal.text for literal in skipped))
 
     def cost(place: Place) -> tuple[int, ...]:
         source, span = sources[place.span.source], place.span
@@ -66,7 +76,8 @@ def best_place(
             len(span.branches) - shared if differ else 0,
             -shared,
             source.strips(span.index, place.position - span.start, place.text),
-            span.source != neighbour.source,
+            (span.source != neighbour.source) != outside,
+            -place.order if goes_last and not leads_in else 0,
             source.literals[span.index].raw != source.dialect.needs_escaping(text),
             abs(place.position - position),
             span.start == span.end,
@@ -74,6 +85,14 @@ def best_place(
         )
 
     return min(places, key=cost)
+
+
+def _would_adopt(path: str, text: str, unrendered: str) -> bool:
+    """Whether lines that only other projects have would end up under the new text, were it put before them."""
+    new, hidden = text.lstrip("\n"), unrendered.lstrip("\n")
+    if not hidden.strip() or heading_pattern(path).match(hidden):
+        return False
+    return bool(heading_pattern(path).match(new)) or len(hidden) - len(hidden.lstrip()) > len(new) - len(new.lstrip())
 
 
 def _common(one: Branches, other: Branches) -> Branches:
@@ -109,7 +128,7 @@ def _home(path: str, trace: Trace, position: int, text: str, leads_in: bool) -> 
 
 def _parent_line(path: str, above: str, text: str, glued: bool) -> int | None:
     """The start of the line that the new lines stand under: a less indented one, their list's first, or a heading."""
-    heading = _HEADING if is_markdown(path) else _TABLE
+    heading = heading_pattern(path)
     level = len(found[1]) if (found := heading.match(text)) else None
     indent = len(text) - len(text.lstrip())
     start = len(above) + 1

@@ -37,7 +37,7 @@ def find_precedents(changes: Sequence[Change], files: Mapping[str, File]) -> dic
     found = {}
     for change in prose:
         added = [line for line in change.added.split("\n") if line.strip()]
-        exact = change.kind == "edit" and not change.removed.strip() and all(map(index.with_same_words, added))
+        exact = change.kind == "edit" and not change.removed.strip() and all(map(index.has, added))
         alike = (
             (similarity(rule, held[2]), held)
             for rule in _rules(change.added)

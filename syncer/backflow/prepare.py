@@ -1,11 +1,11 @@
 """Work out what a backflow would send. Nothing leaves the machine here."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from syncer.backflow.build import Builder
+from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates
 from syncer.backflow.guard import Guard
 from syncer.backflow.message import Entry, Message, compose, source_diff
 from syncer.backflow.precedent import find_precedents
@@ -13,7 +13,7 @@ from syncer.backflow.rebase import HAS_IT
 from syncer.backflow.refusal import AlreadyUpstream, Refused
 from syncer.backflow.translations import translations_owed
 from syncer.backflow.workbench import Workbench
-from syncer.changes.change import Change, reworded
+from syncer.changes.change import Change
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.project.transaction import Transaction
@@ -22,13 +22,10 @@ from syncer.sync.guards import refuse_unresolved_conflicts
 from syncer.sync.identity import own_names
 from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
-from syncer.sync.requests import is_in, refresh_requests, save_requests
+from syncer.sync.requests import save_requests
 from syncer.sync.survey import Tracked
 from syncer.sync.tagging import choose
-from syncer.sync.way_back import come_back
 from syncer.upstream.versions import version_at
-
-Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
 
 
 @dataclass(frozen=True)
@@ -37,19 +34,6 @@ class Wishes:
     title: str = ""
     credit: bool = False
     edit: Editor | None = None
-
-
-@dataclass
-class Candidate:
-    tracked: Tracked
-    change: Change  # in the wording that is sent
-    result: Literal["proposed", "refused", "upstream"] = "proposed"
-    reason: str = ""
-    notes: list[str] = field(default_factory=list)
-
-    def refuse(self, refusal: Refused) -> None:
-        self.result = "upstream" if isinstance(refusal, AlreadyUpstream) else "refused"
-        self.reason = str(refusal)
 
 
 @dataclass(frozen=True)
@@ -95,13 +79,10 @@ def _prepare(
     if mirror.unreachable:
         raise mirror.unreachable
     head = Incoming.of(baseline, version_at(mirror, ledger.followed(baseline.answers.file) or "HEAD"), options)
-    still_open = refresh_requests(baseline)
+    candidates, branch = find_candidates(head, shared, named)
     save_requests(baseline.project)
-    candidates, branch = _candidates(head, shared, named, still_open)
     if wishes.edit:
-        for one in candidates:
-            if one.result == "proposed" and one.change.added.strip():
-                one.change = reworded(one.change, wishes.edit(one.tracked, one.change.added.strip("\n") + "\n"))
+        edit_wordings(candidates, wishes.edit)
     with mirror.checkout(head.version.commit) as checkout:
         bench = Workbench(head, checkout)
         builder = Builder(bench, [one.change for one in candidates if one.result == "proposed"])
@@ -137,7 +118,7 @@ def _build(builder: Builder, candidates: list[Candidate]) -> dict[str, File | No
     if orphans:
         return _build(builder, candidates)
     for one in candidates:
-        one.notes += builder.notes[one.change.id]
+        one.notes += dict.fromkeys(builder.notes[one.change.id]) if one.result == "proposed" else []
     return files
 
 
@@ -156,35 +137,6 @@ def _own_edit(builder: Builder, change: Change) -> tuple[list[str], str]:
     return sorted(source for source, file in files.items() if file or len(files) == 1), source_diff(
         files, builder.bench.original
     )
-
-
-def _candidates(
-    head: Incoming, shared: list[Tracked], named: set[str] | None, still_open: set[str]
-) -> tuple[list[Candidate], str | None]:
-    """The changes to consider, and the branch of the proposal that is still open, if one is."""
-    baseline = head.baseline
-    ledger = baseline.project.ledger
-    commits = {sent.commit: sent for sent in ledger.proposals()}
-    in_history = {commit for commit, sent in commits.items() if is_in(baseline, sent, head.version.commit)}
-    merged = {sent.id for sent in ledger.proposals() if sent.state == "merged" or sent.commit in in_history}
-    taken = come_back(head, merged, still_open).taken
-    finished = {sent.branch for sent in ledger.proposals() if sent.state == "open" and sent.id in taken | merged}
-    own = [sent for sent in ledger.proposals() if sent.template in ("", baseline.answers.file)]
-    branch = next((sent.branch for sent in own if sent.state == "open" and sent.branch not in finished), None)
-    candidates = []
-    for one in shared:
-        sent = ledger.proposal(one.change.id)
-        on_branch = bool(sent and sent.state == "open" and sent.branch == branch)
-        is_named = named is not None and one.change.id in named
-        if not (is_named or on_branch or (named is None and not (sent and sent.state == "declined"))):
-            continue
-        candidate = Candidate(one, reworded(one.change, sent.wording) if sent and sent.wording else one.change)
-        if sent and sent.state == "declined":
-            candidate.refuse(Refused(f"the template did not take it; to send it again, `wf-sync tag shared {sent.id}`"))
-        elif one.change.id in taken | merged:
-            candidate.refuse(AlreadyUpstream("its proposal was merged; `wf-sync pull` brings it once it is released"))
-        candidates.append(candidate)
-    return candidates, branch
 
 
 def _screen(candidates: list[Candidate], guard: Guard, bench: Workbench, wishes: Wishes) -> dict[str, str]:

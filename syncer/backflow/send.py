@@ -1,6 +1,7 @@
 """Push a proposal and open its request. The commit is made in the mirror, which has nothing of the project."""
 
 import os
+import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from syncer.address import local_path
 from syncer.backflow.prepare import Prepared, rebuilt_on
+from syncer.backflow.refusal import Refused
 from syncer.disk import File, digest
 from syncer.errors import SyncError, without_credentials
 from syncer.git import Git
@@ -16,16 +18,11 @@ from syncer.project.ledger import Ledger, Proposal
 from syncer.project.lock import locked
 from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
+from syncer.sync.requests import BRANCH_PREFIX
 from syncer.upstream.versions import describe
 
 if TYPE_CHECKING:
     from syncer.forge.base import Forge
-
-_NOBODY = {
-    f"GIT_{role}_{key}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for key, value in (("NAME", "wf-sync"), ("EMAIL", "wf-sync@invalid"))
-}
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,7 @@ class Sent:
     branch: str
     url: str | None
     next_step: str
+    notes: list[str]
 
 
 def destination_of(prepared: Prepared) -> Destination:
@@ -68,19 +66,23 @@ def send(prepared: Prepared, destination: Destination, options: Options) -> Sent
     mirror = baseline.mirror
     fork = forge.fork() if forge and destination.needs_fork else None
     target = fork.address if fork else mirror.url
-    # Named for its content, so that a run which died before it could record the branch finds it again.
-    branch = prepared.branch or f"wf-sync/{digest(sorted(prepared.files.items()))[:10]}"
+    # Named for its content and origin, so that a run which died before it could record the branch finds it again.
+    origin = platform.node(), baseline.project.root
+    branch = prepared.branch or BRANCH_PREFIX + digest(origin, sorted(prepared.files.items()))[:10]
     git = mirror.git.with_env(**mirror.credentials())
     tip = _tip(git, target, branch)
     commit, ours = _commit_for(prepared, git, branch, tip, options)
     if commit != tip:
         _push(git, target, branch, commit, tip)
+    notes = [] if ours else _withdrawn(prepared, branch)
     _record(prepared, Proposal("", branch, commit=commit if ours else ""))
     if forge is None:
-        return Sent(branch, None, _by_hand(mirror.url, branch, destination.base))
+        return Sent(branch, None, _by_hand(mirror.url, branch, destination.base), notes)
     request = forge.propose(branch, destination.base, prepared.message.title, prepared.message.body, fork=fork)
     _record(prepared, Proposal("", branch, commit=commit if ours else "", url=request.url))
-    return Sent(branch, request.url, "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`.")
+    return Sent(
+        branch, request.url, "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`.", notes
+    )
 
 
 def _tip(git: Git, target: str, branch: str) -> str | None:
@@ -105,9 +107,22 @@ def _commit_for(prepared: Prepared, git: Git, branch: str, tip: str | None, opti
         return tip, True
     if tip is None or tip in {sent.commit for sent in recorded.values()}:
         return _commit(git, tree, head.version.commit, prepared.message.commit), True
+    for one in prepared.going:
+        if one.edited and one.change.id in recorded:
+            one.refuse(Refused("others have committed to the open proposal since, so reword it there"))
     fresh = [one for one in prepared.going if one.change.id not in recorded]
     files = rebuilt_on(Incoming.of(baseline, describe(baseline.mirror, tip), options), fresh) if fresh else {}
     return (_commit(git, _tree(git, tip, files), tip, prepared.message.commit) if files else tip), False
+
+
+def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
+    wanted = {one.change.id for one in prepared.candidates}
+    sent = prepared.head.baseline.project.ledger.proposals()
+    gone = [one.id for one in sent if one.branch == branch and one.state == "open" and one.id not in wanted]
+    return [
+        f"{', '.join(gone)} is no longer shared as it was sent, but stays on {branch}: others have committed there, "
+        "and that is never overwritten. Take it out there."
+    ] * bool(gone)
 
 
 def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
@@ -135,10 +150,7 @@ def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
 
 
 def _commit(git: Git, tree: str, parent: str, message: str) -> str:
-    """With no identity set, git would make one from this machine's name."""
-    if git.run("-c", "user.useConfigOnly=true", "var", "GIT_COMMITTER_IDENT").status:
-        git = git.with_env(**_NOBODY)
-    return git.text("commit-tree", "-p", parent, tree, stdin=message.encode())
+    return git.with_identity().text("commit-tree", "-p", parent, tree, stdin=message.encode())
 
 
 def _push(git: Git, target: str, branch: str, commit: str, tip: str | None) -> None:
@@ -149,8 +161,8 @@ def _push(git: Git, target: str, branch: str, commit: str, tip: str | None) -> N
     if done.status:
         raise SyncError(
             f"Cannot push to {target}: {done.reason}.",
-            "If you may not push there, set the forge's token and add --fork, or move to a fork of your own with "
-            "`wf-sync pull --template URL`.",
+            "If the reason is that you may not push there, set the forge's token and add --fork, or move to a "
+            "fork of your own with `wf-sync pull --template URL`.",
         )
 
 
@@ -168,8 +180,7 @@ def _record(prepared: Prepared, sent: Proposal) -> None:
             if proposal.id not in going:
                 ledger.drop_proposal(proposal.id)
         for one in prepared.going:
-            wording = one.change.added if one.change != one.tracked.change else ""
-            ledger.set_proposal(replace(sent, id=one.change.id, url=url, wording=wording, template=template))
+            ledger.set_proposal(replace(sent, id=one.change.id, url=url, template=template))
         ledger.save()
 
 

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary
 from syncer.backflow.jobs import Patch
 from syncer.backflow.refusal import Refused
 from syncer.backflow.trace import Trace, Tracer
-from syncer.changes.names import is_distinctive
-from syncer.disk import File, read_file, write_file
+from syncer.changes.names import is_distinctive, is_name
+from syncer.disk import File, read_file, remove_file, write_file
 from syncer.documents.text import decode, lines
 from syncer.errors import SyncError
 from syncer.sync.incoming import Incoming
@@ -41,8 +42,15 @@ class Workbench:
             raise Refused(f"its source, {source}, is in a submodule of the template; propose it there")
         return real
 
-    def render(self, only: Collection[str] | None = None, marker: Marker | None = None) -> dict[str, File]:
-        recipe = replace(self.incoming.recipe, answers=self.head.answers, skip_tasks=True)
+    def render(
+        self,
+        only: Collection[str] | None = None,
+        marker: Marker | None = None,
+        answers: Mapping[str, Any] | None = None,
+    ) -> dict[str, File]:
+        recipe = replace(
+            self.incoming.recipe, answers={**self.head.answers, **(answers or {})}, data={}, skip_tasks=True
+        )
         try:
             return render_checkout(self.checkout, self.incoming.version, recipe, only=only, marker=marker).files
         except SyncError as error:
@@ -99,7 +107,7 @@ class Workbench:
     def vocabulary(self, traces: Mapping[str, Trace]) -> Vocabulary:
         """The answers, and the expressions that the traced files print; those used most come first."""
         variables = self.head.variables
-        free = {name: one.value for name, one in variables.items() if not one.secret and not one.choices}
+        free = {n: v.value for n, v in variables.items() if not v.secret and not v.choices and is_name(n, v.value)}
         used: Counter[Expression] = Counter()
         for trace in traces.values():
             for span in (span for span in trace.spans if span.kind == "expression"):
@@ -139,8 +147,10 @@ class Workbench:
             self._put(before)
 
     def _put(self, files: Mapping[str, File | None]) -> None:
-        for source, file in files.items():
+        for source, file in sorted(files.items(), key=lambda entry: entry[1] is not None):
             target = self.checkout.folder / source
             if not target.parent.resolve().is_relative_to(self.checkout.folder):
                 raise Refused(f"{source} leads out of the template")
-            write_file(target, file) if file else target.unlink(missing_ok=True)
+            if file and any(path.is_file() for path in target.parents):
+                raise Refused(f"a file of the template's is where {source} needs a folder; change that by hand")
+            write_file(target, file) if file else remove_file(self.checkout.folder, source)

@@ -1,11 +1,12 @@
 """A change, and how a choice of changes is applied to the base."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from syncer.documents.diff import hunks
+from syncer.documents.diff import hunks, words
 from syncer.documents.text import lines
 
 # An edit is made of splices. The other kinds are about the whole file; a new text file has splices too.
@@ -54,6 +55,10 @@ class Change:
     @property
     def removed(self) -> str:
         return "".join(line for splice in self.splices for line in splice.removed)
+
+    @property
+    def new_words(self) -> Counter[str]:
+        return Counter(words(self.added)) - Counter(words(self.removed))
 
     @property
     def diff(self) -> str:

@@ -11,6 +11,8 @@ from syncer.disk import File, digest
 from syncer.documents.diff import Hunk, hunks, overlap, wording
 from syncer.documents.text import decode_text, lines
 
+ID_LENGTH = 10  # a second change with the same text in the file gets `-2` after it
+_LONGEST_PART = 20
 _JSON = (".json", ".jsonc")
 _TRAILING_COMMA = re.compile(r",\s*+[}\]]")
 _LOOK_AHEAD = 12  # units; keeps the pairing linear
@@ -30,20 +32,34 @@ def find_changes(path: str, base: File | None, ours: File | None, *, id_name: st
     name = id_name or path
     if kind == "deleted":
         removal = (Splice(0, 0, tuple(lines(old.body)), ()),) if old else ()
-        return [Change(digest(name, kind)[:10], path, kind, removal)]
+        return [Change(digest(name, kind)[:ID_LENGTH], path, kind, removal)]
     if new is None or kind == "replaced":
-        return [Change(digest(name, kind, ours and ours.data)[:10], path, kind, ())]
+        return [Change(digest(name, kind, ours and ours.data)[:ID_LENGTH], path, kind, ())]
     document = Document(path, new.body)
     strict = bool(old and path.lower().endswith(_JSON) and not _TRAILING_COMMA.search(old.body + new.body))
     groups = list(_edited(Document(path, old.body), document, strict) if old else _whole(document))
-    seen: Counter[tuple[object, ...]] = Counter()
+    seen: Counter[str] = Counter()
     changes = []
     for private, splices in groups:
-        identity = (name, private, *_identity(splices, document, strict))
-        seen[identity] += 1
         own_kind = "edit" if private else kind
-        changes.append(Change(digest(identity, seen[identity])[:10], path, own_kind, tuple(splices), private, strict))
+        stem = _stem(name, private, _identity(splices, document, strict))
+        changes.append(
+            Change(f"{stem}-{seen[stem] + 1}" if seen[stem] else stem, path, own_kind, tuple(splices), private, strict)
+        )
+        seen[stem] += 1
     return changes
+
+
+def _stem(name: str, private: bool, identity: tuple[str, ...]) -> str:
+    return digest(name, private, identity)[:ID_LENGTH]
+
+
+def ids_of_parts(change: Change, id_name: str) -> Iterator[str]:
+    """The ids that the rules or lines which the change adds would have, or had, as changes by themselves."""
+    added = [without_comma(line) if change.strict_json else line for line in lines(change.added) if line.strip()]
+    for start in range(len(added)):
+        for end in range(start + 1, min(len(added), start + _LONGEST_PART) + 1):
+            yield _stem(id_name, False, ("", "".join(added[start:end])))
 
 
 def _identity(splices: list[Splice], document: Document, strict_json: bool) -> tuple[str, ...]:

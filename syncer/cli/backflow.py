@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from syncer.backflow.prepare import Candidate, Prepared, Wishes, prepare
+from syncer.backflow.candidates import Candidate, keep_wordings
+from syncer.backflow.prepare import Prepared, Wishes, prepare
 from syncer.backflow.send import Destination, Sent, destination_of, send
 from syncer.cli import options, output
 from syncer.cli.diffs import show_diff
@@ -43,6 +44,7 @@ class Proposed:
             ],
             "proposals": [{"branch": sent.branch, "url": sent.url} for sent in self.sent],
             "diff": self.diff,
+            "notes": [note for sent in self.sent for note in sent.notes],
         }
 
 
@@ -75,6 +77,8 @@ def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> 
         proposals = prepare(start, choices, wishes)
     agreed = []
     for prepared in proposals:
+        if not consent.dry_run:
+            keep_wordings(prepared.candidates)
         _list(prepared.candidates)
         if prepared.going:
             destination = destination_of(prepared)
@@ -87,6 +91,8 @@ def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> 
         with output.progress("Sending"):
             sent.append(send(prepared, destination, choices))
         _list([one for one in going if one.result != "proposed"])
+        for note in sent[-1].notes:
+            output.note(note)
         output.say(("Proposed: ", "bold green"), sent[-1].url or f"branch {sent[-1].branch}")
     candidates = [one for prepared in proposals for one in prepared.candidates]
     return Proposed(candidates, sent, "".join(prepared.diff for prepared in proposals))

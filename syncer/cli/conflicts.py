@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from syncer.cli import output
-from syncer.disk import File
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Settle
 
@@ -37,7 +36,7 @@ def _settle_on_terminal(outcome: Outcome) -> Outcome:
         key = output.choose("[m]ine, the [t]emplate's, [b]oth, [e]dit, [l]eave the markers?", "mtbel")
         choices = {"m": part.ours, "t": part.theirs, "b": part.ours + part.theirs, "l": str(part)}
         text += choices[key] if key in choices else output.edit(str(part), PurePosixPath(outcome.path).suffix)
-    after = File(style.encode(text), outcome.after.executable)
+    after = replace(outcome.after, data=style.encode(text))
     if marker_lines(text):
         return replace(outcome, after=after)
     return replace(outcome, action="merged", after=after, note="you settled its conflicts", conflict=None)

@@ -9,6 +9,7 @@ from syncer.cli import options, output
 from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
 from syncer.sync import pull as pulling
+from syncer.sync.commit import commit_pull
 from syncer.sync.options import Options
 
 
@@ -31,7 +32,7 @@ def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
     with output.progress("Merging"):
         pulled = pulling.pull(Path.cwd(), Options(ask=ask, **choices), dry_run=dry_run, settle=settle)
     commit = commit and not dry_run
-    not_committed = pulling.commit(pulled) if commit else None
+    not_committed = commit_pull(pulled) if commit else None
     if not_committed:
         output.note(f"Not committed: {not_committed}.")
     return report(pulled, dry_run=dry_run, committed=commit and not not_committed, look=bool(not_committed))

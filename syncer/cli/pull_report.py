@@ -1,6 +1,7 @@
 """The report of a pull or an adoption."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from syncer.cli import output
@@ -12,6 +13,8 @@ _STYLES = {"conflict": "bold red", "kept": "yellow", "blended": "magenta", "remo
 
 
 def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
+    if pulled.root != Path.cwd():
+        output.say(f"In {pulled.root}")
     for step in pulled.steps:
         move = f"{step.old} → {step.new}" if step.old and step.old != step.new else step.new
         output.say((step.address, "bold"), f"  {move}")

@@ -36,7 +36,7 @@ def tag(kind: Tag | None, names: tuple[str, ...], why: str, always: tuple[str, .
         raise SyncError(f"Nothing is named to tag {kind}.", "Add an id from `wf-sync status`, or a path.")
     if always:
         tagging.add_standing_rules(Path.cwd(), choices["answers_file"], always, why)
-        output.say(f"Changes in {', '.join(always)} are always the project's own.")
+        output.say(f"Changes in {', '.join(always)}, counted from the project's root, are always the project's own.")
         if not names:
             return output.finish({"changes": [], "always": always}, "Commit .wf-sync.yml.")
     chosen = tagging.choose(Path.cwd(), Options("if-needed", **choices), names)
@@ -50,7 +50,11 @@ def tag(kind: Tag | None, names: tuple[str, ...], why: str, always: tuple[str, .
     for one in tagged:
         change_line(one)
     if not tagged:
-        output.say("Nothing was tagged." if untagged and not kind else "There is no untagged change there.")
+        output.say(
+            "Nothing was tagged."
+            if untagged and not kind
+            else "There is no untagged change there. A new file must be named itself."
+        )
     return output.finish({"changes": [change_entry(one) for one in tagged]}, _next_step(tagged))
 
 

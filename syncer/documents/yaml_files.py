@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
-
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from typing import TYPE_CHECKING, Any
 
 from syncer import limits
 from syncer.errors import SyncError
+
+if TYPE_CHECKING:
+    from ruamel.yaml.nodes import Node
 
 
 class YamlError(SyncError):
@@ -17,47 +16,48 @@ class YamlError(SyncError):
 
 
 @contextmanager
-def _reporting(name: str) -> Iterator[None]:
+def _reporting(name: str, fault: type[Exception]) -> Iterator[None]:
     try:
         yield
     except RecursionError:
         limits.enforce(name, "levels of nesting", limits.NESTING + 1, limits.NESTING)
-    except (YAMLError, ValueError) as error:
-        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+    except (fault, ValueError) as error:
+        opened, failed = getattr(error, "context_mark", None), getattr(error, "problem_mark", None)
+        mark = opened if opened and "block" not in getattr(error, "context", "") else failed
         place = f"{name}, line {mark.line + 1}," if mark else name
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise YamlError(f"{place} is not valid YAML: {problem}.", "Mend it (as UTF-8), then run again.") from error
+        problem = getattr(error, "problem", None) or "it has a byte that is not UTF-8, or a control character"
+        raise YamlError(f"{place} is not valid YAML: {problem}.", "Mend it, then run again.") from error
 
 
-def _reader() -> YAML:
-    reader = YAML(typ="safe", pure=True)
-    reader.version = (1, 1)  # what Copier reads and writes: `no` is false
-    return reader
+def compose_yaml(text: str, name: str) -> "Node | None":
+    """The tree of nodes, each with its position in the text, for editing it. None for an empty document."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
-
-def compose_yaml(text: str, name: str) -> Node | None:
-    """The tree of nodes, each with its position in the text; None for an empty document."""
-    with _reporting(name):
-        root: Node | None = _reader().compose(text)
-        if root is not None:
-            _expanded_size(root, name, {}, 1)
+    with _reporting(name, YAMLError):
+        root: Node | None = YAML(typ="safe", pure=True).compose(text)
+        _expanded_size(root, name, {}, 1)
     return root
 
 
 def load_yaml(text: str, name: str) -> Any:
-    """The plain data."""
-    root = compose_yaml(text, name)
-    with _reporting(name):
-        return None if root is None else _reader().constructor.construct_document(root)
+    """The plain data, read by the library that Copier uses: to ruamel.yaml, `y` or `1e3` is another value."""
+    import yaml
+
+    with _reporting(name, yaml.YAMLError):
+        loader = yaml.SafeLoader(text)
+        root = loader.get_single_node()
+        _expanded_size(root, name, {}, 1)
+        return None if root is None else loader.construct_document(root)
 
 
-def _expanded_size(node: Node, name: str, known: dict[int, int], depth: int) -> int:
+def _expanded_size(node: Any, name: str, known: dict[int, int], depth: int) -> int:
     """Count the nodes as they would be with aliases spelled out, without spelling them out."""
     limits.enforce(name, "levels of nesting", depth, limits.NESTING)
-    if id(node) not in known:
-        children = node.value if isinstance(node, SequenceNode) else []
-        if isinstance(node, MappingNode):
+    if node is not None and id(node) not in known:
+        children = node.value if node.id == "sequence" else []
+        if node.id == "mapping":
             children = [child for pair in node.value for child in pair]
         known[id(node)] = 1 + sum(_expanded_size(child, name, known, depth + 1) for child in children)
         limits.enforce(name, "values, counting each alias in full", known[id(node)], limits.DATA_NODES)
-    return known[id(node)]
+    return known.get(id(node), 0)

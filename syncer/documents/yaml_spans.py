@@ -49,7 +49,7 @@ class _Walk:
             value = node.value if str(node.tag).endswith(":str") else f"!{node.value} {node.tag}"
             return Span("value", start, end, key, value)
         span = Span("map" if isinstance(node, MappingNode) else "list", start, last, key, inner=inner)
-        if node.flow_style:
+        if getattr(node, "flow_style", False):
             span.bracketed = True
             span.inner = self.text.index("{" if span.kind == "map" else "[", first, last) + 1
         at = span.inner

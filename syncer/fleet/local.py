@@ -13,7 +13,8 @@ from syncer.fleet.workers import Pace, run_all
 from syncer.project.lock import holding
 from syncer.project.root import upwards
 from syncer.sync.options import Options
-from syncer.sync.pull import commit, pull
+from syncer.sync.commit import commit_pull
+from syncer.sync.pull import pull
 from syncer.sync.status import Status, status
 
 _COMMIT_PATIENCE_SECONDS = 600
@@ -63,6 +64,6 @@ def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bo
         *_, top = upwards(root)
         # The projects of one repository share its index.
         with holding(run / f"{digest(str(top))[:20]}.lock", top, _COMMIT_PATIENCE_SECONDS):
-            if why_not := commit(pulled):
+            if why_not := commit_pull(pulled):
                 return replace(row, error=f"Not committed: {why_not}.")
     return row

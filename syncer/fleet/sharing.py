@@ -93,5 +93,5 @@ def _record(root: Path, changes: list[Tracked], proposal: Proposal) -> None:
         for one in changes:
             if not ledger.proposal(one.change.id):
                 template = one.baseline.answers.file if one.baseline.project.templates[1:] else ""
-                ledger.set_proposal(replace(proposal, id=one.change.id, commit="", wording="", template=template))
+                ledger.set_proposal(replace(proposal, id=one.change.id, commit="", template=template))
         ledger.save()

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml.nodes import MappingNode
-
 from syncer.documents.text import decode, lines, why_not_text
 from syncer.documents.yaml_files import compose_yaml, load_yaml
 from syncer.errors import SyncError
@@ -40,8 +38,10 @@ def read_answers(root: Path, file: str) -> Answers:
 
 def _entries(text: str, file: str) -> dict[str, str]:
     """The lines of each top-level key, without the comments and blank lines that follow it."""
+    from ruamel.yaml.nodes import MappingNode
+
     root = compose_yaml(text, file)
-    if not isinstance(root, MappingNode) or root.flow_style:
+    if not isinstance(root, MappingNode) or root.flow_style or root.start_mark.column:
         return {}
     all_lines = lines(text)
     starts = [key.start_mark.line for key, _ in root.value]

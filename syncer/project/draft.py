@@ -7,7 +7,7 @@ from pathlib import Path
 
 from syncer.disk import File, read_file
 
-_NOT_SEARCHED = {".git", ".venv", "venv", "node_modules", "__pycache__", ".tox"}
+_NOT_SEARCHED = {".git", ".venv", "venv", "node_modules", "__pycache__", ".tox", "vendor"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Draft:
         twin = self._removed_by_folded_name.get(path.casefold())
         if twin and (self.root / path).exists() and (self.root / path).samefile(self.root / twin):
             return True
-        return any(parent in self._pending for parent in _parents(path))
+        return any(parent in self._pending for parent in parents(path))
 
     def put(self, path: str, file: File | None) -> None:
         self.read(path)
@@ -70,7 +70,7 @@ class Draft:
         """Where the path leads through links; None if that leaves the project or enters `.git`."""
         if ".git" in path.lower() and inside(self.root, self.root / path) is None:
             return None
-        for step in [*_parents(path), *([path] if follow else [])]:
+        for step in [*parents(path), *([path] if follow else [])]:
             if (file := self.read(step)) and file.link:
                 target = Path(os.path.realpath((self.root / step).parent / os.fsdecode(file.data)))
                 resolved = inside(self.root, target / path[len(step) :].lstrip("/"))
@@ -80,7 +80,7 @@ class Draft:
 
     def obstacle(self, path: str, moving: str | None = None) -> str | None:
         """A file where the path needs a folder, or a folder with content where it needs a file."""
-        if parent := next((parent for parent in _parents(path) if self.read(parent) and parent != moving), None):
+        if parent := next((parent for parent in parents(path) if self.read(parent) and parent != moving), None):
             return parent
         if self.read(path) is None and not self._is_gone(path) and path not in self._pending:
             held = (found.relative_to(self.root).as_posix() for found in (self.root / path).rglob("*"))
@@ -94,5 +94,5 @@ class Draft:
         return sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is not None)
 
 
-def _parents(path: str) -> list[str]:
+def parents(path: str) -> list[str]:
     return [path[:index] for index, character in enumerate(path) if character == "/"]

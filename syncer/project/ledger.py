@@ -23,6 +23,7 @@ class Tagged:
     why: str = ""
     answers_file: str = ""  # for a new file in a project with several templates: the one that it is meant for
     no_final_newline: bool = False  # the whole file was shared as it stands, and it ends without one
+    wording: str = ""  # what is sent in place of the change's own text, after `backflow --edit`
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ class Proposal:
     state: str = "open"  # open, merged or declined
     commit: str = ""  # the last one that we pushed to the branch; once merged, the one that merged it
     url: str = ""
-    wording: str = ""  # what was sent in place of the change's own text, after `backflow --edit`
     template: str = ""  # its answers file, in a project with several
 
 
@@ -56,6 +56,9 @@ class Ledger:
         for record in content.records:
             self._records[record.kind].setdefault(self._key(record), []).append(record)
         self.changed = False
+        self._tags_by_path: defaultdict[str, list[Tagged]] = defaultdict(list)
+        for tagged in self.tags():
+            self._tags_by_path[tagged.path].append(tagged)
 
     @staticmethod
     def _key(record: Record) -> str:
@@ -120,14 +123,23 @@ class Ledger:
         record = records[0]
         tag: Tag = "project" if record["tag"] == "project" else "shared"
         ending = record.get("ending") == "bare"
-        return Tagged(change_id, tag, record["path"], record.get("why", ""), record.get("for", ""), ending)
+        return Tagged(
+            change_id, tag, record["path"], record.get("why", ""), record.get("for", ""), ending, record.get("as", "")
+        )
 
     def tags(self) -> list[Tagged]:
         return [tagged for change_id in self._records["change"] if (tagged := self.tagged(change_id))]
 
+    def tags_in(self, path: str) -> list[Tagged]:
+        """As the ledger was when it was read."""
+        return self._tags_by_path.get(path, [])
+
     def set_tag(self, tagged: Tagged, replacing: str | None = None) -> None:
         fields = {"change": tagged.id, "tag": tagged.tag, "path": tagged.path, "why": tagged.why}
-        self._put({**fields, "for": tagged.answers_file, "ending": "bare" * tagged.no_final_newline}, replacing)
+        self._put(
+            {**fields, "for": tagged.answers_file, "ending": "bare" * tagged.no_final_newline, "as": tagged.wording},
+            replacing,
+        )
 
     def drop_tag(self, change_id: str) -> None:
         self._drop("change", change_id)
@@ -138,7 +150,7 @@ class Ledger:
         if not records:
             return None
         sent = records[0]
-        optional = (sent.get(key, "") for key in ("commit", "url", "as", "for"))
+        optional = (sent.get(key, "") for key in ("commit", "url", "for"))
         return Proposal(change_id, sent["branch"], sent["state"], *optional)
 
     def proposals(self) -> list[Proposal]:
@@ -146,9 +158,7 @@ class Ledger:
 
     def set_proposal(self, proposal: Proposal) -> None:
         fields = {"sent": proposal.id, "branch": proposal.branch, "state": proposal.state}
-        self._put(
-            {**fields, "commit": proposal.commit, "url": proposal.url, "as": proposal.wording, "for": proposal.template}
-        )
+        self._put({**fields, "commit": proposal.commit, "url": proposal.url, "for": proposal.template})
 
     def drop_proposal(self, change_id: str) -> None:
         self._drop("sent", change_id)

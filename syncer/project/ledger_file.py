@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from typing import Any
 
 from syncer.documents.text import lines
 from syncer.documents.yaml_files import compose_yaml
@@ -71,10 +70,10 @@ def _damaged(line: int, problem: str) -> SyncError:
 
 def parse(text: str) -> Content:
     header, listing = _split_off_header(lines(text))
-    root = compose_yaml(listing, LEDGER_FILE)
-    if root is not None and not isinstance(root, SequenceNode):
+    root: Any = compose_yaml(listing, LEDGER_FILE)
+    if root is not None and root.id != "sequence":
         raise _damaged(root.start_mark.line + 1, "expected a record, starting with `- `")
-    nodes: list[Node] = root.value if root else []
+    nodes: list[Any] = root.value if root else []
     records = [Record(_fields(node)) for node in nodes]
     footer = _attach_comments(listing, nodes, records)
     unique: dict[str, Record] = {}
@@ -126,9 +125,9 @@ def _check_heading(line: int, name: str, value: str) -> None:
         raise _damaged(line, f"unexpected `{name}: {value[:40]}`")
 
 
-def _fields(node: Node) -> dict[str, str]:
+def _fields(node: Any) -> dict[str, str]:
     line = node.start_mark.line + 1
-    if not isinstance(node, MappingNode) or not all(isinstance(n, ScalarNode) for pair in node.value for n in pair):
+    if node.id != "mapping" or not all(child.id == "scalar" for pair in node.value for child in pair):
         raise _damaged(line, "a record is `- {key: text, ...}`")
     fields = {key.value.lower(): value.value for key, value in node.value}
     kind = Record(fields).kind
@@ -144,7 +143,7 @@ def _fields(node: Node) -> dict[str, str]:
     return fields
 
 
-def _attach_comments(listing: str, nodes: list[Node], records: list[Record]) -> list[str]:
+def _attach_comments(listing: str, nodes: list[Any], records: list[Record]) -> list[str]:
     """Give each comment to the record that it stands beside or above. Returns those after the last record."""
     position = 0
     previous = None

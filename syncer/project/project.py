@@ -38,6 +38,7 @@ def open_project(start: Path, answers_file: str | None = None) -> Project:
     if not files:
         raise SyncError(
             f"{start} is not in a project made from a Copier template: there is no .copier-answers.yml.",
-            "Start one with `copier copy TEMPLATE FOLDER`, or attach this one with `wf-sync adopt TEMPLATE`.",
+            "Start one with `copier copy TEMPLATE FOLDER`, attach this one with `wf-sync adopt TEMPLATE`, "
+            "or name its answers file with --answers-file.",
         )
     return Project(root, [read_answers(root, name) for name in files], ledger)

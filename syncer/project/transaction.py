@@ -4,9 +4,10 @@ import os
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 
-from syncer.disk import File, draft_of, read_file, state_folder, write_file
+from syncer.disk import File, draft_of, read_file, remove_file, state_folder, write_file
 from syncer.errors import SyncError
 from syncer.project.draft import Edit, inside
 from syncer.project.snapshot import Snapshot
@@ -26,10 +27,7 @@ def _place(root: Path, path: str, file: File | None) -> None:
     if inside(root, target.parent.resolve() / target.name) is None:
         raise SyncError(f"{path} leads out of the project.", "Remove the link on the way to it, then run again.")
     if file is None:
-        target.unlink(missing_ok=True)
-        for folder in target.relative_to(root).parents[:-1]:
-            with suppress(OSError):  # not empty
-                (root / folder).rmdir()
+        remove_file(root, path)
         return
     if target.is_dir() and not target.is_symlink():
         target.rmdir()
@@ -59,8 +57,8 @@ class Transaction:
         return self._journal.exists() or self._snapshot.exists
 
     def _record(self, edits: list[Edit]) -> None:
-        def plain(file: File | None) -> tuple[bytes, bool, bool] | None:
-            return (file.data, file.executable, file.link) if file else None
+        def plain(file: File | None) -> tuple[object, ...] | None:
+            return astuple(file) if file else None
 
         if edits:
             with self._journal.open("ab") as stream:

@@ -1,11 +1,15 @@
 """Adopt: attach a folder whose rule files were copied or written by hand. It is a pull from a base made to fit."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
 
+from rapidfuzz.fuzz import ratio
+
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
+from syncer.documents.data import data_format
 from syncer.documents.markdown import front_matter_end, is_markdown
 from syncer.documents.text import decode_text
 from syncer.errors import SyncError
@@ -32,31 +36,46 @@ _RULE_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "WORKFLOW.md", "context.md
 _ABOUT_THE_PROJECT = re.compile(r"(?i)(readme|changelog|license)[^/]*$")
 _CANDIDATES = 4
 _MOST_CHOICES = 4
+_SAME_KEY = 70  # how alike, in percent, a line is to one with another value
 
 
 def adopt(
     start: Path, address: str, options: Options, *, dry_run: bool = False, settle: Settle | None = None
 ) -> Pulled:
-    root, address = _root(start.resolve()), absolute_address(address, start)
-    return transact(root, lambda transaction: _adopt(root, address, options, transaction, settle), dry_run=dry_run)
+    address = absolute_address(address, start)
+    mirror = Mirror(address, start)
+    version = version_at(mirror, options.vcs_ref, options.prereleases)
+    if mirror.unreachable:
+        raise mirror.unreachable
+    history = History(mirror, version.commit, only=True)
+    root = _root(start.resolve(), history.file_names())
+    return transact(
+        root, lambda transaction: _adopt(root, mirror, history, version, options, transaction, settle), dry_run=dry_run
+    )
 
 
-def _root(start: Path) -> Path:
-    """The nearest folder with rule files, else the repository's top. Outside a repository, the folder itself."""
+def _root(start: Path, names: set[str]) -> Path:
+    """The nearest folder with a file of the template's, else the repository's top. With no repository, `start`."""
     folders = list(upwards(start))
     if not (folders[-1] / ".git").exists():
         return start
-    marked = (folder for folder in folders if is_project(folder) or any((folder / n).exists() for n in _RULE_FILES))
+    own = {
+        name for name in (*names, *_RULE_FILES) if not _ABOUT_THE_PROJECT.match(name) and not name.startswith(".git")
+    }
+    marked = (folder for folder in folders if is_project(folder) or not own.isdisjoint(os.listdir(folder)))
     return next(marked, folders[-1])
 
 
 def _adopt(
-    root: Path, address: str, options: Options, transaction: Transaction | None, settle: Settle | None
+    root: Path,
+    mirror: Mirror,
+    history: History,
+    version: Version,
+    options: Options,
+    transaction: Transaction | None,
+    settle: Settle | None,
 ) -> Pulled:
-    mirror, draft = Mirror(address, root), Draft(root)
-    version = version_at(mirror, options.vcs_ref, options.prereleases)
-    if mirror.unreachable:
-        raise mirror.unreachable
+    address, draft = mirror.address, Draft(root)
     recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
     recipe, latest = render_asking(
         mirror, version, _with_evident_choices(mirror, version, recipe, draft), (), ask=options.ask
@@ -69,12 +88,13 @@ def _adopt(
     answers = Answers(latest.answers_file, address, None, {})
     project = Project(root, [answers], Ledger(root))
     answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)
-    origins = _origins(mirror, version, answered, latest, draft)
+    origins = _origins(mirror, history, version, answered, latest, draft)
     base = _base(latest, origins, draft)
     incoming = Incoming(
         Baseline(project, answers, mirror, recipe, version, False, base, draft), version, recipe, latest
     )
     joined = _join_hand_written(incoming, origins)
+    incoming = replace(incoming, baseline=replace(incoming.baseline))  # the base has grown: forget what was read
     return take(project, [incoming], options, transaction, settle, done=joined)
 
 
@@ -109,9 +129,10 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, draf
     return recipe
 
 
-def _origins(mirror: Mirror, version: Version, recipe: Recipe, latest: Render, draft: Draft) -> dict[str, Render]:
+def _origins(
+    mirror: Mirror, history: History, version: Version, recipe: Recipe, latest: Render, draft: Draft
+) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
-    history = History(mirror, version.commit, only=True)
     names = history.file_names()
     paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
     actual = {path: _lines(ours) for path in sorted(paths) if (ours := _ours(draft, path))}
@@ -130,14 +151,20 @@ def _origins(mirror: Mirror, version: Version, recipe: Recipe, latest: Render, d
     return origins
 
 
+def _is_copy(path: str, rendered: set[bytes], ours: set[bytes]) -> bool:
+    """Settings and ignore files all look alike, so there a missing entry means that the project never had it."""
+    rendered = {line.rstrip(b",") for line in rendered if re.search(rb"[\w\x80-\xff]", line)}
+    ours = {line.rstrip(b",") for line in ours}
+    if data_format(path) or path.endswith(("ignore", ".gitattributes")):
+        keyed = [line for line in ours - rendered if re.search(rb"[:=] ", line)]
+        return all(any(ratio(line, own) >= _SAME_KEY for own in keyed) for line in rendered - ours)
+    return 2 * len(rendered & ours) > len(rendered)
+
+
 def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
     """A base in which each hand-copied file is the version that it was copied from."""
 
-    def is_copy(path: str, origin: Render) -> bool:
-        rendered = {line for line in _lines(origin.files[path]) if re.search(rb"[\w\x80-\xff]", line)}
-        return 2 * len(rendered & _lines(_ours(draft, path))) > len(rendered)
-
-    copied = {path: origin for path, origin in origins.items() if is_copy(path, origin)}
+    copied = {p: r for p, r in origins.items() if _is_copy(p, _lines(r.files[p]), _lines(_ours(draft, p)))}
     gone = {path: origin.files[path].data for path, origin in copied.items() if path not in latest.files}
     renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not _ours(draft, p)))
     copied = {path: origin for path, origin in copied.items() if path not in gone or path in renamed}
@@ -155,12 +182,13 @@ def _join_hand_written(incoming: Incoming, origins: dict[str, Render]) -> list[O
         latest.files.keys() - base.files.keys() - latest.owned, key=lambda p: -len(latest.files[p].data)
     ):
         place, ours = draft.locate(path), _ours(draft, path)
-        if not (place and ours and is_markdown(path)) or path in latest.holes:
+        if not (place and ours and is_markdown(path)):
             continue
-        mine, new = decode_text(ours.data, path), decode_text(latest.files[path].data, path)
+        mine, new = decode_text(ours.data, path), decode_text(incoming.file(path).data, path)
         if not (mine and new) or front_matter_end(new.body):
             continue
         base.files[path] = latest.files[path]
+        base.holes.update({path: latest.holes[path]} if path in latest.holes else {})
         if place in taken or place in done:  # a link to a file that has the template's text already
             continue
         if _ABOUT_THE_PROJECT.match(path):

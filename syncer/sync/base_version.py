@@ -45,7 +45,7 @@ def _as_recorded_if_tag_moved(root: Path, answers_file: str, mirror: Mirror, com
     """A tag whose commit is no older than the answers that name it may have moved. Then give the files of that time."""
     git = Git(root)
     recording, _, when = (git.maybe("log", "-1", "--format=%H %ct", "--", answers_file) or "").partition(" ")
-    made = int(mirror.remembered("log", "-1", "--format=%ct", commit))
+    made = mirror.time_of(commit)
     saved = (root / answers_file).stat().st_mtime
     if made > saved:
         return _on_disk(root)

@@ -4,15 +4,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from syncer.changes.change import Change
+from syncer.changes.renames import distinct_lines
 from syncer.disk import File
 from syncer.documents.text import decode, decode_text
-from syncer.project.answers import Answers
+from syncer.project.answers import Answers, read_answers
 from syncer.project.draft import Draft
 from syncer.project.project import Project
+from syncer.project.root import answers_files
 from syncer.sync.base_version import base_version
 from syncer.sync.known_changes import KnownChanges
 from syncer.sync.options import Options
 from syncer.sync.places import find_places
+from syncer.upstream.history import distance
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
@@ -37,6 +40,7 @@ class Baseline:
     recovered: bool  # the recorded commit is gone, and this is the nearest one
     render: Render
     draft: Draft
+    open_requests: set[str] | None = None  # see `requests.still_open`
 
     @classmethod
     def of(cls, project: Project, answers: Answers, options: Options, draft: Draft) -> "Baseline":
@@ -46,13 +50,40 @@ class Baseline:
             address, project.root, answers.file, answers.values, trust=options.trust, skip_tasks=options.skip_tasks
         )
         version, recovered = base_version(project, answers, mirror, recipe)
-        return cls(project, answers, mirror, recipe, version, recovered, render(mirror, version, recipe), draft)
+        baseline = cls(project, answers, mirror, recipe, version, recovered, render(mirror, version, recipe), draft)
+        baseline = baseline._with_unset_secrets()
+        if recovered:
+            from syncer.sync.unseen import without_unseen
 
-    @property
+            seen = without_unseen(baseline.render, project.root, answers.file, mirror.time_of(version.commit))
+            baseline = replace(baseline, render=seen)
+        return baseline
+
+    def _with_unset_secrets(self) -> "Baseline":
+        """No file says which secrets the project left at their defaults, so see whether its files fit that better."""
+        best = self
+        for name, variable in self.render.variables.items():
+            if variable.secret and not self.secrets.get(str(variable.value)):
+                recipe = replace(best.recipe, unset_secrets=(*best.recipe.unset_secrets, name))
+                other = replace(self, recipe=recipe, render=render(self.mirror, self.version, recipe))
+                found_empty = str(variable.value) in self.secrets
+                is_unused = other.render.files == best.render.files
+                if is_unused or other._distance() < best._distance() + found_empty / 100:
+                    best = other
+        return best
+
+    def _distance(self) -> float:
+        files = ((self.files[path], self.ours(path) or File(b"")) for path in self.places)
+        return sum(distance(distinct_lines(base.data), distinct_lines(ours.data)) for base, ours in files)
+
+    @cached_property
     def recovery_note(self) -> str:
+        differing = [place for path, place in self.places.items() if self.changes_in(path, self.ours(path))]
         return (
             f"The version that {self.answers.file} records ({self.answers.commit or 'none'}) is gone from the template "
             f"or has moved. The nearest one, {self.version.commit[:7]}, stands in as the base."
+        ) + f" What differs from it counts as your edit: see `wf-sync diff` for {', '.join(differing[:10])}." * bool(
+            differing
         )
 
     @cached_property
@@ -69,7 +100,10 @@ class Baseline:
         """The project's own secrets, random values and dates."""
         found = {}
         for path, holes in self.render.holes.items():
-            if (ours := self.ours(path)) and (text := decode_text(ours.data, path)):
+            is_own = path in self.render.owned and self.draft.locate(path) == path
+            if (ours := self.draft.read(path) if is_own else self.ours(path)) and (
+                text := decode_text(ours.data, path)
+            ):
                 found[path] = values_from(decode(self.render.files[path].data, path).body, holes, text.body)
         return found
 
@@ -102,3 +136,12 @@ def baselines(project: Project, options: Options) -> list[Baseline]:
     """One for each template, all looking at one draft of the files."""
     draft = Draft(project.root)
     return [Baseline.of(project, answers, options, draft) for answers in project.templates]
+
+
+def files_of_other_templates(baseline: Baseline) -> set[str]:
+    """Also when the command is about one template only."""
+    root = baseline.project.root
+    names = {*answers_files(root), *(answers.file for answers in baseline.project.templates)} - {baseline.answers.file}
+    options = Options("if-needed", trust=baseline.recipe.trust, skip_tasks=True)
+    others = (Baseline.of(baseline.project, read_answers(root, name), options, Draft(root)) for name in names)
+    return {path for other in others for path in other.render.files}

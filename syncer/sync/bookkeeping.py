@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter
 from dataclasses import replace
 
 from syncer.changes.change import Change
 from syncer.changes.find import find_changes
+from syncer.changes.word_index import WordIndex
 from syncer.disk import File
+from syncer.documents.diff import similarity, words
 from syncer.errors import without_credentials
 from syncer.project.answers import updated_answers
 from syncer.project.draft import Draft
@@ -16,7 +18,7 @@ from syncer.project.root import LEDGER_FILE
 from syncer.sync.baseline import Baseline
 from syncer.sync.options import Options
 from syncer.sync.plan import Plan
-from syncer.sync.requests import is_in
+from syncer.sync.requests import merges_in
 from syncer.upstream.versions import is_branch
 
 
@@ -68,41 +70,42 @@ def _carry_tags(plan: Plan, tagged: dict[str, list[Change]]) -> None:
     for old, new in new_names.items():
         if ledger.standing_rules() or baseline.files[old] != baseline.draft.read(plan.places.get(new, new)):
             ledger.rename(old, new)
-    in_conflict = {outcome.path for outcome in plan.files if outcome.action == "conflict"}
+    conflicts = {outcome.path: outcome.conflict[0] for outcome in plan.files if outcome.conflict}
     for old_name, before in tagged.items():
         path = new_names.get(old_name, old_name)
         place = plan.places.get(path) or baseline.places.get(old_name, path)
-        base = incoming.file(path) if path in incoming.render.files else None
-        after = find_changes(path, base, baseline.draft.read(place), id_name=ledger.first_name(path))
-        live = {change.id for change in after}
-        heirs = _by_line([change for change in after if not ledger.tagged(change.id)])
+        base, ours = incoming.file(path) if path in incoming.render.files else None, baseline.draft.read(place)
+        if place in conflicts:  # the tags wait for the project's side to be chosen
+            ours = File(conflicts[place].side(for_template=False).encode("utf-8", "surrogateescape"))
+        after = find_changes(path, base, ours, id_name=ledger.first_name(path))
+        live, earlier = ({change.id for change in changes} for changes in (after, before))
+        heirs: WordIndex[Change] = WordIndex()
+        for change in after:
+            if change.id not in earlier and not ledger.tagged(change.id):
+                heirs.add(change.added + change.removed, change)
         for change in before:
             if tag := ledger.tagged(change.id):
                 ledger.set_tag(replace(tag, path=path))
-                if change.id not in live and place not in in_conflict:
+                if change.id not in live:
                     _pass_on(ledger, replace(tag, path=path), change, heirs)
+    merges = merges_in(baseline, incoming.version.commit)
     for proposal in ledger.proposals():  # merged and released, yet still a change here: the template did not take it
-        if proposal.state == "merged" and is_in(baseline, proposal, incoming.version.commit):
+        if proposal.id in merges and (proposal.state == "merged" or not proposal.url):
             ledger.set_proposal(replace(proposal, state="declined"))
 
 
-def _own_lines(change: Change) -> set[str]:
-    return {line.rstrip(",") for line in change.diff.splitlines() if line[1:].strip()}
+def _is_left_of(heir: Change, change: Change) -> bool:
+    """Whether the heir brings no word that the change did not bring. So `shared` never spreads to other text."""
+    if heir.new_words:
+        return heir.new_words <= Counter(words(change.added)) and bool(heir.new_words & change.new_words)
+    return not change.new_words and similarity(heir.diff, change.diff) > 0.5
 
 
-def _by_line(changes: list[Change]) -> dict[str, list[Change]]:
-    found = defaultdict(list)
-    for change in changes:
-        for line in _own_lines(change):
-            found[line].append(change)
-    return found
-
-
-def _pass_on(ledger: Ledger, tag: Tagged, change: Change, heirs: dict[str, list[Change]]) -> None:
-    """The change is gone under its id. What is left of it inherits the tag; `shared` never spreads to other text."""
-    own, proposal = _own_lines(change), ledger.proposal(change.id)
-    for heir in {heir.id: heir for line in own for heir in heirs.get(line, [])}.values():
-        if tag.tag == "project" or _own_lines(heir) <= own:
+def _pass_on(ledger: Ledger, tag: Tagged, change: Change, heirs: WordIndex[Change]) -> None:
+    """The change is gone under its id, since the text around it changed. What is left of it inherits the tag."""
+    proposal = ledger.proposal(change.id)
+    for heir in heirs.sharing_rare_words(change.added + change.removed):
+        if _is_left_of(heir, change) and not ledger.tagged(heir.id):
             ledger.set_tag(replace(tag, id=heir.id), replacing=change.id)
             if proposal:
                 ledger.set_proposal(replace(proposal, id=heir.id))

@@ -1,13 +1,23 @@
 """Merge one file that the project and the template both have."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from syncer.disk import File
 from syncer.documents.blocks import required_blocks
 from syncer.documents.text import Text, decode, why_not_text
+from syncer.merge.result import Merged
+from syncer.merge.text import merge_text, merge_unrelated
 from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
+
+
+@dataclass(frozen=True)
+class Instead:
+    """A text to merge in place of the project's own, and what to replace in the result afterwards."""
+
+    text: str
+    afterwards: list[tuple[str, str]]
 
 
 def same_content(one: File, other: File, path: str) -> bool:
@@ -18,13 +28,15 @@ def same_content(one: File, other: File, path: str) -> bool:
     return texts and decode(one.data, path).body == decode(other.data, path).body
 
 
-def merge_file(path: str, base: File | None, ours: File, theirs: File, instead: str | None = None) -> Outcome | None:
-    """None if there is nothing to do or to say. `instead` is merged in place of the project's own text."""
+def merge_file(
+    path: str, base: File | None, ours: File, theirs: File, instead: Instead | None = None
+) -> Outcome | None:
+    """None if there is nothing to do or to say."""
     executable = ours.executable if base and base.executable == theirs.executable else theirs.executable
     executable |= ours.executable and not base
 
     def outcome(action: Action, data: bytes, link: bool = False, note: str = "") -> Outcome | None:
-        after = File(data, executable and not link, link)
+        after = File(data, executable and not link, link, ours.permissions)
         return None if after == ours else Outcome(path, "updated" if data == ours.data else action, ours, after, note)
 
     def content(file: File | None) -> tuple[bytes, bool] | None:
@@ -36,31 +48,35 @@ def merge_file(path: str, base: File | None, ours: File, theirs: File, instead: 
     if cause := _why_no_merge(base, ours, theirs):
         if unchanged:
             return outcome("updated", ours.data, ours.link)
-        return Outcome(path, "kept", ours, ours, f"changed on both sides and {cause}, so the template's is not applied")
+        return Outcome(
+            path, "kept", ours, ours, f"changed on both sides and {cause}, so the template's change is not applied"
+        )
     if unchanged and instead is None and b"wf:required" not in theirs.data:
         return outcome("updated", ours.data)
     mine, new = decode(ours.data, path), decode(theirs.data, path)
     old = decode(base.data, path) if base else None
-    text = mine.body if instead is None else instead
+    text = instead.text if instead else mine.body
     names = {block.name for block in required_blocks(new.body)}
     restored = restore_blocks(old.body, text, names) if old else text
     style = replace(mine, final_newline=new.final_newline) if old and old.final_newline == mine.final_newline else mine
     note = _note(restored != text, text != mine.body, names)
     if old and new.body == old.body and restored == mine.body:
         return outcome("updated", ours.data)
-    result = _merged(path, old, restored, new.body, style)
-    action: Action = result.action
+    result, is_trivial = _merged(path, old, restored, new.body)
+    for theirs_alone, with_ours in instead.afterwards if instead else ():
+        result = _replaced_once(result, theirs_alone, with_ours)
+    action: Action = "updated" if is_trivial else result.outcome
     if action != "conflict" and note:
         action = "blended" if text != mine.body or action == "blended" else "restored"
-    assert result.after
-    found = outcome(action, result.after.data, note=note)
-    return found and replace(found, conflict=result.conflict)
+    found = outcome(action, style.encode(result.text), note=note)
+    return found and replace(found, conflict=(result, style) if action == "conflict" else None)
 
 
 def _why_no_merge(*files: File | None) -> str | None:
     for file in filter(None, files):
         if cause := "a symbolic link" if file.link else why_not_text(file.data):
-            return f"cannot be merged as text, being {cause}"
+            advice = "UTF-16 (to merge it: `wf-sync undo`, save it as UTF-8, and pull again)"
+            return f"cannot be merged as text, being {advice if 'UTF-16' in cause else cause}"
     return None
 
 
@@ -72,11 +88,21 @@ def _note(restored: bool, came_back: bool, names: Collection[str]) -> str:
     return "; ".join(note for note, applies in notes.items() if applies)
 
 
-def _merged(path: str, base: Text | None, ours: str, theirs: str, style: Text) -> Outcome:
+def _merged(path: str, base: Text | None, ours: str, theirs: str) -> tuple[Merged, bool]:
+    """The result, and whether it is simply one of the sides."""
     if ours == theirs or (base and base.body in (ours, theirs)):
-        return Outcome(path, "updated", after=File(style.encode(ours if base and base.body == theirs else theirs)))
-    from syncer.merge.text import merge_text, merge_unrelated
+        return Merged("merged", (ours if base and base.body == theirs else theirs,)), True
+    return (merge_text(path, base.body, ours, theirs) if base else merge_unrelated(path, ours, theirs)), False
 
-    merged = merge_text(path, base.body, ours, theirs) if base else merge_unrelated(path, ours, theirs)
-    conflict = (merged, style) if merged.outcome == "conflict" else None
-    return Outcome(path, merged.outcome, after=File(style.encode(merged.text)), conflict=conflict)
+
+def _replaced_once(merged: Merged, old: str, new: str) -> Merged:
+    parts = list(merged.parts)
+    for index, part in enumerate(parts):
+        if old in (part if isinstance(part, str) else part.ours):
+            parts[index] = (
+                part.replace(old, new, 1)
+                if isinstance(part, str)
+                else replace(part, ours=part.ours.replace(old, new, 1))
+            )
+            break
+    return replace(merged, parts=tuple(parts))

@@ -13,11 +13,12 @@ def joined_with_template(path: str, ours: str, theirs: str, older: File) -> str:
     known = {text for body in (theirs, decode(older.data, path).body) for _, text in _rules(path, body)}
     own = _rules(path, ours)
     pasted = [text in known and _stands_alone(rule, text) for rule, text in own]
-    for index in reversed(range(len(own))):  # a pasted heading goes too, if nothing stays under it
+    for index in reversed(range(len(own))):  # a heading or an item goes only if nothing stays under it
         rule, text = own[index]
-        if rule.kind == "heading" and text in known:
-            end = next((at for at in range(index + 1, len(own)) if _closes(own[at][0], rule)), len(own))
-            pasted[index] = all(pasted[index + 1 : end]) or (index == 0 and theirs.startswith(f"{text}\n"))
+        if rule.kind == "item" and own[index + 1 :] and own[index + 1][0].level > rule.level:
+            pasted[index] &= all(pasted[index + 1 : _end(own, index)])
+        elif rule.kind == "heading" and text in known:
+            pasted[index] = all(pasted[index + 1 : _end(own, index)]) or (index == 0 and theirs.startswith(f"{text}\n"))
     dropped = {
         line for (rule, _), gone in zip(own, pasted, strict=True) if gone for line in range(rule.start, rule.end)
     }
@@ -45,5 +46,11 @@ def _stands_alone(rule: Rule, text: str) -> bool:
     return rule.kind in ("item", "paragraph") and (len(words(text)) >= _FEWEST_WORDS or text.startswith("@"))
 
 
-def _closes(later: Rule, heading: Rule) -> bool:
-    return later.kind == "heading" and later.level <= heading.level
+def _end(own: list[tuple[Rule, str]], index: int) -> int:
+    """Where what stands under a heading or an item ends."""
+    rule = own[index][0]
+
+    def closes(later: Rule) -> bool:
+        return later.level <= rule.level if later.kind == rule.kind else rule.kind == "item"
+
+    return next((at for at in range(index + 1, len(own)) if closes(own[at][0])), len(own))

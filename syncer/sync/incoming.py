@@ -1,19 +1,19 @@
 """The version that a project is about to take, rendered so that it can be compared with the base."""
 
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from syncer.changes.renames import match_renames
 from syncer.disk import File
-from syncer.documents.diff import hunks
-from syncer.documents.text import decode, lines
+from syncer.documents.text import decode
 from syncer.errors import SyncError
-from syncer.sync.baseline import Baseline, Values, filled
+from syncer.sync.baseline import Baseline, filled
+from syncer.sync.carried_values import carried_values
 from syncer.sync.options import Options
-from syncer.upstream.holes import Holes, is_secret, values_from
+from syncer.upstream.holes import values_from
 from syncer.upstream.recipe import Recipe, Render
-from syncer.upstream.render import render_asking, render_real
+from syncer.upstream.render import render, render_asking, render_real
 from syncer.upstream.versions import Version, describe, is_older, version_at
 
 
@@ -45,7 +45,7 @@ class Incoming:
     @classmethod
     def of(cls, baseline: Baseline, version: Version, options: Options, recipe: Recipe | None = None) -> "Incoming":
         recipe = replace(recipe or baseline.recipe, data=options.data)
-        if (version, recipe) == (baseline.version, baseline.recipe):
+        if (version, recipe) == (baseline.version, baseline.recipe) and not baseline.recovered:
             return cls(baseline, version, recipe, baseline.render)
         recipe, rendered = render_asking(baseline.mirror, version, recipe, baseline.render.variables, ask=options.ask)
         return cls(baseline, version, recipe, rendered)
@@ -58,15 +58,30 @@ class Incoming:
         appeared = {p: file.data for p, file in new.files.items() if p not in old.files and p not in new.owned}
         by_source = {new.sources.get(path): path for path in appeared}
         # An answer in a file's name changed. One source can also yield many files, which its name cannot tell apart.
-        counts = [list(side.sources.values()) for side in (old, new)] if gone else []
-        same_source = {
+        counts = [Counter(side.sources.values()) for side in (old, new)]
+        found = {
             by_source[source]: path
             for path in gone
-            if (source := old.sources.get(path)) and source in by_source and all(c.count(source) == 1 for c in counts)
+            if (source := old.sources.get(path)) and source in by_source and all(c[source] == 1 for c in counts)
         }
-        rest = {path: data for path, data in gone.items() if path not in same_source.values()}
-        by_content = match_renames(rest, (entry for entry in appeared.items() if entry[0] not in same_source))
-        return {**{new_name: path for path, new_name in by_content.items()}, **same_source}
+        rest = {path: gone[path] for path in gone.keys() - found.values()}
+        by_content = match_renames(rest, (entry for entry in appeared.items() if entry[0] not in found))
+        found |= {new_name: path for path, new_name in by_content.items()}
+        return {path: old_name for path, old_name in found.items() if self._is_free(path, old_name)}
+
+    def _is_free(self, path: str, old_name: str) -> bool:
+        """If the project has another file under the new name, both stay: one as dropped, one as added on both sides."""
+        place = self.baseline.draft.locate(path)
+        return not place or place == self.baseline.places.get(old_name) or not self.baseline.draft.read(place)
+
+    @cached_property
+    def excluded(self) -> frozenset[str]:
+        """What the version itself leaves out, rather than a changed answer. As in Copier, that is not deleted."""
+        answered = self.baseline.render.answers
+        if answered.keys().isdisjoint(self.recipe.data):
+            return self.render.excluded
+        data = {name: value for name, value in self.recipe.data.items() if name not in answered}
+        return render(self.baseline.mirror, self.version, replace(self.recipe, data=data, skip_tasks=True)).excluded
 
     def old_name(self, path: str) -> str:
         return self.renames.get(path, path)
@@ -76,58 +91,28 @@ class Incoming:
         file, holes = self.render.files[path], self.render.holes.get(path)
         if not holes:
             return file
-        values = self._carried(path, holes)
+        secrets = {name: str(one.value) for name, one in self.render.variables.items() if one.secret}
+        replaced = {stand_in for name, stand_in in secrets.items() if name in self.recipe.data}
+        values = carried_values(self.baseline, self.old_name(path), self.render, path, replaced)
         if holes.keys() - values.keys() and (real := self._real.files.get(path)):
             values = values_from(decode(file.data, path).body, holes, decode(real.data, path).body) | values
         return filled(path, file, holes, values)
 
     @cached_property
     def _real(self) -> Render:
-        return render_real(
-            self.baseline.mirror, self.version, replace(self.recipe, answers=self.render.answers), self.render.variables
-        )
+        variables, found = self.render.variables, self.baseline.secrets
+        known = {
+            name: found[str(one.value)] for name, one in variables.items() if one.secret and str(one.value) in found
+        }
+        recipe = replace(self.recipe, answers=self.render.answers | known)
+        return render_real(self.baseline.mirror, self.version, recipe, variables)
 
-    def _carried(self, path: str, holes: Holes) -> Values:
-        baseline, old_name = self.baseline, self.old_name(path)
-        old_holes = baseline.render.holes.get(old_name, {})
-        old_values = {index: line.values for index, line in old_holes.items()} | baseline.values.get(old_name, {})
-        given = [
-            str(variable.value)
-            for name, variable in self.render.variables.items()
-            if name in self.recipe.data and variable.secret
+    def defaulted_secrets(self) -> list[str]:
+        """The secrets that this version uses anew, with their defaults, since no file of the project shows them."""
+        variables, mirror = self.render.variables, self.baseline.mirror
+        secrets = [name for name, one in variables.items() if one.secret and not one.computed]
+        unknown = [
+            n for n in secrets if n not in self.recipe.data and str(variables[n].value) not in self.baseline.secrets
         ]
-        carried = {}
-        for index, line in holes.items():
-            if any(value in given for value in line.values):
-                continue
-            if all(is_secret(value) and value in baseline.secrets for value in line.values):
-                carried[index] = tuple(baseline.secrets[value] for value in line.values)
-        for index, old_index in self._counterparts(path, holes, old_holes).items():
-            own = baseline.values.get(old_name, {}).get(old_index) if index in carried else old_values[old_index]
-            if own and not any(value in given for value in holes[index].values):
-                carried[index] = own
-        return carried
-
-    def _counterparts(self, path: str, holes: Holes, old_holes: Holes) -> dict[int, int]:
-        """For a line with holes, the base's line that it is: the same around the holes, or edited in its place."""
-        if not old_holes:
-            return {}
-
-        def shapes(file: File, own: Holes) -> list[str]:
-            rendered = lines(decode(file.data, path).body)
-            return ["\0".join(own[at].literals) if at in own else line for at, line in enumerate(rendered)]
-
-        old = shapes(self.baseline.render.files[self.old_name(path)], old_holes)
-        new = shapes(self.render.files[path], holes)
-        waiting = defaultdict(list)
-        for index in sorted(old_holes, reverse=True):
-            waiting[old[index]].append(index)
-        found = {index: waiting[new[index]].pop() for index in sorted(holes) if waiting[new[index]]}
-        for hunk in hunks(old, new):
-            were = [at for at in range(hunk.start, hunk.end) if at in old_holes and at in waiting[old[at]]]
-            are = [at for at in range(hunk.new_start, hunk.new_end) if at in holes and at not in found]
-            for index, old_index in zip(are, were, strict=False):
-                kinds = [[is_secret(value) for value in line.values] for line in (holes[index], old_holes[old_index])]
-                if kinds[0] == kinds[1]:
-                    found[index] = old_index
-        return found
+        versions = (self.baseline.version, self.version)
+        return [name for name in unknown if len({mirror.mentions(version.commit, name) for version in versions}) > 1]

@@ -1,6 +1,5 @@
 """The project's own files that count as changes: those beside the template's agent files, and tagged ones."""
 
-import os
 import re
 from collections.abc import Iterable
 
@@ -19,12 +18,7 @@ def new_files(baselines: list[Baseline], named: Iterable[str] = ()) -> list[tupl
     known = {path for one in baselines for path in (*one.render.files, *one.places.values(), one.answers.file)}
     meant_for = {tagged.path: tagged.answers_file for tagged in project.ledger.tags()}
     offered = sorted({path for one in baselines for path in _beside_agent_files(one)} - known - meant_for.keys())
-    if offered:
-        request = os.fsencode("\0".join(offered))
-        ignored = (
-            Git(project.root).with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "-z", "--stdin", stdin=request)
-        )
-        offered = sorted(set(offered) - set(ignored.text.split("\0")))
+    offered = sorted(set(offered) - Git(project.root).ignored(offered)) if offered else []
     found = []
     for path in sorted({*offered, *meant_for, *named} - known):
         if draft.locate(path) == path and draft.read(path):

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File, read_file
+from syncer.git import Git
 from syncer.project.draft import Draft, walk
 from syncer.upstream.history import distance
 
@@ -21,13 +22,31 @@ def find_places(files: Mapping[str, File], draft: Draft) -> dict[str, str]:
             claims[place].append(path)
     places = {_owner(place, paths, files, draft): place for place, paths in claims.items()}
     gone = {path: files[path].data for path, place in places.items() if draft.read(place) is None}
-    renamed = match_renames(gone, _look_alikes(gone, claims, draft)) if gone else {}
+    renamed = _renamed(gone, dict(_look_alikes(gone, claims, draft)), Git(draft.root)) if gone else {}
     # A line or two could stand in any file, so so short a file is followed only if it kept its name.
     return places | {
         old: new
         for old, new in renamed.items()
         if len(distinct_lines(gone[old])) >= _DISTINCTIVE_LINES or PurePosixPath(old).name == PurePosixPath(new).name
     }
+
+
+def _renamed(gone: Mapping[str, bytes], candidates: dict[str, bytes], git: Git) -> dict[str, str]:
+    """A look-alike is not the file if git ignores it and not the file, or if the project had both at once."""
+    ignored = git.ignored([*gone, *candidates]) if candidates else set()
+    while True:
+        renamed = match_renames(gone, (e for e in candidates.items() if e[0] not in ignored or ignored & gone.keys()))
+        bystanders = [new for old, new in renamed.items() if _stood_beside(git, old, new)]
+        if not bystanders:
+            return renamed
+        for path in bystanders:
+            del candidates[path]
+
+
+def _stood_beside(git: Git, old: str, new: str) -> bool:
+    deletion = git.maybe("log", "-1", "--format=%H", "--diff-filter=D", "--no-renames", "--", old)
+    listed = git.maybe("ls-tree", "-z", "--name-only", f"{deletion}^" if deletion else "HEAD", "--", old, new)
+    return {old, new} <= set((listed or "").split("\0"))
 
 
 def _owner(place: str, paths: list[str], files: Mapping[str, File], draft: Draft) -> str:

@@ -1,14 +1,18 @@
 """What taking a version would do to each file. Status, the dry run, pull and adopt share this; it writes nothing."""
 
-from collections.abc import Collection, Iterator
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
 
 from syncer.disk import File
+from syncer.project.draft import Draft, walk
+from syncer.sync.baseline import files_of_other_templates
 from syncer.sync.file_merge import merge_file, same_content
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
-from syncer.sync.requests import settle_requests
-from syncer.sync.way_back import Returned, come_back
+from syncer.sync.way_back import come_back
 
 
 @dataclass(frozen=True)
@@ -18,48 +22,65 @@ class Plan:
     places: dict[str, str]  # where the project will have each of the new version's files
 
 
-def make_plan(incoming: Incoming, others: Collection[str] = ()) -> Plan:
-    """Put the version into the baseline's draft. `others` are the files that the project's other templates have."""
-    planner = _Planner(incoming)
-    return Plan(incoming, sorted(planner.outcomes(others), key=lambda outcome: outcome.path), planner.places)
+def make_plans(incoming: list[Incoming]) -> list[Plan]:
+    """Put the versions into their one draft. Removals come first, since a file may pass between templates."""
+    planners = [_Planner(one) for one in incoming]
+    dropped = [list(planner.dropped()) for planner in planners]
+    return [
+        Plan(one, sorted([*gone, *planner.rest()], key=lambda outcome: outcome.path), planner.places)
+        for one, planner, gone in zip(incoming, planners, dropped, strict=True)
+    ]
 
 
-def would_change_a_file(incoming: Incoming, others: Collection[str] = ()) -> bool:
+def would_change_a_file(incoming: Incoming) -> bool:
     """The same plan, only as far as its first write."""
-    return any(outcome.writes for outcome in _Planner(incoming).outcomes(others))
+    planner = _Planner(incoming)
+    return any(outcome.writes for outcome in chain(planner.dropped(), planner.rest()))
 
 
 class _Planner:
     def __init__(self, incoming: Incoming) -> None:
-        self._incoming, self._returned = incoming, Returned()
+        self._incoming = incoming
         self._baseline = incoming.baseline
         self._draft = incoming.baseline.draft
         self.places: dict[str, str] = {}
+        baseline = incoming.baseline
+        _ = baseline.files, baseline.places, incoming.renames  # read from the draft before it changes
+        _ = baseline.recovered and baseline.recovery_note
+        self._returned = come_back(incoming)
 
-    def outcomes(self, others: Collection[str]) -> Iterator[Outcome]:
-        incoming, baseline = self._incoming, self._baseline
-        _ = baseline.files, baseline.places  # read from the draft before it changes
-        if incoming.render is not baseline.render and baseline.project.ledger.proposals():
-            self._returned = come_back(incoming, *settle_requests(baseline, incoming.version))
-        yield from self._dropped(others)
+    def rest(self) -> Iterator[Outcome]:
         yield from self._present()
         yield from self._own_files_given_up()
 
+    @cached_property
+    def _shared(self) -> set[str]:
+        """The files that the project's other templates have too."""
+        return files_of_other_templates(self._baseline)
+
+    @cached_property
+    def _links(self) -> dict[str | None, str]:
+        links = (path for path in walk(self._draft.root) if os.path.islink(os.path.join(self._draft.root, path)))
+        return {Draft(self._draft.root).locate(path): path for path in links}
+
     def _done(self, outcome: Outcome) -> Outcome:
-        if outcome.old_path:
+        if outcome.old_path and outcome.old_path not in self._shared:
             self._draft.put(outcome.old_path, None)
         if outcome.writes:
             self._draft.put(outcome.path, outcome.after)
+        left = outcome.old_path or (outcome.path if outcome.action == "removed" else None)
+        if left and left in self._links and self._links[left] not in self._baseline.files:
+            return _noting(outcome, f"your link {self._links[left]} still points to {left}")
         return outcome
 
-    def _dropped(self, others: Collection[str]) -> Iterator[Outcome]:
+    def dropped(self) -> Iterator[Outcome]:
         new = self._incoming.render
         moved = set(self._incoming.renames.values())
         for path, place in self._baseline.places.items():
             ours = self._draft.read(place)
-            if path in new.files or path in moved or path in others or ours is None:
+            if path in new.files or path in moved or ours is None or path in self._shared:
                 continue
-            if path in new.excluded and not self._incoming.recipe.data:  # as in Copier: excluding is not deleting
+            if path in new.excluded and path in self._incoming.excluded:
                 yield Outcome(place, "kept", note="the template no longer updates it")
             elif self._is_at_home(path) and same_content(self._baseline.files[path], ours, path):
                 yield self._done(Outcome(place, "removed", ours, None))
@@ -145,21 +166,21 @@ class _Planner:
 
     def _new_file_came_back(self, path: str, place: str, theirs: File) -> Outcome | None:
         sent_as, common = self._returned.new_files[path]
-        ours, text = self._draft.read(sent_as), self._returned.ours.pop(sent_as)
+        ours, instead = self._draft.read(sent_as), self._returned.ours.pop(sent_as)
         assert ours
         base = File(common.encode("utf-8", "surrogateescape"), theirs.executable)
-        outcome = merge_file(place, base, ours, theirs, text)
+        outcome = merge_file(place, base, ours, theirs, instead)
         if sent_as == place:
             return outcome
         return replace(outcome or Outcome(place, "renamed", ours, ours), old_path=sent_as)
 
     def _own_files_given_up(self) -> Iterator[Outcome]:
         """New files whose rules the template took into files of its own."""
-        for path, text in self._returned.ours.items():
+        for path, instead in self._returned.ours.items():
             if path not in self._baseline.files and (ours := self._draft.read(path)):
-                if not text.strip():
+                if not instead.text.strip():
                     yield self._done(Outcome(path, "removed", ours, None, "the template took its rules elsewhere"))
-                elif outcome := merge_file(path, ours, ours, ours, text):
+                elif outcome := merge_file(path, ours, ours, ours, instead):
                     yield self._done(outcome)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.errors import SyncError, without_credentials
-from syncer.git import Git
 from syncer.project.answers import read_answers
 from syncer.project.draft import Draft
 from syncer.project.lock import locked
@@ -18,7 +17,7 @@ from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
-from syncer.sync.plan import Plan, make_plan
+from syncer.sync.plan import make_plans
 from syncer.upstream.migrations import migrations_between
 from syncer.upstream.mirror import absolute_address
 from syncer.upstream.recipe import Recipe
@@ -137,8 +136,11 @@ def take(
     Without a transaction, only plan.
     """
     draft = incoming[0].baseline.draft
+    if unknown := options.data.keys() - {name for one in incoming for name in one.render.variables}:
+        questions = ", ".join(name for one in incoming for name in one.render.variables)
+        raise SyncError(f"The template has no question {', '.join(sorted(unknown))}.", f"It asks: {questions}.")
     tagged = [tagged_changes(one.baseline) for one in incoming]
-    plans = plan_all(incoming)
+    plans = make_plans(incoming)
     files = [*done, *(outcome for plan in plans for outcome in plan.files)]
     if not options.allow_hidden_text:
         refuse_hidden_text(files)
@@ -151,12 +153,6 @@ def take(
         transaction.write(draft.edits())
     steps = [_step(one) for one in incoming]
     return Pulled(project.root, steps, files, [], [note for one in incoming for note in _notes(one)])
-
-
-def plan_all(incoming: list[Incoming]) -> list[Plan]:
-    return [
-        make_plan(one, {p for other in incoming if other is not one for p in other.render.files}) for one in incoming
-    ]
 
 
 def _settled(outcome: Outcome, settle: Settle, draft: Draft) -> Outcome:
@@ -183,26 +179,12 @@ def _notes(incoming: Incoming) -> list[str]:
             and value != old.get(name)
             and value != incoming.recipe.answers.get(name)
         ]
+        notes += [
+            f"The secret {name} has its default where it is newly used. Set it there, or with --data {name}=VALUE."
+            for name in incoming.defaulted_secrets()
+        ]
         notes += filter(None, [incoming.render.message])
     return notes
-
-
-def commit(pulled: Pulled) -> str | None:
-    """Commit what the pull wrote and nothing else. Returns why not, if it could not."""
-    git = Git(pulled.root)
-    if pulled.conflicts:
-        return "there are conflicts"
-    if git.maybe("rev-parse", "--git-dir") is None:
-        return "this is not a git repository"
-    listed = git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    paths = "\0".join(sorted(set(listed.split("\0")) & set(pulled.written))).encode("utf-8", "surrogateescape")
-    if not paths:
-        return None
-    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    subject = f"Update the template to {', '.join(step.new for step in pulled.steps)}"
-    done = git.run("add", "--force", *from_stdin, stdin=paths)
-    done = done if done.status else git.run("commit", "--quiet", "--message", subject, *from_stdin, stdin=paths)
-    return done.reason if done.status else None
 
 
 def undo(start: Path) -> list[str]:

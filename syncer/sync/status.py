@@ -12,7 +12,7 @@ from syncer.sync.guards import unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.options import Options
 from syncer.sync.plan import would_change_a_file
-from syncer.sync.requests import is_in, refresh_requests, save_requests
+from syncer.sync.requests import merges_in, save_requests, still_open
 from syncer.sync.survey import Tracked, survey
 from syncer.sync.way_back import come_back
 from syncer.upstream.migrations import migrations_between
@@ -50,19 +50,19 @@ def status(start: Path, options: Options) -> Status:
     project = open_project(start, options.answers_file)
     found = baselines(project, options)
     for baseline in found:
-        refresh_requests(baseline)
+        still_open(baseline)
     save_requests(project)
     changes = survey(found)
     conflicts = sorted({path for baseline in found for path, _ in unresolved_conflicts(baseline)})
     notes = ["A pull was interrupted: run `wf-sync pull` to finish it."] * Transaction(project.root).interrupted
+    notes += [baseline.recovery_note for baseline in found if baseline.recovered]
     requests: dict[str, str] = {}
     templates = []
     for baseline in found:
-        target = target_version(baseline, options)
+        target = _target(baseline, options, notes)
         requests |= _requests(baseline, [one for one in changes if one.baseline is baseline], target)
-        behind = _is_behind(baseline, target, options, found, notes)
+        behind = _is_behind(baseline, target, options, notes)
         mirror = baseline.mirror
-        notes += [baseline.recovery_note] * baseline.recovered
         notes += [f"{mirror.unreachable.cause} This answer is from the cache."] if mirror.unreachable else []
         followed = project.ledger.followed(baseline.answers.file)
         unreleased = [] if followed else commits_after(mirror, target)
@@ -72,10 +72,17 @@ def status(start: Path, options: Options) -> Status:
     return Status(project.root, templates, changes, requests, conflicts, notes)
 
 
-def _is_behind(baseline: Baseline, target: Version, options: Options, found: list[Baseline], notes: list[str]) -> bool:
-    others = {path for other in found if other is not baseline for path in other.render.files}
+def _target(baseline: Baseline, options: Options, notes: list[str]) -> Version:
     try:
-        if would_change_a_file(Incoming.of(baseline, target, options), others):
+        return target_version(baseline, options)
+    except SyncError as error:  # the branch that the project follows is gone
+        notes.append(str(error))
+        return baseline.version
+
+
+def _is_behind(baseline: Baseline, target: Version, options: Options, notes: list[str]) -> bool:
+    try:
+        if would_change_a_file(Incoming.of(baseline, target, options)):
             return True
         with migrations_between(baseline.mirror, baseline.version, target, baseline.recipe) as migrations:
             return bool(migrations)
@@ -92,20 +99,24 @@ def _requests(baseline: Baseline, changes: list[Tracked], target: Version) -> di
     if not proposals or head is None:
         return {}
     on_head = _taken_by(baseline, describe(baseline.mirror, head))
-    released = on_head if target.commit == head else _taken_by(baseline, target)
-    commits = {proposal.commit: proposal for proposal in proposals.values()}
-    history = {c: (is_in(baseline, p, target.commit), is_in(baseline, p, head)) for c, p in commits.items()}
+    released = set(on_head) if target.commit == head else _taken_by(baseline, target)
+    released |= merges_in(baseline, target.commit).keys()
+    on_head |= merges_in(baseline, head).keys()
     states = {}
     for change_id, proposal in proposals.items():
-        in_target, in_head = history[proposal.commit]
         if proposal.state == "declined":
-            states[change_id] = "closed"
-        elif change_id in released or in_target:
+            states[change_id] = "closed without it"
+        elif change_id in released:
             states[change_id] = "merged, ready to pull"
-        elif change_id in on_head or in_head or proposal.state == "merged":
+        elif change_id in on_head or proposal.state == "merged":
             states[change_id] = "merged, not released yet"
         else:
-            states[change_id] = "open"
+            is_gone = (
+                not proposal.url
+                and baseline.mirror.contact == "always"
+                and proposal.branch not in baseline.mirror.refs.branches
+            )
+            states[change_id] = "its branch is gone" if is_gone else "open"
     return states
 
 
@@ -113,5 +124,5 @@ def _taken_by(baseline: Baseline, version: Version) -> set[str]:
     """A squash merge leaves no trace in the history, so look for the rules themselves."""
     if version.commit != baseline.version.commit:
         with suppress(SyncError):  # an unreleased version need not render
-            return come_back(Incoming.of(baseline, version, Options()), set(), set()).taken
+            return come_back(Incoming.of(baseline, version, Options())).taken
     return set()

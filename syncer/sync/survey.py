@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from syncer.changes.change import Change
+from syncer.changes.find import ID_LENGTH, ids_of_parts
 from syncer.documents.text import decode_text
-from syncer.project.ledger import Ledger, Proposal, Tag
+from syncer.project.ledger import Ledger, Proposal, Tag, Tagged
 from syncer.sync.baseline import Baseline
 from syncer.sync.new_files import new_files
 from syncer.sync.required import altered_blocks
@@ -21,6 +22,7 @@ class Tracked:
     why: str
     fixed: bool  # `project` by a project block or a standing rule, which no tag overrides
     proposal: Proposal | None
+    record: Tagged | None
     required: str | None  # the required block whose text it alters
 
     @property
@@ -70,11 +72,27 @@ def _tracked(baseline: Baseline, path: str, place: str, standing_rule: Callable[
     names = (place, path, ledger.first_name(path))
     always = next((why for name in names if (why := standing_rule(name)) is not None), None)
     found = []
+    orphans = _orphaned_project_tags(ledger, path, changes)
     for change in changes:
-        tagged = ledger.tagged(change.id)
+        tagged = _tag_of(change, ledger, orphans)
         fixed = change.private or always is not None
         tag: Tag = "project" if fixed else tagged.tag if tagged else "untagged"
         why = tagged.why if tagged and tagged.tag == tag and tagged.why else always or ""
         proposal = ledger.proposal(change.id)
-        found.append(Tracked(change, baseline, place, tag, why, fixed, proposal, altered.get(change.id)))
+        found.append(Tracked(change, baseline, place, tag, why, fixed, proposal, tagged, altered.get(change.id)))
     return found
+
+
+def _orphaned_project_tags(ledger: Ledger, path: str, changes: list[Change]) -> dict[str, Tagged]:
+    """The file's `project` tags that no change has the id of any more, by the id's stem."""
+    live = {change.id for change in changes}
+    return {t.id[:ID_LENGTH]: t for t in ledger.tags_in(path) if t.tag == "project" and t.id not in live}
+
+
+def _tag_of(change: Change, ledger: Ledger, orphans: dict[str, Tagged]) -> Tagged | None:
+    """Text that was tagged `project` stays so when a larger change swallows it, or it takes an equal one's id."""
+    own = ledger.tagged(change.id)
+    if not orphans or (own and own.tag == "project"):
+        return own
+    stems = [change.id[:ID_LENGTH], *ids_of_parts(change, ledger.first_name(change.path))]
+    return next((orphans[stem] for stem in stems if stem in orphans), own)

@@ -8,7 +8,7 @@ from pathlib import Path
 from syncer.changes.suggest import Suggestion, suggest
 from syncer.documents.text import decode_text
 from syncer.errors import SyncError
-from syncer.project.draft import inside
+from syncer.project.draft import inside, parents
 from syncer.project.ledger import Ledger, Tag, Tagged
 from syncer.project.lock import locked
 from syncer.project.project import open_project, project_root
@@ -16,7 +16,7 @@ from syncer.project.root import LEDGER_FILE
 from syncer.sync.baseline import baselines
 from syncer.sync.identity import own_names
 from syncer.sync.options import Options
-from syncer.sync.requests import refresh_requests
+from syncer.sync.requests import still_open
 from syncer.sync.survey import Tracked, survey
 
 _SHORTEST_ID = 4
@@ -41,11 +41,11 @@ def choose(start: Path, options: Options, names: Sequence[str]) -> Chosen:
     by_id: dict[str, Tracked] = {}
     by_path: dict[str, Tracked] = {}
     ids = {one.change.id: one for one in changes}
+    known = {name for one in changes for path in (one.place, one.change.path) for name in (path, *parents(path))}
     for name in names:
         if named := _by_id(name, ids):
             by_id[named.change.id] = named
             continue
-        known = {place for baseline in found for place in baseline.render.files}
         path = next((path for path in paths[name] if (project.root / path).exists() or path in known), None)
         if path is None:
             raise SyncError(
@@ -96,7 +96,7 @@ def record_tags(changes: Iterable[Tracked], tag: Tag, why: str, *, whole_files: 
         return
     project = everything[0].baseline.project
     for baseline in {id(one.baseline): one.baseline for one in everything if one.proposal}.values():
-        refresh_requests(baseline)
+        still_open(baseline)
     bare = {
         one.place for one in {one.place: one for one in whole_files}.values() if tag == "shared" and _ends_bare(one)
     }
@@ -108,10 +108,12 @@ def record_tags(changes: Iterable[Tracked], tag: Tag, why: str, *, whole_files: 
                 baseline.answers.file if change.kind == "new" and baseline.answers.file != ".copier-answers.yml" else ""
             )
             reason = why or (one.why if one.tag == tag else "")
-            ledger.set_tag(Tagged(change.id, tag, change.path, reason, meant_for, one.place in bare))
+            wording = one.record.wording if one.record and one.record.tag == tag else ""
+            tagged = Tagged(change.id, tag, change.path, reason, meant_for, one.place in bare, wording)
+            ledger.set_tag(tagged, replacing=one.record.id if one.record else None)
             if (sent := project.ledger.proposal(change.id)) and sent.state == "declined":
                 ledger.drop_proposal(change.id)
-            if baseline.answers.commit:
+            if baseline.answers.commit and not baseline.recovered:
                 ledger.set_base(baseline.answers.file, baseline.answers.commit, baseline.version.commit)
         ledger.save()
 

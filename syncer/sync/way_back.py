@@ -1,75 +1,67 @@
-"""When a proposal comes back down, perhaps reworded or moved, the template's copy takes the place of the project's."""
+"""When a proposal comes back down, the template's copy takes the place of the project's. What it left out stays."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from syncer.changes.change import Change, Splice, apply_changes, reworded
+from syncer.changes.change import Splice, apply_changes, reworded
 from syncer.changes.renames import match_renames
-from syncer.changes.units import Document
-from syncer.changes.word_index import WordIndex
-from syncer.documents.diff import hunks, overlap, wording
+from syncer.documents.diff import words
 from syncer.documents.markdown import is_markdown
 from syncer.documents.text import decode_text, lines
+from syncer.sync.arrivals import Arrival, Arrivals, Sent
+from syncer.sync.file_merge import Instead
 from syncer.sync.incoming import Incoming
+from syncer.sync.requests import landed_lines, merges_in, still_open
 
-# How alike an arriving rule must be to a proposed one to be taken for it: where it was proposed, and elsewhere.
-_ALIKE = {"open": (0.4, 0.6), "merged": (0.25, 0.5)}
-_NEGATION = re.compile(r"(?i)\b(?:not|no|never|without|avoid)\b|n't|[不别勿禁]")
-
-
-@dataclass(eq=False)
-class _Arrival:
-    """A rule that the new version has and the base has not."""
-
-    path: str  # the base's name for the file
-    start: int
-    end: int  # the base's lines that it stands in place of
-    line: int  # in the new version
-    text: str
-    wording: Counter[str]
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
+_MARKER = re.compile(r"\s*(?:[-*+] |\d+[.)] )?")
 
 
 @dataclass
 class Returned:
-    """What to merge in place of what is on disk, for the files whose proposals came back."""
-
-    ours: dict[str, str] = field(default_factory=dict)
+    ours: dict[str, Instead] = field(default_factory=dict)  # for the files whose proposals came back
     new_files: dict[str, tuple[str, str]] = field(default_factory=dict)  # template's path: project's path, common text
     taken: set[str] = field(default_factory=set)  # ids of the changes of which something came back
 
 
-def come_back(incoming: Incoming, merged: set[str], still_open: set[str]) -> Returned:
-    """`merged` and `still_open` are the changes whose requests are known to be so."""
+def come_back(incoming: Incoming) -> Returned:
     baseline, returned = incoming.baseline, Returned()
     ledger = baseline.project.ledger
-    sent = {p.id: p.wording for p in ledger.proposals() if p.state != "declined" and p.id not in still_open}
-    paths = sorted({tagged.path for change_id in sent if (tagged := ledger.tagged(change_id))})
-    if not paths or incoming.render is baseline.render:
+    if incoming.render is baseline.render or not ledger.proposals():
         return returned
-    landed = _landing_places(incoming, [path for path in paths if path not in baseline.files])
-    arrivals = _Arrivals(incoming, {new: path for path, new in landed.items()})
+    merges = merges_in(baseline, incoming.version.commit)
+    waiting = still_open(baseline) - merges.keys()
+    sent = {
+        p.id: tag
+        for p in ledger.proposals()
+        if p.state != "declined" and p.id not in waiting and (tag := ledger.tagged(p.id))
+    }
+    paths = sorted({tag.path for tag in sent.values()})
+    if not paths:
+        return returned
+    landed = {commit: landed_lines(baseline, commit) for commit in set(merges.values())}
+    new_names = _landing_places(incoming, [path for path in paths if path not in baseline.files])
+    arrivals = Arrivals(incoming, {new: path for path, new in new_names.items()})
     for path in paths:
-        ours = baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
-        changes = baseline.changes_in(path, ours)
-        found: dict[Splice, _Arrival] = {}
-        for index, change in enumerate(changes):
-            if change.id in sent and change.kind in ("edit", "new"):
-                as_sent = reworded(change, sent[change.id]) if sent[change.id] else change
-                if own := arrivals.claim(as_sent, "merged" if change.id in merged else "open"):
-                    found |= own
-                    changes[index] = as_sent
-                    returned.taken.add(change.id)
-        staying = _staying(path, found)
-        if found:
+        changes = baseline.changes_in(
+            path, baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
+        )
+        rules: dict[Sent, tuple[str, Splice]] = {}
+        for change in (one for one in changes if one.id in sent and one.kind in ("edit", "new")):
+            as_sent = reworded(change, sent[change.id].wording) if sent[change.id].wording else change
+            for own, splice in zip(change.splices, as_sent.splices, strict=True):
+                if "".join(splice.added).strip():
+                    rules[Sent(path, splice, landed.get(merges.get(change.id, "")))] = change.id, own
+        if found := arrivals.match(list(rules)):
+            returned.taken.update(rules[rule][0] for rule in found)
+            exchange = _Exchange(found)
+            swapped = {rules[rule][1]: splice for rule, splice in exchange.splices.items()}
+            changes = [replace(c, splices=tuple(filter(None, (swapped.get(s, s) for s in c.splices)))) for c in changes]
             base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
-            returned.ours[path] = apply_changes(
-                base.body if base else "", [_giving_way(c, found, staying) for c in changes]
-            )
-        if found and path in landed:
-            common = [_in_its_words(splice, arrival) for splice, arrival in found.items() if splice in staying]
-            returned.new_files[landed[path]] = path, "".join(line for splice in common for line in splice.added)
+            returned.ours[path] = Instead(apply_changes(base.body if base else "", changes), exchange.afterwards)
+            if path in new_names:
+                returned.new_files[new_names[path]] = path, exchange.common
     return returned
 
 
@@ -82,86 +74,55 @@ def _landing_places(incoming: Incoming, proposed: list[str]) -> dict[str, str]:
     return moved | {path: path for path in proposed if path in added}
 
 
-class _Arrivals:
-    def __init__(self, incoming: Incoming, proposed_as: dict[str, str]) -> None:
-        self._by_place: defaultdict[tuple[str, int], list[_Arrival]] = defaultdict(list)
-        self._prose: WordIndex[_Arrival] = WordIndex()
-        self._claimed: set[tuple[str, _Arrival]] = set()
-        for path in incoming.render.files.keys() - incoming.render.owned:
-            for arrival in _arrivals_in(incoming, path, proposed_as.get(path) or incoming.old_name(path)):
-                for line in range(arrival.start, arrival.end + 1):
-                    self._by_place[arrival.path, line].append(arrival)
-                if is_markdown(path):
-                    self._prose.add(arrival.text, arrival)
+class _Exchange:
+    """A rule that came back in its place and order gets the template's wording. Any other is taken out."""
 
-    def claim(self, change: Change, state: str) -> dict[Splice, _Arrival]:
-        """The arrival that each of the change's rules has become, if any."""
-        found = {}
-        for splice in change.splices:
-            text = "".join(splice.added)
-            if text.strip() and (arrival := self._best(change.path, splice, text, state)):
-                self._claimed.add((change.path, arrival))
-                found[splice] = arrival
-        return found
-
-    def _best(self, path: str, splice: Splice, text: str, state: str) -> _Arrival | None:
-        here = self._by_place.get((path, splice.start), [])
-        elsewhere = self._prose.sharing_rare_words(text) if is_markdown(path) else []
-        own = wording(text)
-        scored = []
-        for arrival in dict.fromkeys(here + elsewhere):
-            if (path, arrival) in self._claimed or not _comparable(path, text, arrival.text):
-                continue
-            alike = 1.0 if text.strip() == arrival.text.strip() else overlap(own, arrival.wording)
-            # "Never squash" arriving for "Always squash" may be somebody else's rule: a person must choose.
-            opposite = state != "merged" and alike > 0.7 and _is_negated(text) != _is_negated(arrival.text)
-            if alike >= _ALIKE[state][not _is_in_place(path, splice, arrival)] and not opposite:
-                scored.append((alike, _is_in_place(path, splice, arrival), arrival.path == path, arrival))
-        return max(scored, key=lambda entry: entry[:3])[3] if scored else None
+    def __init__(self, found: dict[Sent, Arrival]) -> None:
+        self.splices: dict[Sent, Splice | None] = {}
+        self.afterwards: list[tuple[str, str]] = []
+        self.common = ""  # what both sides now have
+        line = -1
+        for rule in sorted(found, key=lambda rule: rule.splice.at):
+            arrival, left_out = found[rule], _left_out(rule, found[rule])
+            theirs = arrival.text.strip("\n")
+            if rule.is_in_place(arrival) and arrival.line > line:
+                line = arrival.line
+                self.splices[rule] = splice = _saying(rule, theirs)
+                self.common += "".join(splice.added)
+                if left_out:
+                    is_as_sent = all(piece.strip() in rule.text for piece in _pieces(rule.path, theirs))
+                    joined = _joined(rule.path, [theirs, *left_out])
+                    self.afterwards.append((theirs, rule.text.strip("\n") if is_as_sent else joined))
+            elif left_out and not rule.splice.removed:
+                marker = _MARKER.match(rule.text.lstrip("\n")) if is_markdown(rule.path) else None
+                rest = _joined(rule.path, left_out)
+                self.splices[rule] = _saying(rule, marker[0] + rest.removeprefix(marker[0]) if marker else rest)
+            else:
+                self.splices[rule] = None
 
 
-def _is_negated(text: str) -> bool:
-    return bool(_NEGATION.search(text))
+def _saying(rule: Sent, text: str) -> Splice:
+    return replace(rule.splice, added=tuple(lines(rule.text.replace(rule.text.strip("\n"), text, 1))))
 
 
-def _comparable(path: str, text: str, other: str) -> bool:
-    """Headings go with headings. In data, alike lines are often different entries, so the key must be the same."""
-    if is_markdown(path) or text.strip().count("\n"):
-        return text.lstrip().startswith("#") == other.lstrip().startswith("#")
-    return re.split(r": | ?=", text.strip().rstrip(","))[0] == re.split(r": | ?=", other.strip().rstrip(","))[0]
+def _pieces(path: str, text: str) -> list[str]:
+    return [piece for piece in (_SENTENCE_END.split(text) if is_markdown(path) else text.split("\n")) if words(piece)]
 
 
-def _is_in_place(path: str, splice: Splice, arrival: _Arrival) -> bool:
-    return arrival.path == path and arrival.start <= splice.start and splice.end <= arrival.end
+def _joined(path: str, pieces: list[str]) -> str:
+    return (" " * pieces[0].isascii() if is_markdown(path) else "\n").join(pieces)
 
 
-def _arrivals_in(incoming: Incoming, path: str, old_name: str) -> Iterator[_Arrival]:
-    base, file = incoming.baseline.render.files.get(old_name), incoming.render.files[path]
-    if base == file or not (new := decode_text(file.data, path)):
-        return
-    old = decode_text(base.data, path) if base else None
-    document = Document(path, new.body)
-    for hunk in hunks(lines(old.body) if old else [], document.lines):
-        for unit in document.units(hunk.new_start, hunk.new_end):
-            yield _Arrival(old_name, hunk.start, hunk.end, unit.start, unit.text, wording(unit.text))
-
-
-def _in_its_words(splice: Splice, arrival: _Arrival) -> Splice:
-    text = "".join(splice.added)
-    return replace(splice, added=tuple(lines(text.replace(text.strip("\n"), arrival.text.strip("\n"), 1))))
-
-
-def _staying(path: str, found: dict[Splice, _Arrival]) -> set[Splice]:
-    """The rules that came back in their place, and in their order."""
-    staying, line = set(), -1
-    for splice in sorted(found, key=lambda splice: splice.at):
-        if _is_in_place(path, splice, found[splice]) and found[splice].line > line:
-            staying.add(splice)
-            line = found[splice].line
-    return staying
-
-
-def _giving_way(change: Change, found: dict[Splice, _Arrival], staying: set[Splice]) -> Change:
-    """A rule that stays gets the template's wording. One that came back elsewhere is taken out."""
-    kept = (splice for splice in change.splices if splice not in found or splice in staying)
-    return replace(change, splices=tuple(_in_its_words(s, found[s]) if s in found else s for s in kept))
+def _left_out(rule: Sent, arrival: Arrival) -> list[str]:
+    """The rule's sentences, or lines, that the template did not take and did not reword either."""
+    theirs, was = Counter(words(arrival.text)), "".join(rule.splice.removed)
+    pieces = {piece: Counter(words(piece)) for piece in _pieces(rule.path, rule.text.strip("\n"))}
+    spare = theirs.copy()
+    missing = []
+    for piece, own in sorted(pieces.items(), key=lambda entry: -(entry[1] & theirs).total() / entry[1].total()):
+        if (own & spare).total() >= 0.5 * own.total():
+            spare -= own
+        elif piece.strip() not in was:
+            missing.append(piece)
+    is_reworded = len(missing) == len(pieces) or spare.total() > 0.5 * sum(pieces[one].total() for one in missing)
+    return [] if is_reworded else [piece for piece in pieces if piece in missing]

@@ -125,6 +125,7 @@ class _Worker(Worker):
 
     @property
     def answers_relpath(self) -> Path:
+        self.reset_yield()
         return self.answers_file or super().answers_relpath
 
     def _render_context(self) -> AnyByStrMutableMapping:
@@ -299,7 +300,7 @@ def render_checkout(
     """Render the files as they are in the folder now. With `only`, just those sources, and no tasks."""
     with _working(checkout, version, recipe) as worker:
         worker.only, worker.marker = only, marker
-        worker.use_stand_ins(probe, real_secrets)
+        worker.use_stand_ins(probe, {*real_secrets, *recipe.unset_secrets})
         worker.answer()
         worker.render()
         if "tasks" in worker.unsafe_features and only is None:

@@ -63,6 +63,7 @@ class History:
     def read_sources(self, wanted: set[bytes]) -> None:
         """Note which versions of which sources hold each of the wanted lines. Call this before `likely`."""
         blobs = list(self._paths)
+        self._holders.clear()
         for start in range(0, len(blobs), _BATCH):
             batch = blobs[start : start + _BATCH]
             for blob, data in zip(batch, self._mirror.git.blobs(batch), strict=True):

@@ -12,6 +12,7 @@ from syncer.documents.text import lines
 
 STAND_IN = "wfsyncsecret"
 _NUMBER_STAND_IN = 7_319_000
+_LONGEST_LINE = 10_000
 _TOKENS = re.compile(r"\w+|\W")
 _KEY_LIKE = re.compile(r"(?=\S*[A-Za-z])\S{12,}")
 
@@ -25,7 +26,7 @@ def stand_in(name: str, kind: str, probe: int) -> str | int:
 
 def is_secret(value: str) -> bool:
     """Whether a hole's value is a stand-in, something made from one, or a generated key, rather than a date."""
-    return bool(_KEY_LIKE.search(value)) or value.startswith(str(_NUMBER_STAND_IN // 1000))
+    return bool(_KEY_LIKE.search(value)) or HoledLine.is_stand_in(value)
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,43 @@ class HoledLine:
     def text(self, values: tuple[str, ...]) -> str:
         return "".join(literal + value for literal, value in zip(self.literals, (*values, ""), strict=True))
 
+    @staticmethod
+    def is_stand_in(value: str) -> bool:
+        return STAND_IN in value.lower() or value.startswith(str(_NUMBER_STAND_IN // 1000))
+
+    def _shape(self, index: int) -> str:
+        """What may stand in a hole. It must not swallow what the user wrote beside it."""
+        value = self.values[index]
+        if self.is_stand_in(value):
+            return r"((?:(?!\s+(?:#|//|<!--)).)*?)"
+        if is_secret(value):
+            return r"(\S+?)(?!\w)"
+        return (
+            "(" + "".join(r"\w+" if token[0].isalnum() else re.escape(token) for token in _TOKENS.findall(value)) + ")"
+        )
+
     def values_in(self, line: str) -> tuple[str, ...] | None:
         """What stands in the holes, if the line has this one's shape."""
-        first, *middle, last = self.literals
-        if not (line.startswith(first) and line[len(first) :].endswith(last)):
+        if len(line) > _LONGEST_LINE or not all(literal in line for literal in self.literals):
             return None
-        rest, found = line[len(first) : len(line) - len(last)], []
-        for literal in middle:
-            value, separator, rest = rest.partition(literal)
-            if not separator:
+        shapes = [*map(self._shape, range(len(self.values))), ""]
+        found = re.fullmatch(
+            "".join(re.escape(text) + shape for text, shape in zip(self.literals, shapes, strict=True)), line
+        )
+        return found.groups() if found else None
+
+    def values_in_edited(self, line: str) -> tuple[str, ...] | None:
+        """The same for a line that the user has edited: each value is told by the words just before it."""
+        found = []
+        for index, value in enumerate(self.values):
+            lead = "".join(_TOKENS.findall(self.literals[index])[-4:])
+            shape = r"""([^\s"']+)""" if is_secret(value) else self._shape(index)
+            match = re.search(re.escape(lead) + shape, line) if re.search(r"\w", lead) or not is_secret(value) else None
+            if not match:
                 return None
-            found.append(value)
-        return (*found, rest)
+            found.append(match[1])
+            line = line[match.end() :]
+        return tuple(found)
 
 
 Holes = dict[int, HoledLine]  # by line index
@@ -76,14 +102,28 @@ def _compare(line: str, other: str) -> HoledLine:
             literals[-1] += field
             continue
         tokens, other_tokens = _TOKENS.findall(field), _TOKENS.findall(other_field)
-        differences = hunks(tokens, other_tokens)
-        start, end = differences[0].start, differences[-1].end
-        while end < len(tokens) and tokens[end] == "=":  # base64's padding depends on the value
-            end += 1
-        literals[-1] += "".join(tokens[:start])
-        values.append("".join(tokens[start:end]))
-        literals.append("".join(tokens[end:]))
+        position = 0
+        for start, end in _differing(tokens, other_tokens):
+            literals[-1] += "".join(tokens[position:start])
+            values.append("".join(tokens[start:end]))
+            literals.append("")
+            position = end
+        literals[-1] += "".join(tokens[position:])
     return HoledLine(tuple(literals), tuple(values))
+
+
+def _differing(tokens: list[str], other: list[str]) -> list[tuple[int, int]]:
+    """One range for each value. The punctuation in a date or a key belongs to it, even where both renders have it."""
+    ranges: list[tuple[int, int]] = []
+    for hunk in hunks(tokens, other):
+        start, end = hunk.start, hunk.end
+        if ranges and len("".join(tokens[ranges[-1][1] : start])) < 3:
+            is_own = STAND_IN in "".join(tokens[ranges[-1][0] : end]).lower()
+            start = start if is_own else ranges.pop()[0]
+        while tokens[end : end + 1] == ["="] and not "".join(tokens[end + 1 : end + 2]).isalnum():
+            end += 1  # base64's padding depends on the value
+        ranges.append((start, end))
+    return ranges
 
 
 def values_from(text: str, holes: Holes, actual: str) -> dict[int, tuple[str, ...]]:
@@ -99,8 +139,11 @@ def values_from(text: str, holes: Holes, actual: str) -> dict[int, tuple[str, ..
             continue
         candidates = [at for at in range(nearby[index].new_start, nearby[index].new_end) if at in free]
         moved = list(free) if len("".join(line.literals).strip()) > 3 else []
-        for at in candidates + moved:
-            if (values := line.values_in(saved[at])) is not None:
+        attempts = [(at, line.values_in) for at in candidates + moved] + [
+            (at, line.values_in_edited) for at in candidates
+        ]
+        for at, read in attempts:
+            if (values := read(saved[at])) is not None:
                 found[index] = values
                 del free[at]
                 break

@@ -23,8 +23,7 @@ class Migrations:
 @contextmanager
 def migrations_between(mirror: Mirror, old: Version, new: Version, recipe: Recipe) -> Iterator[Migrations]:
     """Finding them needs no trust; running them does."""
-    search = mirror.git.with_env(GIT_LITERAL_PATHSPECS="0")
-    if old.commit == new.commit or search.run("grep", "-qF", "_migrations", new.commit, "--", "*.yml", "*.yaml").status:
+    if old.commit == new.commit or not mirror.mentions(new.commit, "_migrations", "*.yml", "*.yaml"):
         yield Migrations()
         return
     from syncer.upstream.copier_private import migration

@@ -231,6 +231,14 @@ class Mirror:
             return named.get(name, name)
         return self.git.maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
+    def mentions(self, commit: str, word: str, *patterns: str) -> int:
+        """How many lines of the commit's files, or of those matching the patterns, have the word."""
+        search = self.git.with_env(GIT_LITERAL_PATHSPECS="0")
+        return sum(map(int, search.run("grep", "-chFw", "-e", word, commit, "--", *patterns).text.split()))
+
+    def time_of(self, commit: str) -> int:
+        return int(self.remembered("log", "-1", "--format=%ct", commit))
+
     def contains(self, commit: str, ancestor: str) -> bool:
         return not self.remembered("rev-list", "-1", ancestor, f"^{commit}")
 

@@ -22,6 +22,7 @@ class Recipe:
     trust: bool = False
     skip_tasks: bool = False
     operation: Literal["copy", "update"] = "update"
+    unset_secrets: tuple[str, ...] = ()  # rendered with their defaults, not with stand-ins
 
 
 @dataclass(frozen=True)

@@ -52,22 +52,29 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
 def render_asking(
     mirror: Mirror, version: Version, recipe: Recipe, known: Collection[str], *, ask: Callable[[], None] | None
 ) -> tuple[Recipe, Render]:
-    """Render. With `ask`, which is called first, put the questions that are new to the person."""
-    try:
-        result = render(mirror, version, recipe)
-        asked = {name for name, variable in result.variables.items() if not variable.computed}
-        secret = {name for name in known if name in asked and result.variables[name].secret}
-        if not ask or not asked - {*recipe.answers, *recipe.data, *secret}:
-            return recipe, result
-    except MissingAnswers:
-        if not ask:
-            raise
-    from syncer.upstream.copier_private import ask_questions
+    """Render for a project that has `known` questions. With `ask`, called first, the person answers the new ones."""
+    recipe = replace(recipe, unset_secrets=tuple(name for name in recipe.unset_secrets if name not in recipe.data))
+    if ask and _has_new_questions(mirror, version, recipe, known):
+        from syncer.upstream.copier_private import ask_questions
 
-    ask()
-    with mirror.checkout(version.commit) as checkout:
-        recipe = replace(recipe, data={**recipe.data, **ask_questions(checkout, version, recipe, known)})
-    return recipe, render(mirror, version, recipe)
+        ask()
+        with mirror.checkout(version.commit) as checkout:
+            recipe = replace(recipe, data={**recipe.data, **ask_questions(checkout, version, recipe, known)})
+    result = render(mirror, version, recipe)
+    secrets = (name for name, variable in result.variables.items() if variable.secret)
+    if unset := [name for name in secrets if not recipe.data.get(name, name in known)]:
+        recipe = replace(recipe, unset_secrets=(*recipe.unset_secrets, *unset))
+        result = render(mirror, version, recipe)
+    return recipe, result
+
+
+def _has_new_questions(mirror: Mirror, version: Version, recipe: Recipe, known: Collection[str]) -> bool:
+    try:
+        variables = render(mirror, version, recipe).variables
+    except MissingAnswers:
+        return True
+    settled = {*recipe.answers, *recipe.data}
+    return any(not (v.computed or name in settled or (v.secret and name in known)) for name, v in variables.items())
 
 
 def render_real(mirror: Mirror, version: Version, recipe: Recipe, secrets: Collection[str]) -> Render:
