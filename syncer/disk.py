@@ -64,7 +64,8 @@ def remove_file(root: Path, name: str) -> None:
         (root / name).unlink()
     for folder in Path(name).parents[:-1]:
         with suppress(OSError):  # not empty
-            (root / folder).rmdir()
+            if not (root / folder).samefile("."):  # the user's shell stands there
+                (root / folder).rmdir()
 
 
 def save(path: Path, data: bytes) -> None:

@@ -75,3 +75,17 @@ def test_the_language_of_the_copied_files_is_recognised(lab, language):
     project.write({"WORKFLOW.md": lab.project(template.url, language=language).read("WORKFLOW.md")})
     project.wf("adopt", template.url, "--data", "project_name=project")
     assert f"language: {language}" in project.read(".copier-answers.yml") and project.changes() == []
+
+
+def test_settings_that_only_look_like_the_templates_gain_its_entries(lab):
+    def settings(*denied):
+        return json.dumps({"permissions": {"allow": ["Read"], "deny": list(denied)}}, indent=2) + "\n"
+
+    template = lab.template({"settings.json": settings("Read(.env)"), ".gitignore": "dist\nbuild\n.env\n"})
+    repository = lab.inside("mono")
+    repository.git("init")
+    package = repository.inside("packages/api")
+    package.write({"settings.json": settings("Bash(rm)"), ".gitignore": "dist\nbuild\n"})
+    package.wf("adopt", template.url)
+    assert sorted(json.loads(package.read("settings.json"))["permissions"]["deny"]) == ["Bash(rm)", "Read(.env)"]
+    assert ".env" in package.read(".gitignore")

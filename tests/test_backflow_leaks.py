@@ -82,3 +82,34 @@ def test_a_local_upstreams_work_tree_is_never_touched(lab, template):
     project.tag("shared", RULE)
     assert RULE in template.git("show", project.json("backflow", "--yes")["branch"])
     assert (template.files(), template.git("status", "--porcelain", "--branch")) == before
+
+
+def test_words_that_were_edited_out_stay_out_after_a_failed_push(lab, template, project):
+    lab.stand_in("editor", "import sys; open(sys.argv[1], 'w').write('- Warn customers early.\\n')")
+    lab.write({"upstream.git/hooks/pre-receive": "#!/bin/sh\nexit 1\n"})
+    (lab.path / "upstream.git/hooks/pre-receive").chmod(0o755)
+    project.write({"GUIDE.md": GUIDE + "- Phone Brightside Bank.\n"})
+    project.tag("shared", "Brightside")
+    project.with_env(EDITOR="editor").wf("backflow", "--yes", "--edit", exit=2)
+    lab.write({"upstream.git/hooks/pre-receive": None})
+    project.tag("shared", "Brightside")
+    project.wf("backflow", "--yes")
+    assert "Warn customers" in template.received() and "Brightside" not in template.received()
+
+
+def test_a_secret_answer_is_known_from_history_once_its_file_is_gone(lab):
+    config = CONFIG + "word: {type: str, secret: true, default: x}\n"
+    project = lab.project(
+        lab.template({"env.jinja": "WORD={{ word }}\n", "GUIDE.md": GUIDE}, config).url, word="plum-tree"
+    )
+    project.commit({"env": None, "GUIDE.md": GUIDE + "- Try plum-tree.\n"})
+    project.wf("tag", "shared", "GUIDE.md")
+    assert "secret answer" in project.json("backflow", "--yes", exit=1)["changes"][0]["reason"]
+
+
+def test_the_remotes_name_and_host_stay_out_of_reasons(template, project):
+    project.git("remote", "add", "origin", "https://forge.example/quayside/tern-gateway.git")
+    project.write({"GUIDE.md": f"{GUIDE}{RULE}\n"})
+    project.tag("shared", RULE, why="TernGateway broke: https://forge.example/quayside/tern-gateway/issues/3")
+    project.wf("backflow", "--yes")
+    assert not any(word in template.received().lower() for word in ("tern", "forge.example", "quayside"))

@@ -150,3 +150,40 @@ def test_edit_rewords_what_is_sent_now_and_later(lab, template, project):
     template.release()
     project.pull()
     assert project.changes() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "gone"),
+    [
+        ("A.md", "- a\n- Run tests{% if not docs %} and extras{% endif %} first.\n- b\n", "- Run tests first.\n"),
+        ("A.md", "## Do\n\n- a\n\n## Never\n\n- b\n{% if not docs %}- c\n{% endif %}", "\n## Never\n\n- b\n"),
+        ("a.yml", "a: 1\njobs:\n  b: 2\n{% if not docs %}  c: 3\n{% endif %}", "jobs:\n  b: 2\n"),
+    ],
+)
+def test_an_edit_that_would_garble_other_projects_is_refused(lab, name, source, gone):
+    project = lab.project(lab.template({f"{name}.jinja": source}, OPTIONS).url)
+    project.replace(name, gone, "")
+    project.wf("tag", "shared", name)
+    assert "docs=False" in project.json("backflow", "--yes", exit=1)["changes"][0]["reason"]
+
+
+def test_a_new_table_does_not_adopt_keys_that_only_others_have(lab):
+    source = "[a]\nx = 1\n{% if not docs %}y = 2\n{% endif %}"
+    template = lab.template({"a.toml.jinja": source}, OPTIONS)
+    project = lab.project(template.url)
+    project.write({"a.toml": "[a]\nx = 1\n[b]\nz = 3\n"})
+    assert merged_proposal(template, project, "a.toml")["a.toml.jinja"] == f"{source}[b]\nz = 3\n"
+
+
+def test_everyday_words_stay_words(lab):
+    template = lab.template({"GUIDE.md": GUIDE}, CONFIG + "runner: rake\n")
+    project = lab.project(template.url, project_name="coverage")
+    project.write({"GUIDE.md": GUIDE + "- Keep coverage up, and rake through the logs.\n"})
+    assert merged_proposal(template, project, "GUIDE.md")["GUIDE.md"] == project.read("GUIDE.md")
+
+
+def test_a_section_after_a_required_block_stays_out_of_its_fragment(lab):
+    template = lab.our_template()
+    project = lab.project(template.url)
+    project.write({"AGENTS.md": project.read("AGENTS.md") + "\n## Codex only\n\n- Stay in the sandbox.\n"})
+    assert "sandbox" in merged_proposal(template, project, "AGENTS.md")["en/AGENTS.md.jinja"]

@@ -266,3 +266,52 @@ def test_blend_is_shown_with_its_diff(template, project):
     template.release({"GUIDE.md": f"{GUIDE}{THEIRS}\n"})
     shown = project.wf("pull").stdout
     assert "blended" in shown and f"+{THEIRS}" in shown
+
+
+def test_pull_from_a_folder_that_the_template_renames(lab):
+    template = lab.template({"docs/GUIDE.md": GUIDE})
+    project = lab.project(template.url)
+    (project.path / "docs/GUIDE.md").chmod(0o600)
+    (project.path / "link.md").symlink_to("docs/GUIDE.md")
+    template.release({"docs/GUIDE.md": None, "rules/GUIDE.md": NEWER})
+    assert "your link link.md" in project.inside("docs").wf("pull").stdout
+    assert (project.path / "rules/GUIDE.md").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_look_alike_that_was_already_there_or_is_ignored_is_no_rename(template, project):
+    project.commit({"third-party/GUIDE.md": GUIDE, ".gitignore": "build/\n"})
+    project.write({"GUIDE.md": None, "build/GUIDE.md": GUIDE})
+    template.release({"GUIDE.md": NEWER})
+    assert project.pull() == {"GUIDE.md": "kept"}
+
+
+@pytest.mark.parametrize("setting", ["_exclude", "_skip_if_exists"])
+def test_a_file_that_the_template_lets_go_of_stays(template, project, setting):
+    template.write({"copier.yml": f"{CONFIG}{setting}: [GUIDE.md]\n"})
+    template.release({"GUIDE.md": NEWER if setting == "_exclude" else None})
+    assert project.pull("--data", "project_name=dock-book") == {"GUIDE.md": "kept"}
+
+
+def test_text_beside_a_date_or_between_secrets_is_not_swallowed(lab):
+    source = "Made {{ '%Y-%m-%d'|strftime }}\n\n{{ user }}:old-host:{{ word }}\n"
+    config = CONFIG + "".join(f"{name}: {{type: str, secret: true, default: ''}}\n" for name in ("user", "word", "key"))
+    template = lab.template({"a.jinja": source}, config)
+    project = lab.project(template.url, user="ann", word="plum tree")
+    project.replace("a", "\n\n", " by hand\n\n")
+    assert "by hand" in project.changes()[0]["diff"]
+    more = {"b.jinja": "{{ word|upper }}\n", "{% if key %}c{% endif %}": "only with a key\n"}
+    template.release({"a.jinja": source.replace("old", "new"), **more})
+    project.pull()
+    assert project.read("a").endswith(" by hand\n\nann:new-host:plum tree\n") and project.read("b") == "PLUM TREE\n"
+    assert "c" not in project.files()
+
+
+def test_a_tag_follows_its_edit_through_a_blend_and_a_conflict(lab):
+    template = lab.template({"A.md": "Plan first. Then build.\n\n- Ship on Fridays.\n"})
+    project = lab.project(template.url)
+    project.write({"A.md": "Plan first, on paper. Then build.\n\n- Ship on Mondays.\n"})
+    project.wf("tag", "project", "A.md")
+    template.release({"A.md": "Plan first. Then build it well.\n\n- Ship on Sundays.\n"})
+    project.pull(exit=1)
+    project.write({"A.md": "Plan first, on paper. Then build it well.\n\n- Ship on Mondays.\n"})
+    assert [change["tag"] for change in project.changes()] == ["project", "project"]

@@ -170,3 +170,12 @@ def test_a_kill_during_a_migration_runs_it_once_in_the_end(lab, template, projec
     project.write({"GUIDE.md": OURS})
     project.pull("--trust")
     assert (project.read("log"), project.read("GUIDE.md")) == ("ran\n", BOTH)
+
+
+def test_a_date_that_a_task_writes_keeps_the_projects_value(lab):
+    stamp = "import time; open('stamp', 'w').write(time.strftime('made %Y-%m-%d at %H:%M') + chr(10))"
+    template = lab.template({"GUIDE.md": GUIDE}, f'{CONFIG}_tasks: [[python, -c, "{stamp}"]]\n')
+    project = lab.project(template.url, options=["--trust"])
+    project.write({"stamp": "made 2020-02-02 at 02:20\n"})
+    template.release({"GUIDE.md": NEWER})
+    assert project.pull("--trust") == {"GUIDE.md": "updated"} and project.changes("--trust") == []

@@ -182,3 +182,29 @@ def test_a_broken_template_is_named_and_changes_nothing(template, project):
 def test_hostile_names_stay_text(project, option):
     done = project.wf("pull", f"{option}=--upload-pack=echo>pwned [red]\x1b[2J", exit=2)
     assert "[red]\\x1b[2J" in done.stderr and not list(project.path.parent.rglob("pwned*"))
+
+
+def test_answers_mean_what_they_mean_to_copier(lab):
+    template = lab.template({"a.jinja": "{{ n }} {{ size }}\n"}, CONFIG + "n: {choices: [y, n], default: n}\nsize: x\n")
+    project = lab.project(template.url, n="y", size="1e3")
+    template.release({"a.jinja": "{{ n }} {{ size }}!\n"})
+    project.pull()
+    assert project.read("a") == "y 1e3!\n"
+    assert "project_name" in project.wf("pull", "--data", "projectname=x", exit=2).stderr
+
+
+def test_history_squashed_into_one_commit_still_brings_what_is_new(template, project):
+    project.commit({"GUIDE.md": OURS.replace("- Name the riskiest step.\n", "")})
+    template.git("push", "origin", ":v1.0.0")
+    template.git("tag", "--delete", "v1.0.0")
+    template.git("update-ref", "-d", "HEAD")
+    template.release({"GUIDE.md": NEWER, "NEW.md": "new\n"})
+    assert project.pull() == {"GUIDE.md": "merged", "NEW.md": "added"}
+    assert project.read("GUIDE.md") == BOTH.replace("- Name the riskiest step.\n", "")
+
+
+def test_a_file_that_two_templates_have_stays_when_one_lets_go(lab, template, project):
+    second = lab.template({"GUIDE.md": GUIDE}, CONFIG + "_answers_file: .copier-answers.two.yml\n", name="two")
+    project.copier("copy", "--defaults", second.url, ".")
+    second.release({"GUIDE.md": None})
+    assert project.pull("--answers-file", ".copier-answers.two.yml") == {}

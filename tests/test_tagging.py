@@ -149,3 +149,22 @@ def test_documents_past_the_limits_are_refused(project, text):
 
 def test_outside_a_project_the_error_gives_the_next_step(lab):
     assert "adopt" in lab.inside("empty").json("status", exit=2)["next"]
+
+
+def test_text_tagged_project_stays_so_under_a_new_heading(project):
+    project.write({"GUIDE.md": f"{GUIDE}{PRIVATE}\n"})
+    project.tag("project", PRIVATE)
+    project.write({"GUIDE.md": f"{GUIDE}\n## Pilots\n\n{PRIVATE}\n"})
+    project.wf("tag", "shared", "GUIDE.md")
+    assert tags(project) == ["project"]
+    project.tag("shared", PRIVATE)
+    assert tags(project) == ["shared"]
+
+
+def test_the_same_text_twice_never_turns_from_project_to_shared(project):
+    project.write({"GUIDE.md": add_after(f"{GUIDE}{GENERAL}\n", "one sentence.", GENERAL)})
+    for tag, change in zip(("shared", "project"), project.changes(), strict=True):
+        project.wf("tag", tag, change["id"])
+    assert tags(project) == ["shared", "project"]
+    project.write({"GUIDE.md": f"{GUIDE}{GENERAL}\n"})
+    assert tags(project) == ["project"]

@@ -102,3 +102,55 @@ def test_a_maintainers_commit_is_never_overwritten(template, project, branch):
         template.read("template/GUIDE.md")
         == add_after(GUIDE, ANCHOR, REWORDED, TWO) + "- Sleep on it.\n- Say thanks.\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (
+            GUIDE + "- Never commit secrets to the repository.\n",
+            GUIDE + "- Never commit large binaries to the repository.\n",
+        ),
+        (GUIDE.replace("the team.", "the team. Mention secrets."), GUIDE.replace("Announce it", "Report it")),
+    ],
+)
+def test_an_alike_edit_upstream_is_not_taken_for_an_open_proposal(template, project, ours, theirs):
+    project.write({"GUIDE.md": ours})
+    project.wf("tag", "shared", "GUIDE.md")
+    project.wf("backflow", "--yes")
+    template.release({"GUIDE.md": theirs})
+    project.pull(exit=None)
+    assert "secrets" in project.read("GUIDE.md")
+
+
+JOINED = f"{ONE} {TWO[2:]}"
+
+
+@pytest.mark.parametrize(
+    ("sent", "taken", "left"),
+    [([JOINED], [ONE], [JOINED]), ([JOINED], [ONE, TWO], [ONE, TWO]), ([ONE, TWO], [JOINED], [JOINED])],
+    ids=["one sentence of two", "split", "joined"],
+)
+def test_each_sentence_stands_once(template, project, sent, taken, left):
+    project.write({"GUIDE.md": add_after(GUIDE, ANCHOR, *sent)})
+    project.wf("tag", "shared", "GUIDE.md")
+    project.wf("backflow", "--yes")
+    template.release({"GUIDE.md": add_after(GUIDE, ANCHOR, *taken)})
+    project.pull()
+    assert project.read("GUIDE.md") == add_after(GUIDE, ANCHOR, *left)
+
+
+def test_a_known_merge_vouches_for_any_rewording(template, project, branch):
+    template.squash(branch)
+    template.replace("template/GUIDE.md", ONE, "- Red, then green.")
+    template.git("commit", "--all", "--no-edit")
+    template.release()
+    project.pull()
+    assert project.read("GUIDE.md") == add_after(GUIDE, ANCHOR, BEFORE, "- Red, then green.", AFTER, TWO)
+
+
+def test_two_projects_with_one_proposal_get_a_branch_each(lab, template, project, branch):
+    other = lab.project(template.url, "twin")
+    other.write({"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)})
+    other.wf("tag", "shared", "GUIDE.md")
+    assert other.json("backflow", "--yes")["branch"] != branch

@@ -88,6 +88,11 @@ class Arrivals:
             found |= dict(zip(waiting, spare, strict=True)) if len(spare) == len(waiting) else {}
         return found
 
+    def have(self, sentence: str) -> bool:
+        """Whether it arrives as a rule of its own, as when a maintainer splits one in two."""
+        own = wording(sentence)
+        return any(overlap(own, one.wording) >= _ALIKE_OTHERWISE[1] for one in self._prose.sharing_rare_words(sentence))
+
     def _here(self, sent: Sent) -> list[Arrival]:
         near = self._by_place.get((sent.path, sent.splice.start), [])
         return [one for one in near if sent.is_in_place(one) and _comparable(sent.path, sent.text, one.text)]

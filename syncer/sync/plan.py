@@ -80,7 +80,7 @@ class _Planner:
             ours = self._draft.read(place)
             if path in new.files or path in moved or ours is None or path in self._shared:
                 continue
-            if path in new.excluded and path in self._incoming.excluded:
+            if new.owns(path) or (path in new.excluded and path in self._incoming.excluded):
                 yield Outcome(place, "kept", note="the template no longer updates it")
             elif self._is_at_home(path) and same_content(self._baseline.files[path], ours, path):
                 yield self._done(Outcome(place, "removed", ours, None))

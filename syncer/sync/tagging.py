@@ -42,6 +42,7 @@ def choose(start: Path, options: Options, names: Sequence[str]) -> Chosen:
     by_path: dict[str, Tracked] = {}
     ids = {one.change.id: one for one in changes}
     known = {name for one in changes for path in (one.place, one.change.path) for name in (path, *parents(path))}
+    known.update(path for baseline in found for path in baseline.render.files)
     for name in names:
         if named := _by_id(name, ids):
             by_id[named.change.id] = named

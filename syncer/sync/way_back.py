@@ -55,7 +55,7 @@ def come_back(incoming: Incoming) -> Returned:
                     rules[Sent(path, splice, landed.get(merges.get(change.id, "")))] = change.id, own
         if found := arrivals.match(list(rules)):
             returned.taken.update(rules[rule][0] for rule in found)
-            exchange = _Exchange(found)
+            exchange = _Exchange(found, arrivals)
             swapped = {rules[rule][1]: splice for rule, splice in exchange.splices.items()}
             changes = [replace(c, splices=tuple(filter(None, (swapped.get(s, s) for s in c.splices)))) for c in changes]
             base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
@@ -77,13 +77,14 @@ def _landing_places(incoming: Incoming, proposed: list[str]) -> dict[str, str]:
 class _Exchange:
     """A rule that came back in its place and order gets the template's wording. Any other is taken out."""
 
-    def __init__(self, found: dict[Sent, Arrival]) -> None:
+    def __init__(self, found: dict[Sent, Arrival], arrivals: Arrivals) -> None:
         self.splices: dict[Sent, Splice | None] = {}
         self.afterwards: list[tuple[str, str]] = []
         self.common = ""  # what both sides now have
         line = -1
         for rule in sorted(found, key=lambda rule: rule.splice.at):
-            arrival, left_out = found[rule], _left_out(rule, found[rule])
+            arrival = found[rule]
+            left_out = [piece for piece in _left_out(rule, arrival) if not arrivals.have(piece)]
             theirs = arrival.text.strip("\n")
             if rule.is_in_place(arrival) and arrival.line > line:
                 line = arrival.line
@@ -91,11 +92,11 @@ class _Exchange:
                 self.common += "".join(splice.added)
                 if left_out:
                     is_as_sent = all(piece.strip() in rule.text for piece in _pieces(rule.path, theirs))
-                    joined = _joined(rule.path, [theirs, *left_out])
+                    joined = _joined(rule, [theirs, *left_out])
                     self.afterwards.append((theirs, rule.text.strip("\n") if is_as_sent else joined))
             elif left_out and not rule.splice.removed:
                 marker = _MARKER.match(rule.text.lstrip("\n")) if is_markdown(rule.path) else None
-                rest = _joined(rule.path, left_out)
+                rest = _joined(rule, left_out)
                 self.splices[rule] = _saying(rule, marker[0] + rest.removeprefix(marker[0]) if marker else rest)
             else:
                 self.splices[rule] = None
@@ -105,12 +106,17 @@ def _saying(rule: Sent, text: str) -> Splice:
     return replace(rule.splice, added=tuple(lines(rule.text.replace(rule.text.strip("\n"), text, 1))))
 
 
+def _is_prose(path: str, text: str) -> bool:
+    return is_markdown(path) and not text.lstrip().startswith(("```", "~~~"))
+
+
 def _pieces(path: str, text: str) -> list[str]:
-    return [piece for piece in (_SENTENCE_END.split(text) if is_markdown(path) else text.split("\n")) if words(piece)]
+    pieces = _SENTENCE_END.split(text) if _is_prose(path, text) else text.split("\n")
+    return [piece for piece in pieces if words(piece)]
 
 
-def _joined(path: str, pieces: list[str]) -> str:
-    return (" " * pieces[0].isascii() if is_markdown(path) else "\n").join(pieces)
+def _joined(rule: Sent, pieces: list[str]) -> str:
+    return (" " * pieces[0].isascii() if _is_prose(rule.path, rule.text) else "\n").join(pieces)
 
 
 def _left_out(rule: Sent, arrival: Arrival) -> list[str]:

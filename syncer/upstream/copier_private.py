@@ -255,6 +255,7 @@ class _Worker(Worker):
             files=self.files,
             sources=self.sources,
             owned=frozenset(path for path in self.files if self.all_skip_if_exists and self.match_skip(Path(path))),
+            owned_patterns=tuple(map(self._render_string, self.all_skip_if_exists)),
             excluded=frozenset(self.excluded),
             answers_file=answers_file,
             answers_text=rendered.data.decode() if rendered else self.jinja_env.filters["to_nice_yaml"](remembered),

@@ -5,6 +5,7 @@ place, so that they are neither a change nor a conflict, and no real secret is e
 """
 
 import re
+import time
 from dataclasses import dataclass
 
 from syncer.documents.diff import hunks
@@ -13,6 +14,7 @@ from syncer.documents.text import lines
 STAND_IN = "wfsyncsecret"
 _NUMBER_STAND_IN = 7_319_000
 _LONGEST_LINE = 10_000
+_PART_OF_A_DATE = re.compile(rb"\d+|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\b")
 _TOKENS = re.compile(r"\w+|\W")
 _KEY_LIKE = re.compile(r"(?=\S*[A-Za-z])\S{12,}")
 
@@ -79,6 +81,17 @@ class HoledLine:
 
 
 Holes = dict[int, HoledLine]  # by line index
+
+
+def at_another_time(written: bytes) -> bytes:
+    """What a task wrote, with the present spelled differently: a task's own clock cannot be set."""
+    now = time.time()
+    present = rf"{time.strftime('%Y-%m-%d')}|{time.strftime('%H')}:\d\d|\b{str(int(now))[:6]}\d{{4}}".encode()
+
+    def shifted(line: re.Match[bytes]) -> bytes:
+        return _PART_OF_A_DATE.sub(lambda part: part[0] + b"0", line[0])
+
+    return written if b"\0" in written else re.sub(rb"(?m)^.*?(?:%s).*" % present, shifted, written)
 
 
 def find_holes(one: str, other: str) -> Holes:

@@ -52,6 +52,7 @@ class Render:
     files: dict[str, File]  # all but the answers file
     sources: dict[str, str]  # each file's path in the template's repository; none for what a task wrote
     owned: frozenset[str]  # `_skip_if_exists`: created once, then the project's
+    owned_patterns: tuple[str, ...]
     excluded: frozenset[str]
     answers_file: str
     answers_text: str
@@ -63,6 +64,12 @@ class Render:
     volatile: bool  # another render might differ
     cacheable: bool
     holes: dict[str, Holes] = field(default_factory=dict)
+
+    def owns(self, path: str) -> bool:
+        """Whether `_skip_if_exists` covers a path, rendered or not."""
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(self.owned_patterns).match_file(path)
 
 
 class MissingAnswers(SyncError):

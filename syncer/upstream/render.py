@@ -12,7 +12,7 @@ from syncer import cache
 from syncer.disk import File, digest, read_file
 from syncer.documents.text import decode_text
 from syncer.errors import without_credentials
-from syncer.upstream.holes import find_holes
+from syncer.upstream.holes import at_another_time, find_holes
 from syncer.upstream.mirror import Checkout, Mirror
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
 from syncer.upstream.versions import Version
@@ -98,8 +98,9 @@ def _with_holes(first: Render, checkout: Checkout, version: Version, recipe: Rec
         if path not in second.files:  # its very name is volatile, so no project has it
             continue
         files[path] = file
-        if file.data != second.files[path].data:
-            one, other = decode_text(file.data, path), decode_text(second.files[path].data, path)
+        later = second.files[path].data if path in first.sources else at_another_time(second.files[path].data)
+        if file.data != later:
+            one, other = decode_text(file.data, path), decode_text(later, path)
             if one and other:
                 holes[path] = find_holes(one.body, other.body)
             else:
