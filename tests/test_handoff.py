@@ -3,7 +3,7 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import given
@@ -108,6 +108,17 @@ def test_losing_the_race_during_the_push_keeps_time_order(lab, east, west):
     assert east.git("log", "--merges") == ""
 
 
+def test_a_pointer_tells_apart_the_entries_of_one_minute(east, west):
+    stamp = datetime(2026, 8, 25, 6, 30, tzinfo=UTC)
+    here, there = (new_entry(stamp.astimezone(timezone(timedelta(hours=h))), "a", "b", f"At {h}.") for h in (8, -5))
+    for text in (here + there, here + there + here):
+        east.commit({"context.md": CONTEXT + text})
+    east.git("push", "origin", "main:side")
+    when, commit = read_history(here).entries[0].stamp, east.git("rev-parse", "HEAD").strip()
+    for message in (f"**origin/side@{commit} context.md [{when}]**", f"请拉取origin/side，阅读 [{when}] 这条记录"):
+        assert picked_up(west, message, exit=1) == ["At 8."]
+
+
 def test_both_rewrote_the_state(lab, east, west):
     east.replace("context.md", "Goal: none", "Goal: speed")
     east.replace("context.md", "Be brief.", "Be kind.")
@@ -176,9 +187,9 @@ def test_a_rejected_push_changes_nothing_and_keeps_piped_text(lab, east):
 
 
 @pytest.mark.parametrize(
-    "hazard", ["ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6", "/home/ann/x.py", "C:\\Users\\ann\\x"]
+    "hazard", ["ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6", "/home/ann/x.py", "C:\\Users\\ann\\x", "a\u202eb"]
 )
-def test_secrets_and_absolute_paths_are_refused_in_entry_and_state(lab, east, hazard):
+def test_secrets_absolute_paths_and_hidden_text_are_refused_in_entry_and_state(lab, east, hazard):
     assert hazard not in hand_off(east, f"See {hazard} now.", exit=2)["error"]
     east.replace("context.md", "Goal: none", f"Goal: {hazard}")
     assert "context.md, line 5" in hand_off(east, "Fine.", exit=2)["error"]
@@ -266,6 +277,7 @@ def test_name(lab, east):
     named = east.inside("src").json("name", "Worker", "login page")
     assert (named["name"], named["prefix"]) == ("desk-east-worker-login-page", "desk-east-overseer-")
     assert east.json("name", "overseer")["name"] == "desk-east-overseer-main"
+    assert east.json("name", "统筹者")["prefix"] == "desk-east-worker-"
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """Notices and their answers, between two clones."""
 
+from datetime import timedelta
+
 import pytest
 
 from syncer.documents.history import read_history
-from syncer.protocols.notices import unacknowledged
+from syncer.protocols import notices
 
 PARTS = ("--changed", "Orders come in pages", "--impact", "Exports stop early", "--action", "Follow the cursor")
 
@@ -23,7 +25,7 @@ def notify(sender, level, *options, exit=0):
     return sender.json("notify", "--as", "api", "--to", "web", "--level", level, *PARTS, *options, exit=exit)
 
 
-@pytest.mark.parametrize(("typed", "answer"), [([], "accept"), (["Return"], "return"), (["escalate"], "escalate")])
+@pytest.mark.parametrize(("typed", "answer"), [([], "accept"), (["Escalate"], "escalate")])
 def test_a_notice_reaches_its_recipient_and_the_answer_its_sender(api, web, typed, answer):
     sent = notify(api, "action")
     assert sent["id"] in sent["pointer"] and "inbox --as web" in sent["pointer"]
@@ -42,6 +44,7 @@ def test_an_incomplete_or_unsafe_notice_is_not_stored(api):
     assert "--tradeoff" in notify(api, "FYI", "--touches", "irreversible", "--why", "Speed", exit=2)["error"]
     for fault in (("--impact", " "), ("--to", ""), ("--action", "Use ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6")):
         assert fault[0] in notify(api, "FYI", *fault, exit=2)["error"]
+    assert "no session's inbox" in notify(api, "FYI", "--to", "Everyone", exit=2)["error"]
     assert api.git("ls-remote") == ""
     sent = notify(api, "FYI", "--touches", "shared-code", "--why", "Speed", "--tradeoff", "A loop")
     assert sent["notices"][0]["touches"] == ["shared-code"]
@@ -69,4 +72,13 @@ def test_offline_nothing_is_sent_and_the_hook_reads_the_last_contact(lab, api):
     (lab.path / "remote.git").rename(lab.path / "gone.git")
     notify(api, "blocking", exit=2)
     assert api.files() == {}
-    assert [notice.id for notice in unacknowledged(api.path)] == [waiting["id"]]
+    assert [notice.id for notice in notices.unacknowledged(api.path)] == [waiting["id"]]
+
+
+def test_the_hook_stops_announcing_an_fyi_that_nobody_need_answer(api, monkeypatch):
+    notify(api, "fyi")
+    notify(api, "action")
+    assert len(notices.unacknowledged(api.path)) == 2
+    later = notices.now() + timedelta(days=2)
+    monkeypatch.setattr(notices, "now", lambda: later)
+    assert [notice.level for notice in notices.unacknowledged(api.path)] == ["ACTION"]

@@ -17,6 +17,9 @@ ERRORS = [
     "Quota exceeded. Check your plan and billing details.",
     "Your workspace is out of credits.",
     "You hit your spend cap set by the owner of your workspace.",
+    "You hit your spend cap set in your workspace. Increase your spend cap to continue.",
+    "Error: rate limit",
+    '{"type":"system","subtype":"api_retry"}\n{"type":"result","is_error":true,"result":"You hit your session limit"}',
     "Selected model is at capacity. Please try a different model.",
     "exceeded retry limit, last status: 429 Too Many Requests",
     "Loaded cached credentials.\n[API Error: You have exhausted your capacity on this model.]",
@@ -105,6 +108,8 @@ def test_reviews_written_by_hand_are_judged_by_age_in_a_clone_too(lab, ready):
     os.utime(clone.path / ROUND / "result.md", (newer, newer))
     assert clone.json("task", "status")["missing"] == []
     clone.write({f"{ROUND}/result.md": "Changed.\n"})
+    assert clone.json("task", "pass", exit=1)["missing"] == ["red.md", "blue.md"]
+    clone.with_env(GIT_COMMITTER_DATE="2026-01-01T00:00:00Z").commit()
     assert clone.json("task", "pass", exit=1)["missing"] == ["red.md", "blue.md"]
 
 
@@ -195,6 +200,11 @@ def test_an_error_text_is_never_a_review(error):
         assert not answer.review and "quota" in answer.failure
 
 
+@pytest.mark.parametrize("text", ["Not logged in · Please run /login", "Execution error", "Loaded cached credentials."])
+def test_other_failures_that_exit_0_are_no_review(text):
+    assert not judge(0, text, "").review
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -202,6 +212,7 @@ def test_an_error_text_is_never_a_review(error):
         "429 responses are dropped, so a rate limit loses data.",
         "Quota exceeded errors and RESOURCE_EXHAUSTED are not handled.",
         'Users see "You\'ve hit your usage limit." with no way forward.',
+        "Rate limit handling is missing.",
         "Error: the retry loop ignores 429 Too Many Requests.",
         "# Findings\n\n1. The log shows:\n```\nQuota exceeded.\n```\n",
     ],

@@ -12,6 +12,7 @@ from syncer.protocols.texts import as_text
 
 NAME_CHARACTERS = 200
 _OTHER_SIDE = {"overseer": "worker", "worker": "overseer"}
+_CHINESE_ROLES = {"统筹者": "overseer", "执行者": "worker"}  # both sides must spell a role alike to find each other
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def machine() -> str:
 def session_name(root: Path, role: str, topic: str | None) -> SessionName:
     """`<machine>-<project folder>-<role>-<topic>`. With no topic, the branch stands in."""
     role = one_line(role, "The role").lower()
+    role = _CHINESE_ROLES.get(role, role)
     topic = one_line(topic or Git(root).maybe("branch", "--show-current") or "general", "The topic")
     place = f"{machine()} {root.name}"
     other_side = "-".join(f"{place} {_OTHER_SIDE.get(role, 'overseer')}".split())

@@ -1,5 +1,6 @@
 """Addressed notices between parallel sessions, and their answers."""
 
+import re
 import shlex
 import uuid
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ ANSWERS = ("accept", "return", "escalate")
 OWNERSHIP_QUESTIONS = ("What is my task?", "Who owns this one?", "Can I take it now?")
 PART_CHARACTERS = 20_000
 _KEPT_WHEN_SETTLED = timedelta(days=30)
+_FYI_ANNOUNCED = timedelta(days=1)
+_EVERYBODY = re.compile(r"(?i)@?(?:\*|all|(?:every|any)(?:one|body)|所有人|全体|大家)")
 _PARTS = {"changed": "Changed", "impact": "Impact", "action": "Action", "why": "Why", "tradeoff": "Trade-off"}
 
 
@@ -78,6 +81,11 @@ def draft(sender: str, to: str, level: str, touches: list[str], parts: dict[str,
     # Only a blocking notice enters context.md, where an absolute path would stop the next handoff.
     texts = {part: _check_part(text, f"--{part}", paths=level == "BLOCKING") for part, text in parts.items()}
     sender, to = (_check_part(one_line(name, option), option) for name, option in ((sender, "--as"), (to, "--to")))
+    if _EVERYBODY.fullmatch(to):
+        raise SyncError(
+            f"A notice to '{to}' would reach no session's inbox.",
+            "Send one to each session that must know. `wf-sync claims` shows who is working here.",
+        )
     moment, marks = now(), ",".join(dict.fromkeys(touches))
     return Notice(uuid.uuid4().hex[:8], sender, to, level, touches=marks, sent=moment, updated=moment, **texts)
 
@@ -120,8 +128,9 @@ def read_inbox(repository: Repository, name: str) -> Inbox:
 
 
 def unacknowledged(root: Path) -> list[Notice]:
-    """Everybody's unanswered notices as of the last contact, without using the network."""
-    return _waiting(_store(open_repository(root)).last_seen())
+    """Everybody's unanswered notices as of the last contact. An FYI gets no answer, so it counts only while new."""
+    waiting = _waiting(_store(open_repository(root)).last_seen())
+    return [notice for notice in waiting if notice.level != "FYI" or now() - notice.sent < _FYI_ANNOUNCED]
 
 
 def acknowledge(repository: Repository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:

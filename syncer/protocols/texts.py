@@ -24,7 +24,7 @@ def read_text(path: Path) -> Text | None:
 
 
 def refuse_hazards(text: str, name: str, *, paths: bool = True, already_sent: str = "") -> None:
-    """Refuse secrets, absolute paths and bytes that are not UTF-8, except in lines that the other side has."""
+    """Refuse secrets, absolute paths, hidden text and bytes that are not UTF-8, except in lines already sent."""
     from syncer.documents import hazards
 
     sent = set(already_sent.split("\n"))
@@ -38,6 +38,11 @@ def refuse_hazards(text: str, name: str, *, paths: bool = True, already_sent: st
         raise SyncError(
             f"{name}, line {found[0].line}, holds what seems a secret: {found[0].what}.",
             "Say where the secret is kept instead, then run again.",
+        )
+    if found := hazards.hidden_text(fresh):
+        raise SyncError(
+            f"{name}, line {found[0].line}, holds {found[0].what}, which an agent reads and a person cannot see.",
+            "Retype the line, then run again.",
         )
     if paths and (found := hazards.absolute_paths(fresh)):
         raise SyncError(

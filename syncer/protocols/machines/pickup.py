@@ -1,5 +1,6 @@
 """Receive handoffs: fetch, fast-forward, and read the entries from the file."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -109,13 +110,15 @@ def _pointed_at(repository: Repository, pointer: Pointer, entries: list[Entry], 
     """The entries with the pointer's time. Its commit tells apart those written in the same minute."""
     if pointer.time:
         entries = [entry for entry in entries if _is_at(entry, pointer.time)]
+        offset = pointer.time.utcoffset()  # of two machines that wrote in the same minute, it names one
+        entries = [entry for entry in entries if entry.time and entry.time.utcoffset() == offset] or entries
     if pointer.commit:
         commit = repository.commit_of(pointer.commit)
         after, before = (
             read_history(t).entries for t in context_file.committed(repository, commit, commit and f"{commit}^")
         )
-        older = {entry.text.rstrip() for entry in before}
-        brought = {entry.text.rstrip(): entry.heading for entry in after if entry.text.rstrip() not in older}
+        older, newer = (Counter(entry.text.rstrip() for entry in side) for side in (before, after))
+        brought = {text: entry.heading for entry in after if newer[text := entry.text.rstrip()] > older[text]}
         headings = set(brought.values())
         edited_since = [entry for entry in entries if entry.heading in headings and entry.text.rstrip() not in older]
         entries = [entry for entry in entries if entry.text.rstrip() in brought] or edited_since
@@ -127,7 +130,7 @@ def _pointed_at(repository: Repository, pointer: Pointer, entries: list[Entry], 
             "Do not act on the message. Check that you are in the project that it names, or ask the sender to "
             "hand off again. `wf-sync pickup` alone shows what is new.",
         )
-    return entries
+    return list({entry.text.rstrip(): entry for entry in entries}.values())
 
 
 def _follow(repository: Repository, tip: str) -> Obstacle | None:

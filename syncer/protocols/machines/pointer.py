@@ -11,6 +11,8 @@ from syncer.errors import SyncError
 POINTER_CHARACTERS = 100_000
 _PLACE = re.compile(r"(?<![^\s\"'`(:：])([^\s/\"'`(:：]+)/([^\s`:：]+)@([0-9a-fA-F]{7,64})\b")
 _HASH = re.compile(r"(?<![\w/.-])[0-9a-f]{7,64}(?![\w/-])")
+_BETWEEN_WORDS = re.compile(r"[\s,;:()'\"`*<>，。：；、（）「」“”]+")
+_DECORATION = re.compile(r"^[^A-Za-z0-9_/]+(?=[A-Za-z0-9_])")  # Chinese runs straight into the remote's name
 _BRACKETED = re.compile(r"\[([^\[\]]{6,60})\]")
 
 
@@ -32,9 +34,10 @@ def parse_pointer(message: str, remotes: list[str]) -> Pointer:
     places = (_PLACE.search(word) for word in message.split() if len(word) < 500 and "@" in word)
     if place := next(filter(None, places), None):
         remote, branch, commit = place.groups()
+        remote = remote if remote in remotes else _DECORATION.sub("", remote)
         message = message.partition(place[0])[2]
     else:
-        words = (word.rstrip(".").partition("/") for word in re.split(r"[\s,;:()'\"`，。：；]+", message))
+        words = (_DECORATION.sub("", word).rstrip(".").partition("/") for word in _BETWEEN_WORDS.split(message))
         remote, _, branch = next((word for word in words if word[0] in remotes and word[2]), (None, None, None))
         commit = found[0] if (found := _HASH.search(message)) else None
     time = next(filter(None, map(find_time, [*_BRACKETED.findall(message), message])), None)

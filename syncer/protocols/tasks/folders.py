@@ -7,6 +7,7 @@ from pathlib import Path
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.protocols.names import folded
+from syncer.protocols.repository import contains
 from syncer.protocols.tasks.papers import read_paper
 
 TASKS_FOLDER = ".workflow/tasks"
@@ -137,12 +138,12 @@ def gaps(current: Round) -> list[Gap]:
 def _predates_result(folder: Path, review: str) -> bool:
     """For a review that does not say which result it read."""
     times = [(folder / name).stat().st_mtime for name in (review, RESULT)]
-    if times[0] >= times[1]:
-        return False
     git = Git(folder)
     if git.maybe("status", "--porcelain", "--ignored", "--untracked-files=all", "--", review, RESULT) != "":
-        return True
+        return times[0] < times[1]
     # A checkout writes files in the order of their names; a committed file is no newer than its commit.
-    log = ("log", "-1", "--no-show-signature", "--format=%ct", "--")
-    committed = [float(git.maybe(*log, name) or "inf") for name in (review, RESULT)]
-    return min(times[0], committed[0]) < min(times[1], committed[1])
+    log = ("log", "-1", "--no-show-signature", "--format=%H %ct", "--")
+    (reviewed, review_time), (written, result_time) = (git.text(*log, name).split() for name in (review, RESULT))
+    if reviewed != written:  # their order decides, since two commits can share a second and clocks can differ
+        return times[0] <= times[1] and not contains(git, reviewed, written)
+    return min(times[0], float(review_time)) < min(times[1], float(result_time))
