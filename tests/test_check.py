@@ -59,6 +59,27 @@ def test_each_fault_has_its_line_and_is_no_fault_in_a_code_block(folder):
     assert found(folder) == [("secret", "context.md", 9)]
 
 
+def test_an_entry_with_no_year_has_a_bad_timestamp_and_pre_is_a_code_block(folder):
+    folder.write(
+        {"context.md": "## [14:30] a: b\n\n## [08-25 14:30] a: b\n\n## [Draft] c\n\n<pre>\n/home/ada/x\n</pre>\n"}
+    )
+    assert found(folder) == [("timestamp", "context.md", 1), ("timestamp", "context.md", 3)]
+
+
+def test_a_required_rule_cannot_be_commented_out(lab):
+    block = "# Rules\n\n<!-- wf:required k -->\n- Run `git grep` first.\n- Then think.\n<!-- /wf:required -->\n"
+    project = lab.project(lab.template({**PIN, "CLAUDE.md": block}).url)
+    for written in ("<!-- {} -->", "<!--\n{}\n-->", "```\n{}\n```"):
+        project.write(
+            {"CLAUDE.md": block.replace("- Run `git grep` first.", written.format("- Run `git grep` first."))}
+        )
+        assert found(project) == [("required-block", "CLAUDE.md", 3)]
+    project.write(
+        {"CLAUDE.md": "Type `<!--`.\n\n" + block.replace("git grep` first.", "git\n  grep` first. <!-- ok -->")}
+    )
+    assert found(project) == []
+
+
 def test_links_are_read_as_a_forge_reads_them(folder):
     fine = (
         "# Top\n[a](docs/a%20b.md#über-uns) [b](<docs/a b.md>) [c](/docs 'title') [d](#top) [e](https://x.invalid/y)\n"

@@ -157,3 +157,16 @@ def test_a_template_with_hidden_text_is_refused(lab, template):
     before = tree(lab)
     assert "CLAUDE.md:4" in lab.wf("install", "--template", template.url, exit=2).stderr
     assert tree(lab) == before
+
+
+def test_a_run_elsewhere_updates_from_where_the_rules_came(lab, template, project):
+    project.wf("install")
+    release(template, project, "Then think", "Then ponder")
+    unrelated = lab.project(lab.template({"a.md": "a\n"}, name="other").url, "unrelated")
+    unrelated.wf("install")
+    assert "Then ponder" in lab.home.read(CLAUDE)
+    shutil.rmtree(project.path)
+    assert "is gone" in lab.wf("install", exit=2).stderr
+    lab.wf("install", "--template", template.url, "--vcs-ref", "v1.0.0")
+    lab.wf("install")
+    assert "Then think" in lab.home.read(CLAUDE)

@@ -23,7 +23,7 @@ from syncer.sync.options import Options
 def install(uninstall: bool, dry_run: bool, **choices: Any) -> int:
     """Put the required rules and the skills where Claude Code, Codex and Gemini read them in every folder.
 
-    They come from the current project's template or, outside a project, from the one that comes with wf-sync.
+    They come from the current project's template; elsewhere, from where they came last time, or from wf-sync's own.
     """
     if choices["vcs_ref"] and not choices["template"]:
         raise click.UsageError("--vcs-ref needs --template.")

@@ -12,6 +12,7 @@ from syncer.memory.checks.folder import Document
 from syncer.merge.text import marker_lines
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_CLOCK_HEADING = re.compile(r"#{2,3} ?[\[【]([^\]】]{0,30}\d:\d\d[^\]】]{0,20})[\]】]")
 _SPELLS_A_MESSAGE = re.compile("[\U000e0020-\U000e007e]")
 
 
@@ -47,11 +48,14 @@ def in_document(document: Document, root: Path) -> Iterator[Finding]:
 
 
 def _timestamps(document: Document) -> Iterator[Finding]:
-    for entry in read_history(document.prose).entries:
-        if not entry.has_offset:
-            fault = "has no UTC offset" if entry.time else "is no year-first date with a UTC offset"
-            message = f"The timestamp [{entry.stamp}] {fault}. Write it like [2026-08-25 14:30 +08:00]."
-            yield Finding("timestamp", document.path, entry.line, message)
+    entries = {entry.line: entry for entry in read_history(document.prose).entries}
+    yearless = ((line, _CLOCK_HEADING.match(text)) for line, text in enumerate(lines(document.markup), 1))
+    faults = {line: (found[1], False) for line, found in yearless if found and line not in entries}
+    faults |= {line: (entry.stamp, bool(entry.time)) for line, entry in entries.items() if not entry.has_offset}
+    for line, (stamp, is_date) in faults.items():
+        fault = "has no UTC offset" if is_date else "is no year-first date with a UTC offset"
+        message = f"The timestamp [{stamp}] {fault}. Write it like [2026-08-25 14:30 +08:00]."
+        yield Finding("timestamp", document.path, line, message)
 
 
 def _absolute_paths(document: Document, root: Path) -> Iterator[Finding]:

@@ -16,6 +16,10 @@ _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 
 
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
 @dataclass(frozen=True)
 class Document:
     """Every view of the text keeps its line numbers."""
@@ -42,11 +46,17 @@ class Document:
     @cached_property
     def markup(self) -> str:
         """Where links and imports count: without code spans and comments either."""
-        return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), _CODE_SPAN.sub("code", self.prose))
+        return _without_comments(_CODE_SPAN.sub("code", self.prose))
+
+    @cached_property
+    def instructions(self) -> str:
+        """What an agent takes for a rule: without comments, but with code spans."""
+        return _without_comments(_CODE_SPAN.sub(lambda span: span[0].replace("<!--", "<!"), self.prose))
 
     def _code_in(self, rule: Rule) -> list[tuple[int, int]]:
         if rule.kind != "quote":
-            return [(rule.start, rule.end)] if rule.kind == "code" else []
+            is_pre = rule.kind == "html" and self.lines[rule.start].lstrip().lower().startswith("<pre")
+            return [(rule.start, rule.end)] if rule.kind == "code" or is_pre else []
         inner = rules(_QUOTE_MARKS.sub("", self.text_of(rule)), self.path)
         return [(rule.start + one.start, rule.start + one.end) for one in inner if one.kind == "code"]
 

@@ -38,6 +38,15 @@ def imports(document: Document, folder: Folder) -> Iterator[tuple[int, str]]:
                 yield number, posixpath.normpath(posixpath.join(here, name))
 
 
+def local_links(document: Document) -> Iterator[tuple[int, str]]:
+    """The line and the target of each link that is no web address."""
+    for number, line in enumerate(lines(document.markup), 1):
+        for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
+            target = html.unescape(re.sub(r"\\(\W)", r"\1", found["spaced"] or found["bare"]))
+            if not _ELSEWHERE.match(target):
+                yield number, target
+
+
 def with_imports(folder: Folder, paths: list[str]) -> list[Document]:
     """The documents, and the project's Markdown files that they import, however indirectly."""
     found: dict[str, Document] = {}
@@ -63,19 +72,19 @@ class Links:
                 yield Finding("broken-import", document.path, line, message)
 
     def broken_links(self, document: Document) -> Iterator[Finding]:
-        for number, line in enumerate(lines(document.markup), 1):
-            for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
-                target = html.unescape(re.sub(r"\\(\W)", r"\1", found["spaced"] or found["bare"]))
-                if not _ELSEWHERE.match(target) and (fault := self._fault(document, target)):
-                    message = f"The link to {target} finds no such {fault}. Mend or remove it."
-                    yield Finding("broken-link", document.path, number, message)
+        for line, target in local_links(document):
+            if fault := self._fault(document, target):
+                message = f"The link to {target} finds no such {fault}. Mend or remove it."
+                yield Finding("broken-link", document.path, line, message)
 
-    def _fault(self, document: Document, target: str) -> str | None:
-        address, _, anchor = target.partition("#")
-        name = _LINE_NUMBER.sub("", unquote(address.partition("?")[0]))
+    def linked_file(self, document: Document, target: str) -> Path:
+        name = _LINE_NUMBER.sub("", unquote(target.partition("#")[0].partition("?")[0]))
         own = self._folder.root / document.path
         path = (self._folder.top if name.startswith("/") else own.parent) / name.lstrip("/") if name else own
-        path = Path(os.path.normpath(path))
+        return Path(os.path.normpath(path))
+
+    def _fault(self, document: Document, target: str) -> str | None:
+        path, anchor = self.linked_file(document, target), target.partition("#")[2]
         if not path.is_relative_to(self._folder.top):  # a neighbouring checkout, or a page of the forge
             return None
         if not self._exists(path):

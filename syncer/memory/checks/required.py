@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from syncer.documents.blocks import required_blocks
+from syncer.documents.markdown import rules
 from syncer.documents.text import decode_text
 from syncer.git import Git
 from syncer.memory.checks.finding import Finding, Fixable, editing
-from syncer.memory.checks.folder import Folder
+from syncer.memory.checks.folder import Document, Folder
 from syncer.sync.baseline import Baseline
 from syncer.sync.required import dropped_blocks, restore_blocks
 from syncer.sync.survey import Tracked, survey
@@ -23,9 +24,30 @@ def against_template(baselines: list[Baseline]) -> Iterator[Finding]:
             for name, finding in _dropped(place, base.data, ours.data) if ours else ():
                 dropped.add((place, name))
                 yield finding
+            yield from _silenced(place, base.data, ours.data) if ours and ours.data != base.data else ()
     for one in survey(baselines) if baselines else ():
         if one.required and (one.place, one.required) not in dropped and one.tag != "shared" and not one.is_waiver:
             yield Finding(_RULE, one.place, one.change.line, _altered(one))
+
+
+def _silenced(path: str, base: bytes, ours: bytes) -> Iterator[Finding]:
+    """Comment marks or a fence around a rule only add to its block, and yet no agent will obey it."""
+    if b"wf:" not in base or not (old := decode_text(base, path)) or not (new := decode_text(ours, path)):
+        return
+    before, after = (Document(path, text.body, rules(text.body, path)) for text in (old, new))
+    said, still_said = before.instructions.split("\n"), " ".join(after.instructions.split())
+    written = " ".join(after.body.split())
+    present = {block.name: block.start for block in required_blocks(after.body)}
+    for block in required_blocks(before.body):
+        inner = (
+            (" ".join(before.lines[at].split()), " ".join(said[at].split())) for at in range(block.start, block.end)
+        )
+        if block.name in present and any(raw in written and shown not in still_said for raw, shown in inner):
+            message = (
+                f"Text of the required block {block.name} stands in a comment or a code block, where it is no rule. "
+                "Take it out of there, or delete it and waive that with `wf-sync tag project`."
+            )
+            yield Finding(_RULE, path, present[block.name] + 1, message)
 
 
 def _altered(one: Tracked) -> str:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from syncer.disk import cache_folder
 from syncer.memory.install.block import GlobalFile
 from syncer.memory.install.record import Record, load_record
-from syncer.memory.install.skills import SkillFolders, Skills
-from syncer.memory.install.source import read_source
+from syncer.memory.install.skills import SkillFolders
+from syncer.memory.install.source import Source, read_source
 from syncer.memory.install.step import Step
 from syncer.project.lock import holding
 from syncer.sync.options import Options
@@ -23,18 +23,18 @@ class Installation:
 
 def install(start: Path, options: Options, *, dry_run: bool) -> Installation:
     source = read_source(start, options, load_record())
-    return Installation(source.name, _bring_about(source.rules, source.skills, source.name, source.data, dry_run))
+    return Installation(source.name, _bring_about(source, dry_run))
 
 
 def uninstall(*, dry_run: bool) -> Installation:
-    return Installation("", [step for step in _bring_about("", {}, "", {}, dry_run) if step.action != "unchanged"])
+    return Installation("", [step for step in _bring_about(Source(), dry_run) if step.action != "unchanged"])
 
 
-def _bring_about(rules: str, skills: Skills, template: str, data: dict[str, str], dry_run: bool) -> list[Step]:
+def _bring_about(source: Source, dry_run: bool) -> list[Step]:
     with holding(cache_folder() / "install.lock", "the global files", patience=15):
-        record = load_record()
-        record.template, record.data = template, data
-        steps = [*_blocks(rules, record), *SkillFolders(record).steps(skills, _skill_folders(record))]
+        record = replace(load_record(), template=source.template, ref=source.ref, project=source.project)
+        record.data = source.data
+        steps = [*_blocks(source.rules, record), *SkillFolders(record).steps(source.skills, _skill_folders(record))]
         if dry_run:
             return steps
         try:

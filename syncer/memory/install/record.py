@@ -15,8 +15,10 @@ FORMAT = 1
 class Record:
     """Every path is absolute."""
 
-    template: str = ""
-    data: dict[str, str] = field(default_factory=dict)  # the answers given for it, without secret ones
+    template: str = ""  # its address, if it was named; with no project either, the bundled one
+    ref: str = ""
+    project: str = ""  # the folder whose templates were taken
+    data: dict[str, str] = field(default_factory=dict)  # the answers given, without secret ones
     blocks: dict[str, str] = field(default_factory=dict)  # the template's text in each global file
     gaps: dict[str, int] = field(default_factory=dict)  # how many line ends were put before each block
     files: dict[str, str] = field(default_factory=dict)  # the template's text of each skill's file

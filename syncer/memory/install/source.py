@@ -1,8 +1,9 @@
 """What there is to install: a template's required blocks and skills."""
 
+import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.address import local_path
@@ -30,34 +31,65 @@ _SKILL_FILE = re.compile(r"\.(?:agents|claude|gemini|codex)/skills/([^/]+)/(.+)"
 
 @dataclass(frozen=True)
 class Source:
-    name: str
-    data: dict[str, str]  # to be remembered
-    rules: str
-    skills: Skills
+    """`template`, `ref`, `project` and `data` go into the record, so that the next run can read the same again."""
+
+    name: str = ""
+    rules: str = ""
+    skills: Skills = field(default_factory=dict)
+    template: str = ""
+    ref: str = ""
+    project: str = ""
+    data: dict[str, str] = field(default_factory=dict)
 
 
 def read_source(start: Path, options: Options, record: Record) -> Source:
-    """The named template at its latest release, else the version that the project has, else the bundled one."""
-    if options.template or not (options.answers_file or is_project(project_root(start))):
-        name = _name(options.template, start) if options.template else _BUNDLED
-        given = {**(record.data if record.template == name else {}), **options.data}
-        renders = [_standalone(start, replace(options, data=given))]
-        data = {key: value for key, value in given.items() if key in renders[0].answers}
+    """The named template, else the current project's if it has rules, else the last run's, else the bundled one."""
+    if not options.template and (options.answers_file or is_project(project_root(start))):
+        source = _from_project(start, options, record)
+        if source.rules or source.skills:
+            return source
+    if not options.template and record.project:
+        if not os.path.isdir(record.project) or not is_project(Path(record.project)):
+            raise SyncError(
+                f"The installed rules came from the project {record.project}, which is gone.",
+                "Run this in another project, or with --template URL.",
+            )
+        source = _from_project(Path(record.project), options, record)
+    elif options.template:
+        source = _from_template(start, options, record)
     else:
-        found = baselines(open_project(start, options.answers_file), options)
-        renders = [render(one.mirror, one.version, replace(one.recipe, data=options.data)) for one in found]
-        name, data = ", ".join(without_credentials(one.answers.address) for one in found), {}
+        source = _from_template(start, replace(options, template=record.template, vcs_ref=record.ref or None), record)
+    if not source.rules and not source.skills:
+        raise SyncError(
+            f"{source.name} has no required block and no skill to install.", "Name another with --template."
+        )
+    return source
+
+
+def _from_project(start: Path, options: Options, record: Record) -> Source:
+    """At the versions that the project has."""
+    project = open_project(start, options.answers_file)
+    given = (record.data if record.project == str(project.root) else {}) | dict(options.data)
+    found = baselines(project, options)
+    renders = [render(one.mirror, one.version, replace(one.recipe, data=given)) for one in found]
+    name = ", ".join(without_credentials(one.answers.address) for one in found)
+    return replace(_source(name, renders, given, options), project=str(project.root))
+
+
+def _from_template(start: Path, options: Options, record: Record) -> Source:
+    address = _name(options.template, start) if options.template else ""
+    given = (record.data if (record.template, record.project) == (address, "") else {}) | dict(options.data)
+    source = _source(address or _BUNDLED, [_standalone(start, replace(options, data=given))], given, options)
+    return replace(source, template=address, ref=options.vcs_ref or "")
+
+
+def _source(name: str, renders: list[Render], given: dict[str, str], options: Options) -> Source:
     if not options.allow_hidden_text:
         files = ((path, file) for one in renders for path, file in one.files.items())
         taken = ((path, file) for path, file in files if _SKILL_FILE.match(path) or b"wf:required" in file.data)
         refuse_hidden_text(Outcome(path, "added", None, file) for path, file in taken)
-    source = Source(name, data, _rules(renders), _skills(renders))
-    if not source.rules and not source.skills:
-        raise SyncError(
-            f"{name} has no required block and no skill to install.",
-            "Name another with --template, or run this outside a project to get wf-sync's own.",
-        )
-    return source
+    data = {key: value for key, value in given.items() if any(key in one.answers for one in renders)}
+    return Source(name, _rules(renders), _skills(renders), data=data)
 
 
 def _name(address: str, start: Path) -> str:
