@@ -43,7 +43,8 @@ def test_prompt_quotes_what_bears_on_it_and_nothing_else(lab, language):
         "设计个协议，两台机器别再丢消息",
     ):
         assert "CROSS-MACHINE.md:7" in prompt(project, text)
-    for text in ("fix the typo", "run the tests", "继续", "add a login button", "把日志级别改成 debug", "x " * 500_000):
+    ordinary = ("fix the typo", "what does this project do?", "upgrade the library to the latest version")
+    for text in (*ordinary, "继续", "把日志级别改成 debug", "x " * 500_000):
         assert prompt(project, text) == ""
 
 

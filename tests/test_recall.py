@@ -97,7 +97,7 @@ def test_what_cannot_be_read_is_named_and_the_rest_is_searched(template, project
 
 def test_query_syntax_is_text(folder):
     folder.write({"a.md": "- Never use --force.\n"})
-    for query in ('"force', "force AND NOT (x OR", "text:force* ^ NEAR(a b)", "--force", "force'; DROP TABLE terms"):
+    for query in ("\"force AND NOT (x OR text:y* ^ NEAR(a b)'; DROP TABLE terms", "--force"):
         assert places(folder, query) == [("a.md", 1)]
     assert places(folder, '"*') == []
     folder.wf("recall", " ", exit=2)

@@ -10,7 +10,7 @@ from syncer.memory.recall.question import Idea, Phrase
 
 _SYNONYM = 0.95
 _LENGTH_MATTERS = 0.3
-_HEADING = 1.2
+_HEADING = 1.5
 _IN_BOTH = 0.75  # what the weaker of text and heading adds
 _AROUND = 0.3  # in an outer heading, the file's name, or a neighbouring passage of the section
 _NEIGHBOURS = 3

@@ -30,6 +30,7 @@ _SENTENCES = 4  # from each end of a long prompt
 _PROMPT_SECONDS = 2
 _PROMPT_HITS = 3
 _PROMPT_CANDIDATES = 8
+_STRIKING_SCORE = 18  # such as two rare words that are both in a heading and in the text under it
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ def _parts(prompt: str) -> list[str]:
 def _clear(ranked: list[Ranked]) -> list[Ranked]:
     """Nothing, unless one of the best has several telling words and a good part of the question."""
     best = [one for one in ranked[:_PROMPT_CANDIDATES] if one.telling >= 2]
-    return best if any(one.share >= (0.55 if one.telling == 2 else 0.4) for one in best) else []
+    is_clear = (one.share >= (0.4 if one.telling > 2 or one.score > _STRIKING_SCORE else 0.55) for one in best)
+    return best if any(is_clear) else []
 
 
 def _varied(ranked: list[Ranked]) -> list[Ranked]:
