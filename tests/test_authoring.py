@@ -80,6 +80,15 @@ def test_a_name_that_is_a_common_word_is_replaced_only_on_request(lab):
     assert lab.read("named/template/CLAUDE.md.jinja") == "# {{ project_name }}\n\n- Never shop for a library.\n"
 
 
+@pytest.mark.parametrize("rule", ["Be brief.", "言简意赅，不说废话。"])
+def test_a_template_from_a_project_has_no_broken_link_unless_it_says_so(lab, rule):
+    lab.write({"p/CLAUDE.md": f"{rule} [a](docs/a.md#b)\n", "p/docs/a.md": "# b\n"})
+    lab.write({"p/context.md": "", "p/.workflow/REPO.md": ""})
+    left_out = lab.json("template", "new", "rules", "--from", "p")["left_out"]
+    assert "docs/a.md" in [one["path"] for one in left_out]
+    assert [one["path"] for one in release(lab.inside("rules"), exit=1)["findings"]] == ["CLAUDE.md"]
+
+
 def test_a_folder_without_rules_makes_no_template(lab):
     lab.write({"plain/main.py": ""})
     assert "no rule file" in lab.wf("template", "new", "rules", "--from", "plain", exit=2).stderr

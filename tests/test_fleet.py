@@ -157,3 +157,7 @@ def test_commit_works_for_projects_that_share_a_repository(lab, template, projec
 
 def test_a_terminal_gets_a_progress_bar(lab, project):
     assert "1/1" in lab.with_env(TERM="xterm").on_terminal("fleet", "pull", "project", keys=[]).stdout
+
+
+def test_with_no_root_it_works_from_any_folder_of_a_project(project):
+    assert [row["path"] for row in project.inside("src").json("fleet", "status")["projects"]] == [str(project.path)]

@@ -87,6 +87,13 @@ def test_answers_are_set_aside_and_private_changes_and_other_templates_are_left_
     assert "3 of 4 projects added this rule" in lab.wf("fleet", "harvest", "fleet").stdout
 
 
+def test_of_equally_common_wordings_the_most_ordinary_is_sent():
+    usual = "+- Run the linter before every push.\n"
+    odd = [usual.replace("- Run", "* run"), usual.replace(".", ""), usual.replace("- Run", "- Always run")]
+    (group,) = find_groups([member(str(number), diff) for number, diff in enumerate([*odd, usual])])
+    assert group.diff == usual
+
+
 def test_a_group_is_proposed_once_and_comes_back_as_one_copy(lab, template):
     rule = "- Run the linter on {} before every push."
     projects = [

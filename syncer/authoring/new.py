@@ -23,6 +23,7 @@ _NAME = "project_name"
 _STAND_IN = "wfsyncprojectname"
 _ATTRIBUTES = ".gitattributes"
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+_LINKING = re.compile(r"[^.。\n]*\[([\w.-]+)\]\([^()]*\)[^.。\n]*[.。]")
 _CONFIG = f"""\
 _subdirectory: template
 
@@ -80,7 +81,7 @@ def from_project(folder: Path, project: Path, name: str | None, options: Options
     is_replaced = bool(name) or is_distinctive(_name_of(root))
     name = name or _name_of(root)
     bundled = _bundled_files(root, rules.files)
-    blanks = {path: bundled[path] for path in STATE_FILES if path in rules.left_out}
+    blanks = {path: _blank(bundled[path], rules.files) for path in STATE_FILES if path in rules.left_out}
     own = rules.files.get(_ATTRIBUTES, File(b"")).data
     attributes = File(own if b"eol=lf" in own else bundled[_ATTRIBUTES].data + own)
     answers = File((bundled_template() / "template/common/answers.yml.jinja").read_bytes())
@@ -105,6 +106,11 @@ def _bundled_files(root: Path, rules: Mapping[str, File]) -> dict[str, File]:
     text = "".join(file.data.decode() for file in rules.values())
     language = "zh" if len(_CHINESE.findall(text)) * 20 > len(text) else "en"
     return render_bundled(Recipe("bundled", root, data={_NAME: _STAND_IN, "language": language, "gates": True})).files
+
+
+def _blank(bundled: File, taken: Mapping[str, File]) -> File:
+    """Without the sentences that link to a document which this template will not have."""
+    return File(_LINKING.sub(lambda found: found[0] * (found[1] in taken), bundled.data.decode()).encode())
 
 
 def _as_sources(files: Mapping[str, File], name: str | None) -> dict[str, File]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,13 +11,14 @@ from syncer.changes.change import apply_changes
 from syncer.disk import File
 from syncer.documents import hazards
 from syncer.documents.blocks import project_lines
+from syncer.documents.markdown import is_markdown, rules
 from syncer.documents.text import decode, lines, why_not_text
 from syncer.errors import SyncError
 from syncer.git import Git
-from syncer.memory.checks.folder import Folder
-from syncer.memory.checks.links import with_imports
+from syncer.memory.checks.folder import Document, Folder
+from syncer.memory.checks.links import Links, local_links, with_imports
 from syncer.memory.listing import AGENT_FOLDERS, WELL_KNOWN
-from syncer.project.draft import walk
+from syncer.project.draft import inside, walk
 from syncer.project.ledger import Ledger
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
@@ -63,7 +65,20 @@ def read_rule_files(root: Path, options: Options) -> RuleFiles:
             found.left_out[path] = reason
         else:
             _take(found, path, file, changes[place], secrets)
+    found.left_out = dict(_only_linked(folder, found.files)) | found.left_out
     return found
+
+
+def _only_linked(folder: Folder, taken: dict[str, File]) -> Iterator[tuple[str, str]]:
+    """A link may lead to anything of the project's, so it is not followed. But it would fail the first release."""
+    links = Links(folder)
+    for path in filter(is_markdown, taken):
+        body = taken[path].data.decode()
+        document = Document(path, body, rules(body, path))
+        for _, target in local_links(document):
+            linked = links.linked_file(document, target)
+            if os.path.isfile(linked) and (name := inside(folder.root, linked)) and name not in taken:
+                yield name, f"{path} only links to it; before a release, copy it into template/ or remove the link"
 
 
 def _baselines(root: Path, options: Options) -> list[Baseline]:

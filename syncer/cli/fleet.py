@@ -12,6 +12,7 @@ from syncer.fleet import local
 from syncer.fleet.discover import find_projects
 from syncer.fleet.listing import Shard, read_list
 from syncer.fleet.workers import Pace
+from syncer.project.root import find_root, is_project
 from syncer.sync.options import Options
 
 
@@ -27,6 +28,12 @@ def _parse_shard(_: click.Context, __: click.Parameter, value: str) -> Shard:
     return Shard(int(found[1]), int(found[2]))
 
 
+def _here() -> Path:
+    """With no ROOT: the project that we are in, else the current folder."""
+    root = find_root(Path.cwd())
+    return root if is_project(root) else Path()
+
+
 def _over_projects(handler: options.Handler) -> options.Handler:
     roots = click.argument("roots", nargs=-1, metavar="ROOT...", type=click.Path(path_type=Path, readable=False))
     jobs = click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
@@ -39,7 +46,7 @@ def _over_projects(handler: options.Handler) -> options.Handler:
 @options.prereleases
 def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: Any) -> int:
     """Show how every project under the folders stands with its template."""
-    projects = find_projects(roots or [Path()])
+    projects = find_projects(roots or [_here()])
     with output.progress("Comparing", len(projects)) as advance:
         rows = local.status_of_all(projects, Options("never" if offline else "always", **choices), Pace(jobs, advance))
     return fleet_report.report_status(rows)
@@ -108,7 +115,7 @@ def harvest(
     from syncer.cli.fleet_harvest import Picker
     from syncer.fleet.harvest import harvest as gather
 
-    projects = find_projects(roots or [Path()])
+    projects = find_projects(roots or [_here()])
     with output.progress("Comparing", len(projects)) as advance:
         found = gather(projects, Options(**choices), Pace(jobs, advance))
     return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why).run(send)

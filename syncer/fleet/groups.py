@@ -13,6 +13,7 @@ from syncer.fleet.likeness import Index, Meaning
 from syncer.project.ledger import Proposal
 
 _VARIABLE = re.compile(r"\{\{ \w+ \}\}")
+_SPELLING_COMPARED = 1000  # characters
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,20 @@ def _place(member: Member, diff: str) -> tuple[str, ...]:
     return member.template, member.path, _side(diff, "-")
 
 
+def _commonest_first(wordings: dict[str, list[Member]]) -> list[str]:
+    """Of wordings that are equally common, the one with the least spelling of its own: it will be everybody's."""
+
+    def trigrams(diff: str) -> set[str]:
+        return {diff[at : at + 3] for at in range(min(len(diff), _SPELLING_COMPARED) - 2)}
+
+    uses = Counter(trigram for diff in wordings for trigram in trigrams(diff))
+    oddity = {diff: sum(uses[trigram] == 1 for trigram in trigrams(diff)) for diff in wordings}
+    return sorted(wordings, key=lambda diff: (-len({one.project for one in wordings[diff]}), oddity[diff], diff))
+
+
 def _clusters(wordings: dict[str, list[Member]]) -> Iterator[dict[str, list[Member]]]:
     """Each wording joins a commoner one that it is like. So all of a group are like its first: there are no chains."""
-    diffs = sorted(wordings, key=lambda diff: (-len({member.project for member in wordings[diff]}), diff))
+    diffs = _commonest_first(wordings)
     if not is_markdown(wordings[diffs[0]][0].path):
         yield {diff: wordings[diff] for diff in diffs}
         return
