@@ -12,8 +12,8 @@ from syncer.fleet.rows import Counts, Row, failed, row_of
 from syncer.fleet.workers import Pace, run_all
 from syncer.project.lock import holding
 from syncer.project.root import upwards
-from syncer.sync.options import Options
 from syncer.sync.commit import commit_pull
+from syncer.sync.options import Options
 from syncer.sync.pull import pull
 from syncer.sync.status import Status, status
 
