@@ -14,6 +14,12 @@ _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_GRAFT_FILE GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE "
     "GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_WORK_TREE"
 )
+# Settings of the user's that would change what we parse.
+_PLAIN_OUTPUT = [
+    part
+    for name in ("core.quotePath", "color.ui", "log.showSignature", "log.follow")
+    for part in ("-c", f"{name}=false")
+]
 NO_USER = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -69,7 +75,7 @@ class Git:
         if not self.folder.is_dir():  # GitPython would silently use the current folder
             return Done(128, b"", f"{self.folder} is not a folder")
         started = GitPython(self.folder).execute(
-            [GitPython.GIT_PYTHON_GIT_EXECUTABLE or "git", "-c", "core.quotePath=false", *args],
+            [GitPython.GIT_PYTHON_GIT_EXECUTABLE or "git", *_PLAIN_OUTPUT, *args],
             as_process=True,
             istream=subprocess.PIPE,
             env={"GIT_LITERAL_PATHSPECS": "1", **self.env},

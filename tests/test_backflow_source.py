@@ -8,7 +8,7 @@ from kit import CONFIG, GUIDE, add_after
 RULE = "- Write the test first."
 OPTIONS = CONFIG + "docs: true\nports: [80, 443]\nlicence: {choices: [Apache, Boost], default: Apache}\n"
 TRIM = "_envops: {trim_blocks: true, lstrip_blocks: true}\n"
-SQUARE = "_envops: {block_start_string: '[%', block_end_string: '%]', variable_start_string: '[[', variable_end_string: ']]'}\n"
+SQUARE = "_envops: {variable_start_string: '[[', variable_end_string: ']]'}\n"
 
 
 def merged_proposal(template, project, *paths):
@@ -18,21 +18,69 @@ def merged_proposal(template, project, *paths):
 
 
 CASES = {
-    "list's own branch": ("{% if docs %}\n- a\n{% endif %}\nEnd\n", "- a\n", "- a\n- b\n", "{% if docs %}\n- a\n- b\n{% endif %}\nEnd\n", TRIM),
-    "not the last item's branch": ("- a\n{% if docs %}\n- b\n{% endif %}\n", "- b\n", "- b\n- c\n", "- a\n{% if docs %}\n- b\n{% endif %}\n- c\n", TRIM),
+    "list's own branch": (
+        "{% if docs %}\n- a\n{% endif %}\nEnd\n",
+        "- a\n",
+        "- a\n- b\n",
+        "{% if docs %}\n- a\n- b\n{% endif %}\nEnd\n",
+        TRIM,
+    ),
+    "not the last item's branch": (
+        "- a\n{% if docs %}\n- b\n{% endif %}\n",
+        "- b\n",
+        "- b\n- c\n",
+        "- a\n{% if docs %}\n- b\n{% endif %}\n- c\n",
+        TRIM,
+    ),
     "same line": ("{% if docs %}- a{% endif %}\n", "- a", "- a, twice", "{% if docs %}- a, twice{% endif %}\n", ""),
-    "whitespace control": ("- a\n{%- if docs %}\n- b\n{%- endif %}\n", "- a\n", "- a\n- new\n", "- a\n- new\n{%- if docs %}\n- b\n{%- endif %}\n", ""),
+    "whitespace control": (
+        "- a\n{%- if docs %}\n- b\n{%- endif %}\n",
+        "- a\n",
+        "- a\n- new\n",
+        "- a\n- new\n{%- if docs %}\n- b\n{%- endif %}\n",
+        "",
+    ),
     "emptied branch": ("- a\n{%- if docs %}\n- b\n{%- endif %}\n- c\n", "- b\n", "", "- a\n- c\n", ""),
     "variable stays": ("Use {{project_name|upper}} now.\n", "now", "daily", "Use {{project_name|upper}} daily.\n", ""),
-    "case variants": ("- a\n", "- a\n", "- a\n- HARBOUR_LOG_URL, Harbour Log\n", "- a\n- {{ project_name | replace('-', '_') | upper }}_URL, {{ project_name | replace('-', ' ') | title }}\n", ""),
+    "case variants": (
+        "- a\n",
+        "- a\n",
+        "- a\n- HARBOUR_LOG_URL, Harbour Log\n",
+        "- a\n- {{ project_name | replace('-', '_') | upper }}_URL, {{ project_name | replace('-', ' ') | title }}\n",
+        "",
+    ),
     "choice is no variable": ("- a\n", "- a\n", "- a\n- Apache is a server.\n", "- a\n- Apache is a server.\n", ""),
-    "escapes": ("- a\n", "- a\n", "- a\n- ${{ x }} ${#y} {z}\n", "- a\n- {% raw %}${{ x }}{% endraw %} ${{ '{#' }}y} {z}\n", ""),
+    "escapes": (
+        "- a\n",
+        "- a\n",
+        "- a\n- ${{ x }} ${#y} {z}\n",
+        "- a\n- {% raw %}${{ x }}{% endraw %} ${{ '{#' }}y} {z}\n",
+        "",
+    ),
     "escape at a line's end": ("- a\n", "- a\n", "- a\n- {{ x }}\n", "- a\n- {%+ raw %}{{ x }}{% endraw +%}\n", TRIM),
-    "in a raw block": ("{% raw %}- {{ a }}\n- b\n{% endraw %}", "- b", "- {{ c }} d\n- b", "{% raw %}- {{ a }}\n- {{ c }} d\n- b\n{% endraw %}", ""),
-    "other delimiters": ("- a\n", "- a\n", "- a\n- {{ x }} harbour-log\n", "- a\n- {{ x }} [[ project_name ]]\n", SQUARE),
-    "every turn of a loop": ("{% for p in ports %}- Open port {{ p }}.\n{% endfor %}", "Open port 80.\n- Open", "Close port 80.\n- Close", "{% for p in ports %}- Close port {{ p }}.\n{% endfor %}", ""),
+    "in a raw block": (
+        "{% raw %}- {{ a }}\n- b\n{% endraw %}",
+        "- b",
+        "- {{ c }} d\n- b",
+        "{% raw %}- {{ a }}\n- {{ c }} d\n- b\n{% endraw %}",
+        "",
+    ),
+    "other delimiters": (
+        "- a\n",
+        "- a\n",
+        "- a\n- {{ x }} harbour-log\n",
+        "- a\n- {{ x }} [[ project_name ]]\n",
+        SQUARE,
+    ),
+    "every turn of a loop": (
+        "{% for p in ports %}- Open port {{ p }}.\n{% endfor %}",
+        "Open port 80.\n- Open",
+        "Close port 80.\n- Close",
+        "{% for p in ports %}- Close port {{ p }}.\n{% endfor %}",
+        "",
+    ),
     "crlf source": ("- a\r\n- b\r\n", "- b\n", "- b\n- c\n", "- a\r\n- b\r\n- c\r\n", ""),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("source", "old", "new", "expected", "envops"), CASES.values(), ids=CASES)

@@ -68,3 +68,10 @@ def test_all_changes_together_are_the_file_and_their_ids_differ(path, base, ours
     found = changes(path, base, ours)
     assert apply_changes(base, found) == ours
     assert len({change.id for change in found}) == len(found)
+
+
+def test_how_an_editor_lays_json_out_is_no_change():
+    base = json.dumps({"b": [1], "a": 2}, indent=2) + "\n"
+    assert changes("a.json", base, json.dumps({"a": 2, "b": [1]})) == []
+    (added,) = changes("a.json", base, json.dumps({"b": [1, 3], "a": 2}, indent=4))
+    assert added.diff == "+    3\n"

@@ -315,3 +315,14 @@ def test_a_tag_follows_its_edit_through_a_blend_and_a_conflict(lab):
     project.pull(exit=1)
     project.write({"A.md": "Plan first, on paper. Then build it well.\n\n- Ship on Mondays.\n"})
     assert [change["tag"] for change in project.changes()] == ["project", "project"]
+
+
+def test_a_deleted_files_required_block_comes_back_alone_unless_waived(lab):
+    block = "<!-- wf:required memory -->\n- Look it up.\n<!-- /wf:required -->\n"
+    project = lab.project(lab.template({"CLAUDE.md": f"{block}\n{GUIDE}"}).url)
+    project.write({"CLAUDE.md": None})
+    assert project.pull() == {"CLAUDE.md": "restored"} and project.read("CLAUDE.md") == block
+    assert project.pull() == {}
+    project.write({"CLAUDE.md": None})
+    project.wf("tag", "project", "CLAUDE.md", "--why", "No agents here")
+    assert project.pull() == {}

@@ -111,7 +111,8 @@ def test_tags_from_two_clones_are_their_union(lab, edited, setting):
 
 def test_a_hand_edited_ledger_keeps_its_comments(edited):
     one, two = (change["id"] for change in edited.changes())
-    saved = f"\ufeff# Top\nformat: 1\nrecords:\n  # Above\n  - change: {one}  # Beside\n    tag: Shared\n    path: GUIDE.md\n# End"
+    saved = "\ufeff# Top\nformat: 1\nrecords:\n  # Above\n"
+    saved += f"  - change: {one}  # Beside\n    tag: Shared\n    path: GUIDE.md\n# End"
     edited.write({".wf-sync.yml": saved.replace("\n", "\r\n")})
     edited.wf("tag", "project", two, "--why", 'a: "b" # 不是注释\n{c}')
     edited.wf("tag", "project", one)

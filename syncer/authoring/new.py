@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from syncer.authoring.committer import with_identity
 from syncer.authoring.rule_files import STATE_FILES, read_rule_files
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary
 from syncer.changes.names import is_distinctive
@@ -141,7 +140,7 @@ def _create(folder: Path, sources: dict[str, File]) -> None:
         git = Git(folder.resolve())
         git.must("init", "--quiet")
         git.must("add", "--all", "--force")  # many people's global ignore file lists .claude
-        with_identity(git).must("commit", "--quiet", "--message", "Start the template")
+        git.with_identity().must("commit", "--quiet", "--message", "Start the template")
     except BaseException:
         for made in list(folder.iterdir()) if existed else [folder]:
             if made.is_file():

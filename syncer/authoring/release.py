@@ -8,7 +8,6 @@ from pathlib import Path
 from packaging.version import Version as Number
 
 from syncer.authoring import changelog
-from syncer.authoring.committer import with_identity
 from syncer.authoring.trial import Trial, try_template
 from syncer.backflow.translations import translations_owed
 from syncer.disk import save
@@ -109,7 +108,7 @@ def _owed(git: Git, releases: list[str]) -> dict[str, str]:
 
 def publish(release: Release) -> None:
     """Commit the changelog and tag, or neither."""
-    git = with_identity(Git(release.root))
+    git = Git(release.root).with_identity()
     before = git.text("rev-parse", "HEAD")
     try:
         if release.changelog:

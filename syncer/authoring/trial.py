@@ -18,7 +18,7 @@ from syncer.errors import SyncError
 from syncer.memory.check import Finding, check_folder
 from syncer.upstream.holes import STAND_IN
 from syncer.upstream.mirror import Checkout
-from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Variable
+from syncer.upstream.recipe import MissingAnswers, Recipe, Render, RenderError, Variable
 from syncer.upstream.versions import Version
 
 Answers = dict[str, Any]
@@ -65,9 +65,7 @@ def try_template(checkout: Checkout, version: Version, recipe: Recipe, most: int
             render = render_checkout(checkout, version, replace(recipe, answers=samples | answers))
         except MissingAnswers as error:
             raise SyncError(error.cause, "Give each a sample answer with --data NAME=VALUE.") from error
-        except SyncError as error:
-            if error.__cause__ is None:  # not raised by the template: it wants trust
-                raise
+        except RenderError as error:
             finding = Finding("render", "copier.yml", 1, error.cause)
             trial.faults.setdefault(finding, Fault(finding, None, answers))
             continue

@@ -1,17 +1,16 @@
 """A change, and how a choice of changes is applied to the base."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from syncer.changes.json_text import mend_commas
 from syncer.documents.diff import hunks, words
 from syncer.documents.text import lines
 
 # An edit is made of splices. The other kinds are about the whole file; a new text file has splices too.
 Kind = Literal["edit", "new", "deleted", "replaced"]
-_JSON_LINE = re.compile(r'((?:"(?:\\.|[^"\\])*+"|[^"/]|/(?![/*]))*+)(.*)', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -78,18 +77,6 @@ class Change:
         return f"{sign} {first.removeprefix('- ')}" if first else "blank lines"
 
 
-def without_comma(line: str) -> str:
-    """A line of JSON without the comma that only says that more follows."""
-    code, comment = _split_comment(line)
-    return code.removesuffix(",") + comment
-
-
-def _split_comment(line: str) -> tuple[str, str]:
-    found = _JSON_LINE.match(line)
-    code = found[1].rstrip() if found else ""
-    return code, line[len(code) :]
-
-
 def splices_of(old: list[str], changes: Iterable[Change]) -> list[Splice]:
     """The changes' splices in order, each with any blank line that it needs and a change left out would have given."""
     splices = sorted((s for change in changes for s in change.splices), key=lambda s: (s.start, s.at, s.end))
@@ -124,7 +111,7 @@ def apply_changes(base: str, changes: Sequence[Change]) -> str:
         position = max(position, splice.end)
     result += old[position:]
     if changes and changes[0].strict_json:
-        _mend_commas(result, seams)
+        mend_commas(result, seams)
     return "".join(result)
 
 
@@ -145,18 +132,3 @@ def reworded(change: Change, text: str) -> Change:
     return replace(
         change, splices=tuple(replace(s, added=tuple(a)) for s, a in zip(change.splices, added, strict=True))
     )
-
-
-def _mend_commas(result: list[str], seams: list[int]) -> None:
-    """Give the last value before each seam a comma exactly if another value follows."""
-
-    def code(index: int) -> str:
-        text = _split_comment(result[index])[0].strip()
-        return "" if text.startswith("*") else text  # the inside of a block comment
-
-    for seam in seams:
-        before = next((index for index in range(seam - 1, -1, -1) if code(index)), None)
-        after = next((code(index) for index in range(seam, len(result)) if code(index)), None)
-        if before is not None and after is not None and not code(before).endswith(("{", "[", ":")):
-            value, comment = _split_comment(without_comma(result[before]))
-            result[before] = value + ("" if after.startswith(("}", "]", ",")) else ",") + comment

@@ -1,11 +1,11 @@
 """The changes between a file's base and the project's version of it."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 
-from syncer.changes.change import Change, Kind, Splice, without_comma
+from syncer.changes.change import Change, Kind, Splice
+from syncer.changes.json_text import indented_like, is_same_data, is_strict, without_comma
 from syncer.changes.units import Document, Unit
 from syncer.disk import File, digest
 from syncer.documents.diff import Hunk, hunks, overlap, wording
@@ -13,8 +13,6 @@ from syncer.documents.text import decode_text, lines
 
 ID_LENGTH = 10  # a second change with the same text in the file gets `-2` after it
 _LONGEST_PART = 20
-_JSON = (".json", ".jsonc")
-_TRAILING_COMMA = re.compile(r",\s*+[}\]]")
 _LOOK_AHEAD = 12  # units; keeps the pairing linear
 _REWORDED = 0.5
 _REWRITTEN = 0.2  # enough where as many rules came as went
@@ -35,8 +33,10 @@ def find_changes(path: str, base: File | None, ours: File | None, *, id_name: st
         return [Change(digest(name, kind)[:ID_LENGTH], path, kind, removal)]
     if new is None or kind == "replaced":
         return [Change(digest(name, kind, ours and ours.data)[:ID_LENGTH], path, kind, ())]
-    document = Document(path, new.body)
-    strict = bool(old and path.lower().endswith(_JSON) and not _TRAILING_COMMA.search(old.body + new.body))
+    strict = bool(old and is_strict(path, old.body, new.body))
+    if old and strict and is_same_data(old.body, new.body):
+        return []
+    document = Document(path, indented_like(old.body, new.body) if old and strict else new.body)
     groups = list(_edited(Document(path, old.body), document, strict) if old else _whole(document))
     seen: Counter[str] = Counter()
     changes = []

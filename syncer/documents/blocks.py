@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from syncer.documents.fences import fence_after
 from syncer.documents.text import lines
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project[ \t]*-->")
 _REQUIRED = re.compile(r"(?i)[ \t]*<!--[ \t]*(/?)[ \t]*wf:[ \t]*required(?:[ \t]+([^\s>]+?))?[ \t]*-->\s*")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?![^`\n]*`)|~{3,})")
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,7 @@ def _with_fences(text: str) -> Iterator[tuple[int, str, bool]]:
     """Each line with whether it is in a code fence. Markers are looked for in any kind of file, hence no parser."""
     fence = ""
     for index, line in enumerate(lines(text)):
-        if found := _FENCE.match(line):
-            fence = found[1] if not fence else "" if found[1].startswith(fence) else fence
+        fence = fence_after(line, fence)
         yield index, line, bool(fence)
 
 

@@ -28,8 +28,8 @@ _HOME = (
     rf"|\\\\wsl[\w$.]{{1,12}}\\[\w.-]{{1,40}}\\home\\{_SOMEBODY}"
 )
 _MACHINE_FOLDERS = (
-    "Applications Library Users Volumes cygdrive data data1 data2 etc export gpfs home lustre media mnt nfs nix opt "
-    "private root run scratch snap srv storage tmp usr var work workspace workspaces"
+    "Applications Library Users Volumes code cygdrive data data1 data2 etc export gpfs home lustre media mnt nfs nix "
+    "opt private root run scratch snap srv storage tmp usr var work workspace workspaces"
 )
 _ABSOLUTE = (
     rf"(?!/usr/bin/env\b)/(?:{_MACHINE_FOLDERS.replace(' ', '|')})/[\w.]"

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from syncer.address import parse_remote
-from syncer.authoring.committer import with_identity
 from syncer.errors import SyncError
 from syncer.fleet.listing import Listed
 from syncer.forge.connect import git_env
@@ -68,7 +67,7 @@ class Clone:
     def continue_branch(self) -> None:
         """Put the update branch into the work tree, with the default branch merged into it."""
         self._git.must("checkout", "--quiet", "--force", "--detach", str(self.tip))
-        if with_identity(self._git).run("merge", "--quiet", "--no-commit", "--no-ff", self.base).status:
+        if self._git.with_identity().run("merge", "--quiet", "--no-commit", "--no-ff", self.base).status:
             raise SyncError(
                 f"{BRANCH} has commits that wf-sync did not make, and conflicts with {self.default_branch}.",
                 f"It was left alone. Merge {self.default_branch} into it, or delete it, then run again.",
@@ -94,6 +93,6 @@ class Clone:
     def push(self, subject: str) -> None:
         """Commit what is staged as the update branch, unless somebody has pushed to that since we fetched."""
         message = f"{subject}\n\n{_TRAILER}: {self._tree()}\n"
-        with_identity(self._git).must("commit", "--quiet", "--no-verify", "--message", message)
+        self._git.with_identity().must("commit", "--quiet", "--no-verify", "--message", message)
         lease = f"--force-with-lease=refs/heads/{BRANCH}:{self.tip or ''}"
         self._transfer("push", "--quiet", lease, "--", self._url, f"HEAD:refs/heads/{BRANCH}")

@@ -2,6 +2,8 @@
 
 import re
 
+from syncer.documents.fences import fence_after
+
 _CLOSING = re.compile(
     r"(?i)\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)"
     r":?[ \t]++)(?=(?:issues?\s+)?(?:[\w./-]{0,200}[#!]\d|G[HL]-\d|https?://\S{1,300}/(?:issues|work_items|pulls?)/"
@@ -13,7 +15,6 @@ _LINKING = re.compile(r"(?i)://|www\.|\bG[HL]-\d")
 _ACTIVE = re.compile(r"(?<![A-Za-z0-9])@(?=\w)|[#!](?=\d)|<(?=[A-Za-z/!])|!(?=\[)|^/|(?i:(?<=\bG[HL])-(?=\d))")
 _SKIPS_CI = re.compile(r"(?i)\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})(.*)")
 _CUT = "\n\n(Cut to fit. The branch has the rest.)\n"
 _FULL_WIDTH = 0xFEE0
 
@@ -49,23 +50,13 @@ def fit(body: str, limit: int) -> str:
     kept: list[str] = []
     size, closing = len(_CUT), ""
     for line in body.split("\n"):
-        needed = _fence_after(line, closing)
+        needed = fence_after(line, closing)
         size += len(line) + 1
         if size + len(needed) > limit:
             break
         kept.append(line)
         closing = needed
     return "\n".join([*kept, closing]).rstrip("\n") + _CUT
-
-
-def _fence_after(line: str, opened: str) -> str:
-    """The fence that is open after the line, given the one that was open before it."""
-    found = _FENCE.match(line)
-    if not found:
-        return opened
-    if opened:
-        return "" if found[1].startswith(opened) and not found[2].strip() else opened
-    return "" if found[1][0] == "`" and "`" in found[2] else found[1]
 
 
 def _one_line(text: str) -> str:

@@ -2,11 +2,11 @@
 
 import re
 
+from syncer.documents.fences import fence_after
 from syncer.documents.text import lines
 from syncer.merge.result import OURS_MARKER, Merged, one_sided
 
 _MARKER = re.compile(r"(?:<{7}|>{7})(?: |\s*$)|={7}\s*$")
-_FENCE = re.compile(r"[ \t]*+(`{3,}+(?![^`]*`)|~{3,})")
 
 
 def merge_text(path: str, base: str, ours: str, theirs: str) -> Merged:
@@ -39,6 +39,6 @@ def marker_lines(text: str) -> list[int]:
             found.append(opened)
             opened = 0
         # Both sides of a conflict may open the same fence, so only the first is read.
-        elif (edge := _FENCE.match(line)) and not (opened and is_divided):
-            fence = edge[1] if not fence else "" if edge[1].startswith(fence) else fence
+        elif not (opened and is_divided):
+            fence = fence_after(line, fence)
     return found

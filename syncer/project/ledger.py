@@ -49,7 +49,7 @@ class Ledger:
                 f"{LEDGER_FILE}, line 1: the file is {reason}.", "Restore it from git, or save it as UTF-8."
             )
         self._text = decode(saved, LEDGER_FILE)
-        body = self._text.body
+        body = self._text.body.replace("\r", "\n")
         content = cache.remember("ledgers", body, lambda: parse(body)) if body.strip() else Content()
         self._header, self._footer = content.header, content.footer
         self._records: defaultdict[str, dict[str, list[Record]]] = defaultdict(dict)

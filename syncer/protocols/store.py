@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from syncer import limits
 from syncer.errors import SyncError
+from syncer.git import NO_USER
 from syncer.protocols.repository import Repository
 from syncer.protocols.shared_ref import SharedRef
 
@@ -19,8 +20,6 @@ Record = TypeVar("Record", bound="DataclassInstance")
 T = TypeVar("T")
 FORMAT = 1
 _FILE = "records.json"
-# The records name their own authors, and must be writable where git has no user set up.
-_IDENTITY = {f"GIT_{who}_{part}": "wf-sync" for who in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
 
 def now() -> datetime:
@@ -44,7 +43,7 @@ class Store(Generic[Record]):
         copy = f"refs/wf-sync/remotes/{remote}/{kind}" if remote else name
         # No code travels here, so a pre-push hook that runs the project's tests has nothing to check.
         self._ref = SharedRef(repository.git, remote, name, copy, ("--no-verify", "--recurse-submodules=no"))
-        self._git, self._kind, self._record = repository.git.with_env(**_IDENTITY), kind, record
+        self._git, self._kind, self._record = repository.git.with_env(**NO_USER), kind, record
 
     def read(self) -> list[Record]:
         return self._load(self._ref.read())

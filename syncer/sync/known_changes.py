@@ -7,6 +7,7 @@ from pathlib import Path
 from syncer import cache
 from syncer.changes.change import Change, Splice
 from syncer.changes.find import find_changes
+from syncer.changes.json_text import indented_like
 from syncer.disk import File
 from syncer.documents.text import decode, lines
 
@@ -44,11 +45,10 @@ def _counted(splice: Splice) -> _Counted:
 
 
 def _with_text(outline: _Outline, path: str, base: File | None, ours: File | None) -> list[Change]:
-    def lines_of(file: File | None, count: int) -> list[str]:
-        is_needed = any(splice[count] for _, splices in outline for splice in splices)
-        return lines(decode(file.data, path).body) if file and is_needed else []
-
-    old, new = lines_of(base, 2), lines_of(ours, 3)
+    if not any(splices for _, splices in outline):
+        return [change for change, _ in outline]
+    before, after = (decode(file.data, path).body if file and not file.link else "" for file in (base, ours))
+    old, new = lines(before), lines(indented_like(before, after) if outline[0][0].strict_json else after)
 
     def splice(start: int, at: int, removed: int, added: int, above: int | None, below: int | None) -> Splice:
         return Splice(start, at, tuple(old[start : start + removed]), tuple(new[at : at + added]), above, below)

@@ -9,6 +9,7 @@ from itertools import chain
 from syncer.disk import File
 from syncer.project.draft import Draft, walk
 from syncer.sync.baseline import files_of_other_templates
+from syncer.sync.deleted_rules import required_again
 from syncer.sync.file_merge import merge_file, same_content
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
@@ -106,7 +107,7 @@ class _Planner:
     def _updated(self, path: str, old_name: str) -> Outcome | None:
         base, ours = self._baseline.files[old_name], self._baseline.ours(old_name)
         if ours is None:
-            return self._absent(path, old_name)
+            return required_again(self._incoming, path) or self._absent(path, old_name)
         place = self.places[path] = self._baseline.places[old_name]
         theirs = self._incoming.file(path)
         outcome = merge_file(place, base, ours, theirs, self._returned.ours.get(old_name))
@@ -130,8 +131,7 @@ class _Planner:
         ]
         volatile_only = shapes[0] and shapes[0] == shapes[1] and self._incoming.file(path) == old.files[old_name]
         if old.files[old_name] == new.files[path] or volatile_only:
-            required = old_name in self._baseline.places and b"<!-- wf:required" in new.files[path].data
-            return Outcome(path, "kept", note="you deleted it, and its required rules with it") if required else None
+            return None
         target = self._draft.locate(old_name)
         if old_name in self._baseline.places:
             why = "you deleted it"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from syncer.errors import SyncError
+from syncer.upstream.recipe import RenderError
 
 
 @contextmanager
@@ -22,7 +23,7 @@ def reporting(what: str) -> Iterator[None]:
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         place = f" in {name}{line}" if (name := getattr(error, "name", None)) and line else ""
         problem = " ".join(f"{error} {error.__cause__ or ''}".split()) or type(error).__name__
-        raise SyncError(
+        raise RenderError(
             f"{what}{place}: {problem.rstrip('.')}.",
             "Mend the template or the answer (--data NAME=VALUE), or take another version with --vcs-ref.",
         ) from error

@@ -74,3 +74,7 @@ class Render:
 
 class MissingAnswers(SyncError):
     """Questions with neither an answer nor a default."""
+
+
+class RenderError(SyncError):
+    """The template itself failed."""

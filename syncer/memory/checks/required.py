@@ -63,7 +63,7 @@ def _altered(one: Tracked) -> str:
 def against_last_pull(folder: Folder, answers_file: str, documents: list[str]) -> Iterator[Finding]:
     """With no template to ask: the blocks that the project had in the commit which recorded its version."""
     git = Git(folder.root)
-    commit = git.maybe("log", "-1", "--no-show-signature", "--format=%H", "--", answers_file)
+    commit = git.maybe("log", "-1", "--format=%H", "--", answers_file)
     if not commit:
         return
     paths = [path for path in documents if "\n" not in path]
