@@ -1,6 +1,6 @@
 """Whatever the source and the edit, a rewrite that is not refused renders as the edit."""
 
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from jinja2 import Environment
 
@@ -44,10 +44,12 @@ envops = st.fixed_dictionaries(dict.fromkeys(["trim_blocks", "lstrip_blocks", "k
 @given(
     sources, envops, st.lists(st.tuples(st.integers(0, 60), st.integers(0, 4), st.lists(typed, max_size=3)), max_size=3)
 )
+@example("{% if on %}\n {% endif %}", {"lstrip_blocks": True}, [(0, 1, [])])
 def test_rewritten_source_renders_as_the_edited_file(source, options, edits):
     def render(text):
         return Environment(**options).from_string(text).render(ANSWERS)
 
+    options = {"keep_trailing_newline": True, **options}
     tracer = Tracer(Dialect(options))
     trace = tracer.read(render(tracer.mark("a.md", source)))
     assert trace.text == render(source)

@@ -165,4 +165,4 @@ class Source:
         keeps_indent = self.dialect.env.lstrip_blocks and tag.kind != "variable" and indent.isspace()
         if tag.strips_before or keeps_indent:
             tags[index] = opener + "+" * keeps_indent + tags[index][len(opener) :].lstrip("-+")
-        return "" if tag.strips_before or indent else trail
+        return trail if text.endswith("\n") and not tag.strips_before else ""
