@@ -40,3 +40,8 @@ def test_our_render_equals_copiers(lab):
     adopted.wf("adopt", template.url)
     adopted.write({".wf-sync.yml": None})
     assert adopted.files() == lab.project(template.url).files()
+
+
+def test_copier_loads_without_its_prompting_libraries(lab):
+    script = "import sys, syncer.upstream.copier_private; print([m for m in sys.modules if 'prompt_toolkit' in m])"
+    assert lab.run("python", "-c", script).stdout == "[]\n"

@@ -85,7 +85,7 @@ def run(args: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000)  # a short run makes few cycles, and collecting while Copier is imported is slow
+    gc.set_threshold(1_000_000)  # a short run makes few cycles, and collecting while Copier is imported is slow
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

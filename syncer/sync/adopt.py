@@ -29,7 +29,7 @@ from syncer.sync.pull import Pulled, Settle, take, transact
 from syncer.upstream.history import History, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
-from syncer.upstream.render import render, render_asking
+from syncer.upstream.render import load_renderer, render, render_asking
 from syncer.upstream.versions import Version, version_at
 
 _RULE_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "WORKFLOW.md", "context.md")
@@ -43,7 +43,7 @@ def adopt(
     start: Path, address: str, options: Options, *, dry_run: bool = False, settle: Settle | None = None
 ) -> Pulled:
     address = absolute_address(address, start)
-    mirror = Mirror(address, start)
+    mirror = Mirror(address, start, meanwhile=load_renderer)
     version = version_at(mirror, options.vcs_ref, options.prereleases)
     if mirror.unreachable:
         raise mirror.unreachable

@@ -19,7 +19,7 @@ from syncer.upstream.history import distance
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
-from syncer.upstream.render import render
+from syncer.upstream.render import load_renderer, render
 from syncer.upstream.versions import Version
 
 Values = dict[int, tuple[str, ...]]  # what stands in the holes of each line
@@ -45,7 +45,7 @@ class Baseline:
     @classmethod
     def of(cls, project: Project, answers: Answers, options: Options, draft: Draft) -> "Baseline":
         address = options.template or answers.address
-        mirror = Mirror(address, project.root, options.contact)
+        mirror = Mirror(address, project.root, options.contact, meanwhile=load_renderer)
         recipe = Recipe(
             address, project.root, answers.file, answers.values, trust=options.trust, skip_tasks=options.skip_tasks
         )

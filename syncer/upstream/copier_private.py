@@ -13,15 +13,9 @@ from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from copier._jinja_ext import SandboxedEnvironment, get_yield_context
-from copier._main import Worker, _operation
-from copier._settings import SettingsModel, is_trusted_repository
-from copier._template import Template
-from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
-from copier._user_data import Question
-
 from syncer.disk import File, write_file
 from syncer.errors import SyncError, without_credentials
+from syncer.upstream.deferred import prompting_deferred
 from syncer.upstream.foreign_code import reporting, stdout_to_stderr
 from syncer.upstream.holes import stand_in
 from syncer.upstream.jinja_hooks import Marker, mark_sources, share_compiled_code, watch_volatile, watched
@@ -29,6 +23,14 @@ from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Variable
 from syncer.upstream.task_output import read_task_output
 from syncer.upstream.versions import Version
+
+with prompting_deferred():
+    from copier._jinja_ext import SandboxedEnvironment, get_yield_context
+    from copier._main import Worker, _operation
+    from copier._settings import SettingsModel, is_trusted_repository
+    from copier._template import Template
+    from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
+    from copier._user_data import Question
 
 _PLAIN_NAME = re.compile(r"[\w. -]*")
 

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -88,12 +88,14 @@ def _is_template(path: Path) -> bool:
 
 
 class Mirror:
-    """`contact` says when the template itself is asked: at most once either way."""
+    """`contact` says when the template is asked: at most once. `meanwhile` runs while a new version is fetched."""
 
-    def __init__(self, address: str, project: Path, contact: Contact = "always") -> None:
+    def __init__(
+        self, address: str, project: Path, contact: Contact = "always", meanwhile: Callable[[], object] | None = None
+    ) -> None:
         self.address = address
         self.url = _find(address, project)
-        self.contact = contact
+        self.contact, self._meanwhile = contact, meanwhile
         self.unreachable: Unreachable | None = None  # set when the cache had to stand in
         self.folder = cache_folder() / "mirrors" / digest(without_credentials(self.url))[:20]
         self.git = Git(self.folder, {"GIT_DIR": str(self.folder)})
@@ -148,8 +150,14 @@ class Mirror:
         elif listed.text == self._stored_listing():
             self._listing_file.touch()
         else:
-            with holding(self.folder.with_suffix(".lock"), self.address, patience=600):
-                self._fetch(listed.text)
+            from concurrent.futures import ThreadPoolExecutor
+
+            old, new = _parse_refs(self._stored_listing() or ""), _parse_refs(listed.text)
+            with holding(self.folder.with_suffix(".lock"), self.address, patience=600), ThreadPoolExecutor(1) as pool:
+                fetching = pool.submit(self._fetch, listed.text)
+                if self._meanwhile and (old.tags or old.head) != (new.tags or new.head):
+                    self._meanwhile()
+                fetching.result()
             for stale in ("listing", "refs"):
                 self.__dict__.pop(stale, None)
 

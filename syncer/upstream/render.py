@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache as once
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,11 @@ _CLOCK_SHIFT = 400 * 86_400 + 3_661  # moves every part of a date, and the weekd
 def _copier_release() -> float:
     found = find_spec("copier")
     return os.stat(found.origin).st_mtime if found and found.origin else 0
+
+
+def load_renderer() -> None:
+    """Import Copier ahead of a render that is sure to come."""
+    import_module("syncer.upstream.copier_private")
 
 
 def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
