@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from syncer.cli import output
+from syncer.merge.text import marker_lines
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Settle
 
@@ -19,8 +20,6 @@ def ways_to_ask(*, defaults: bool, dry_run: bool) -> tuple[Callable[[], None] | 
 
 
 def _settle_on_terminal(outcome: Outcome) -> Outcome:
-    from syncer.merge.text import marker_lines
-
     assert outcome.conflict and outcome.after
     output.before_prompt()
     merged, style = outcome.conflict

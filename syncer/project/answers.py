@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from syncer import cache
 from syncer.documents.text import decode, lines, why_not_text
 from syncer.documents.yaml_files import compose_yaml, load_yaml
-from syncer.errors import SyncError
+from syncer.errors import SyncError, without_credentials
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ def read_answers(root: Path, file: str) -> Answers:
     if reason := why_not_text(saved):
         raise SyncError(f"{file} is {reason}.", "Save it as UTF-8 text, then run again.")
     text = decode(saved, file).body
-    data = load_yaml(text, file)
+    has_token = without_credentials(text) != text
+    data = load_yaml(text, file) if has_token else cache.remember("answers", text, lambda: load_yaml(text, file))
     if not isinstance(data, dict) or not isinstance(data.get("_src_path"), str):
         raise SyncError(
             f"{file} does not say which template made this project (`_src_path`).",

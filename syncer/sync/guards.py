@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from syncer.documents.hazards import hidden_text
 from syncer.documents.text import decode_text, why_not_text
 from syncer.errors import SyncError
+from syncer.merge.text import marker_lines
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
 
@@ -21,8 +21,6 @@ def unresolved_conflicts(baseline: Baseline) -> list[tuple[str, int]]:
             and ours.data.count(b"<<<<<<<") > base.data.count(b"<<<<<<<")
             and (text := decode_text(ours.data, place))
         ):
-            from syncer.merge.text import marker_lines
-
             found += [(place, line) for line in marker_lines(text.body)[:1]]
     return found
 
@@ -36,6 +34,8 @@ def refuse_unresolved_conflicts(baseline: Baseline) -> None:
 
 
 def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
+    from syncer.documents.hazards import hidden_text
+
     found = []
     for outcome in outcomes:
         if outcome.after is None or not outcome.writes:

@@ -94,8 +94,15 @@ class _Planner:
 
     def _present(self) -> Iterator[Outcome]:
         files = self._incoming.render.files
-        # Those that the base has go first: a rename or a removed link may clear the way for a new one.
-        for path in sorted(files, key=lambda path: self._incoming.old_name(path) not in self._baseline.files):
+
+        def order(path: str) -> tuple[bool, bool]:
+            """New files last, since a rename may clear their way. Merges late, since `status` may not need them."""
+            base, ours = (
+                find(self._incoming.old_name(path)) for find in (self._baseline.files.get, self._baseline.ours)
+            )
+            return base is None, base != ours
+
+        for path in sorted(files, key=order):
             old_name = self._incoming.old_name(path)
             if path in self._incoming.render.owned and old_name in self._baseline.files:
                 continue
