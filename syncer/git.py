@@ -1,10 +1,11 @@
 """The one way to run git."""
 
 import os
+import shutil
 import subprocess
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from syncer.errors import SyncError, without_credentials
@@ -31,8 +32,13 @@ def isolate_from_caller() -> None:
     """Drop a calling hook's repository, for us and every program we start; forbid prompts without a terminal."""
     for name in _REPOSITORY_VARIABLES.split():
         os.environ.pop(name, None)
-    if not sys.stdin.isatty():
+    if not os.isatty(0):
         os.environ.update(GIT_TERMINAL_PROMPT="0", GCM_INTERACTIVE="never")
+
+
+@cache
+def _git_program() -> str | None:
+    return shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git"))
 
 
 class GitError(SyncError):
@@ -68,10 +74,10 @@ class Git:
 
     def run(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Done:
         """Run a command whose failure the caller handles. A timeout counts as a failure."""
-        try:
-            from git.cmd import Git as GitPython
-        except ImportError as error:
-            raise SyncError("Git was not found.", "Install git and put it on PATH.") from error
+        if not _git_program():
+            raise SyncError("Git was not found.", "Install git and put it on PATH.")
+        from git.cmd import Git as GitPython
+
         if not self.folder.is_dir():  # GitPython would silently use the current folder
             return Done(128, b"", f"{self.folder} is not a folder")
         started = GitPython(self.folder).execute(

@@ -326,3 +326,11 @@ def test_a_deleted_files_required_block_comes_back_alone_unless_waived(lab):
     project.write({"CLAUDE.md": None})
     project.wf("tag", "project", "CLAUDE.md", "--why", "No agents here")
     assert project.pull() == {}
+
+
+def test_a_file_saved_whole_as_gbk_is_not_given_two_encodings(lab):
+    template = lab.template({"A.md": "# 规则\n\n- a\n- b\n"})
+    project = lab.project(template.url)
+    project.write({"A.md": project.read("A.md").encode("gbk")})
+    template.release({"A.md": "# 规则\n\n- a\n- b\n- 先查记忆\n"})
+    assert "UTF-8" in project.json("pull")["files"][0]["note"] and project.files()["A.md"].decode("gbk")

@@ -179,3 +179,30 @@ def test_a_date_that_a_task_writes_keeps_the_projects_value(lab):
     project.write({"stamp": "made 2020-02-02 at 02:20\n"})
     template.release({"GUIDE.md": NEWER})
     assert project.pull("--trust") == {"GUIDE.md": "updated"} and project.changes("--trust") == []
+
+
+def test_a_corrupt_mirror_does_not_hide_migrations(lab, template, project):
+    template.write({"copier.yml": migrations("echo ran > log", "true")})
+    template.release()
+    project.wf("status")
+    for pack in lab.home.path.rglob("*.pack"):
+        pack.chmod(0o600)
+        pack.write_bytes(b"garbage")
+    project.pull("--trust")
+    assert project.read("log") == "ran\n"
+
+
+def test_a_damaged_journal_is_set_aside_and_a_damaged_undo_point_refused(lab, three):
+    three.pull()
+    (undo_point,) = lab.home.path.rglob("undo")
+    undo_point.write_bytes(undo_point.read_bytes().replace(b"harbour", b"harbors"))
+    assert "damaged" in three.wf("undo", exit=2).stderr
+    undo_point.with_name("journal").write_bytes(b"garbage" * 9)
+    assert three.pull() == {} and three.read("a.md") == BOTH
+
+
+def test_an_alias_bomb_in_the_template_is_refused(template, project):
+    bomb = "_a0: &a0 [x]\n" + "".join(f"_a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+    template.write({"copier.yml": CONFIG + bomb + "q: {type: str, default: *a12}\n"})
+    template.release()
+    assert "copier.yml is past the limit" in project.wf("pull", exit=2).stderr

@@ -208,3 +208,19 @@ def test_a_file_that_two_templates_have_stays_when_one_lets_go(lab, template, pr
     project.copier("copy", "--defaults", second.url, ".")
     second.release({"GUIDE.md": None})
     assert project.pull("--answers-file", ".copier-answers.two.yml") == {}
+
+
+def test_dirty_copy_with_no_git_gets_what_was_committed_with_its_draft(lab):
+    checkout = lab.inside("checkout")
+    checkout.git("init")
+    sources = {f"template/{name}": text for name, text in ANSWERS_SOURCE.items()}
+    checkout.commit({"copier.yml": CONFIG, "template/GUIDE.md": GUIDE, **sources})
+    draft = "- One.\n- Two.\n- Three.\n"
+    checkout.write({"template/GUIDE.md": GUIDE + draft})
+    lab.copier("copy", "--defaults", checkout.path, "app")
+    checkout.git("switch", "--detach")
+    checkout.commit({"template/GUIDE.md": NEWER + draft})
+    project = lab.inside("app")
+    project.replace("GUIDE.md", "- Tag the release.\n", "")
+    project.pull()
+    assert project.read("GUIDE.md") == NEWER.replace("- Tag the release.\n", "") + draft

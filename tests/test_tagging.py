@@ -169,3 +169,9 @@ def test_the_same_text_twice_never_turns_from_project_to_shared(project):
     assert tags(project) == ["shared", "project"]
     project.write({"GUIDE.md": f"{GUIDE}{GENERAL}\n"})
     assert tags(project) == ["project"]
+
+
+@pytest.mark.parametrize("glob", ["", "!", "[z-a]"])
+def test_a_standing_rule_must_be_a_pattern(edited, glob):
+    assert "no pattern" in edited.wf("tag", "project", "--always", glob, exit=2).stderr
+    assert tags(edited) == ["untagged", "untagged"]

@@ -154,3 +154,11 @@ def test_two_projects_with_one_proposal_get_a_branch_each(lab, template, project
     other.write({"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)})
     other.wf("tag", "shared", "GUIDE.md")
     assert other.json("backflow", "--yes")["branch"] != branch
+
+
+def test_a_change_that_was_withdrawn_is_named_and_never_replaced(template, project, branch):
+    project.wf("tag", "project", project.change(ONE)["id"], project.change(TWO)["id"])
+    assert branch in project.json("backflow", "--yes")["next"]
+    template.release({"GUIDE.md": add_after(GUIDE, ANCHOR, REWORDED)})
+    project.pull(exit=None)
+    assert ONE in project.read("GUIDE.md")

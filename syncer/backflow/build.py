@@ -13,6 +13,7 @@ from syncer.backflow.refusal import AlreadyUpstream, Refused, sift
 from syncer.backflow.source import SourceEdit
 from syncer.backflow.workbench import Workbench
 from syncer.changes.change import Change
+from syncer.changes.json_text import is_plain_json
 from syncer.disk import File
 from syncer.documents.data import data_format, read_data
 from syncer.documents.text import decode
@@ -126,7 +127,8 @@ class Builder:
         form, now = data_format(job.path), self.bench.head.files.get(job.path)
         if form and now and job.wanted is not None:
             before, after = (read_data(decode(data, job.path).body, form, job.path) for data in (now.data, job.wanted))
-            if before is not None and after is None:
+            loses_strictness = form == "json" and is_plain_json(now.data) and not is_plain_json(job.wanted)
+            if (before is not None and after is None) or loses_strictness:
                 raise Refused(f"with it, {job.path} would not be valid {form.upper()}; share the changes that it needs")
 
     def _render(self, jobs: list[Job], *, alone: bool = False) -> dict[str, File]:

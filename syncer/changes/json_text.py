@@ -14,6 +14,14 @@ def is_strict(path: str, *texts: str) -> bool:
     return path.lower().endswith((".json", ".jsonc")) and not any(map(_TRAILING_COMMA.search, texts))
 
 
+def is_plain_json(data: bytes) -> bool:
+    """With neither comments nor trailing commas."""
+    with suppress(ValueError, RecursionError):
+        json.loads(data)
+        return True
+    return False
+
+
 def is_same_data(one: str, other: str) -> bool:
     with suppress(ValueError, RecursionError):  # comments count, and the parser takes none
         return len({json.dumps(json.loads(text), sort_keys=True) for text in (one, other)}) == 1

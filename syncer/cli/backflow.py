@@ -11,10 +11,12 @@ from syncer.backflow.candidates import Candidate, keep_wordings
 from syncer.backflow.prepare import Prepared, Wishes, prepare
 from syncer.backflow.send import Destination, Sent, destination_of, send
 from syncer.cli import options, output
+from syncer.cli.changes import withdrawal_step
 from syncer.cli.diffs import show_diff
 from syncer.errors import SyncError
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
+from syncer.sync.tagging import choose
 
 _STYLES = {"proposed": "green", "refused": "bold red", "upstream": "yellow"}
 
@@ -68,7 +70,8 @@ def backflow(
     wishes = Wishes(ids, title, credit, _edit_wording if edit else None)
     done = propose(Path.cwd(), Options(**choices), wishes, Consent(dry_run, yes, fork))
     refused = any(candidate.result == "refused" for candidate in done.candidates)
-    return output.finish(done.result, _next_step(done, dry_run), look=refused)
+    left = [] if done.candidates else choose(Path.cwd(), Options("if-needed", **choices), ()).everything
+    return output.finish(done.result, withdrawal_step(left) or _next_step(done, dry_run), look=refused)
 
 
 def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> Proposed:

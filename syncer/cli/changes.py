@@ -42,3 +42,13 @@ def change_entry(one: Tracked) -> dict[str, Any]:
         "required": one.required,
         "waiver": one.is_waiver,
     }
+
+
+def withdrawal_step(changes: list[Tracked]) -> str | None:
+    for one in changes:
+        if one.proposal and one.is_withdrawn:
+            return (
+                f"{one.change.id} is no longer shared, but is still in {one.proposal.url or one.proposal.branch}. "
+                "`wf-sync backflow` rebuilds that if other changes are in it; otherwise close it and delete its branch."
+            )
+    return None

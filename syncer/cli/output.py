@@ -1,6 +1,7 @@
 """The one way to print. Everything given here is text: never markup, never a terminal escape."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -35,7 +36,7 @@ def wants_json() -> bool:
 
 def interactive() -> bool:
     """Whether there is a person to ask."""
-    return sys.stdin.isatty() and sys.stderr.isatty()
+    return os.isatty(0) and sys.stderr.isatty()
 
 
 def _report_stream() -> TextIO:

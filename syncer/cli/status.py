@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from syncer.cli import options, output
-from syncer.cli.changes import change_entry, change_line, show_change
+from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
 from syncer.sync import status as standing
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
@@ -78,7 +78,8 @@ def _section(title: str, lines: list[str]) -> None:
 def _next_step(found: standing.Status) -> str:
     if found.conflicts:
         return f"Settle the conflict markers in {found.conflicts[0]}."
-    return "`wf-sync pull` merges the update." if found.behind else _next_for(found.changes)
+    is_waiting = found.behind or "merged, ready to pull" in found.requests.values()
+    return "`wf-sync pull` merges the update." if is_waiting else _next_for(found.changes)
 
 
 def _next_for(changes: list[Tracked]) -> str:
@@ -86,7 +87,7 @@ def _next_for(changes: list[Tracked]) -> str:
         return "`wf-sync tag` walks through the untagged changes."
     if any(one.tag == "shared" and one.state == "local" for one in changes):
         return "`wf-sync backflow` proposes the shared changes."
-    return "Nothing to do."
+    return withdrawal_step(changes) or "Nothing to do."
 
 
 @options.command("wf-sync diff\nwf-sync diff 3fa9c1 CLAUDE.md")

@@ -51,13 +51,18 @@ def load_yaml(text: str, name: str) -> Any:
         return None if root is None else loader.construct_document(root)
 
 
+def refuse_oversized(data: object, name: str) -> None:
+    """For data that another reader has loaded."""
+    _expanded_size(data, name, {}, 1)
+
+
 def _expanded_size(node: Any, name: str, known: dict[int, int], depth: int) -> int:
-    """Count the nodes as they would be with aliases spelled out, without spelling them out."""
+    """Count the nodes, or values, as they would be with aliases spelled out, without spelling them out."""
     limits.enforce(name, "levels of nesting", depth, limits.NESTING)
-    if node is not None and id(node) not in known:
-        children = node.value if node.id == "sequence" else []
-        if node.id == "mapping":
-            children = [child for pair in node.value for child in pair]
-        known[id(node)] = 1 + sum(_expanded_size(child, name, known, depth + 1) for child in children)
+    if id(node) not in known:
+        content = getattr(node, "value", node)
+        children = content.values() if isinstance(content, dict) else content if isinstance(content, list) else []
+        flat = (child for one in children for child in (one if isinstance(one, tuple) else [one]))
+        known[id(node)] = 1 + sum(_expanded_size(child, name, known, depth + 1) for child in flat)
         limits.enforce(name, "values, counting each alias in full", known[id(node)], limits.DATA_NODES)
-    return known.get(id(node), 0)
+    return known[id(node)]

@@ -1,14 +1,13 @@
 """The all-or-nothing write. Each edit is journalled before it is made; a finished journal is the undo point."""
 
 import os
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
 from pathlib import Path
 
 from syncer.disk import File, draft_of, read_file, remove_file, state_folder, write_file
 from syncer.errors import SyncError
+from syncer.project import journal
 from syncer.project.draft import Edit, inside
 from syncer.project.snapshot import Snapshot
 
@@ -34,15 +33,6 @@ def _place(root: Path, path: str, file: File | None) -> None:
     write_file(target, file)
 
 
-def _entries(journal: Path) -> Iterator[tuple[int, Edit]]:
-    """Each edit with the process that made it. A torn last batch was never begun."""
-    with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), journal.open("rb") as stream:
-        while True:
-            process, batch = pickle.load(stream)
-            for path, before, after in batch:
-                yield process, Edit(path, before and File(*before), after and File(*after))
-
-
 class Transaction:
     """Use it while holding the project's lock."""
 
@@ -57,14 +47,8 @@ class Transaction:
         return self._journal.exists() or self._snapshot.exists
 
     def _record(self, edits: list[Edit]) -> None:
-        def plain(file: File | None) -> tuple[object, ...] | None:
-            return astuple(file) if file else None
-
         if edits:
-            with self._journal.open("ab") as stream:
-                pickle.dump((os.getpid(), [(e.path, plain(e.before), plain(e.after)) for e in edits]), stream)
-                stream.flush()
-                os.fsync(stream.fileno())
+            journal.append(self._journal, edits)
 
     def write(self, edits: list[Edit]) -> None:
         self._record(edits)
@@ -75,7 +59,7 @@ class Transaction:
 
     def written(self) -> list[str]:
         """The paths that this transaction has changed so far."""
-        return sorted({edit.path for _, edit in _entries(self._journal)})
+        return sorted({edit.path for _, edit in journal.read(self._journal)[0]})
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -98,7 +82,7 @@ class Transaction:
 
     def roll_back(self) -> None:
         """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is."""
-        entries = list(_entries(self._journal))
+        entries = journal.read(self._journal)[0]
         if self._snapshot.exists:
             unrecorded = self._snapshot.edits()
             self._snapshot.rescue(unrecorded)
@@ -114,14 +98,17 @@ class Transaction:
     def undo(self) -> list[Edit]:
         """Restore the bytes from before the last transaction, finished or not."""
         if self.interrupted:
-            edits = [edit for _, edit in _entries(self._journal)]
+            edits = [edit for _, edit in journal.read(self._journal)[0]]
             self.roll_back()
             return edits
         if not self._undo_point.exists():
             raise SyncError("There is no pull to undo in this folder.", "Use git to go further back.")
+        entries, is_whole = journal.read(self._undo_point)
+        if not is_whole:
+            raise SyncError(f"The undo point {self._undo_point} is damaged.", "Go back with git instead.")
         original: dict[str, File | None] = {}
         written: dict[str, File | None] = {}
-        for _, edit in _entries(self._undo_point):
+        for _, edit in entries:
             original.setdefault(edit.path, edit.before)
             written[edit.path] = edit.after
         edits = [Edit(path, read_file(self.root / path), file) for path, file in original.items()]

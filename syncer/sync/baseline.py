@@ -55,7 +55,7 @@ class Baseline:
         if recovered:
             from syncer.sync.unseen import without_unseen
 
-            seen = without_unseen(baseline.render, project.root, answers.file, mirror.time_of(version.commit))
+            seen = without_unseen(baseline.render, mirror, version.commit, baseline.recipe)
             baseline = replace(baseline, render=seen)
         return baseline
 

@@ -11,6 +11,8 @@ from syncer.merge.text import merge_text, merge_unrelated
 from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
 
+_SAVE_AS_UTF8 = "to merge it: `wf-sync undo`, save it as UTF-8, and pull again"
+
 
 @dataclass(frozen=True)
 class Instead:
@@ -45,7 +47,7 @@ def merge_file(
     if content(ours) in (content(base), content(theirs)) and instead is None:
         return outcome("updated", theirs.data, theirs.link)
     unchanged = content(base) == content(theirs)
-    if cause := _why_no_merge(base, ours, theirs):
+    if cause := _why_no_merge(base, ours, theirs) or _why_recoded(base, ours):
         if unchanged:
             return outcome("updated", ours.data, ours.link)
         return Outcome(
@@ -75,8 +77,16 @@ def merge_file(
 def _why_no_merge(*files: File | None) -> str | None:
     for file in filter(None, files):
         if cause := "a symbolic link" if file.link else why_not_text(file.data):
-            advice = "UTF-16 (to merge it: `wf-sync undo`, save it as UTF-8, and pull again)"
+            advice = f"UTF-16 ({_SAVE_AS_UTF8})"
             return f"cannot be merged as text, being {advice if 'UTF-16' in cause else cause}"
+    return None
+
+
+def _why_recoded(base: File | None, ours: File) -> str | None:
+    """A line in another encoding merges. A whole file saved in one would end up in two."""
+    own = [line.strip() for line in base.data.split(b"\n") if not line.isascii()] if base else []
+    if own and not any(line in ours.data for line in own) and ours.data.decode("utf-8", "ignore").encode() != ours.data:
+        return f"cannot be merged as text, being no longer UTF-8 ({_SAVE_AS_UTF8})"
     return None
 
 

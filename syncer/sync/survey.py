@@ -1,13 +1,17 @@
 """Every change in a project, with its tag and state."""
 
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from syncer.changes.change import Change
 from syncer.changes.find import ID_LENGTH, ids_of_parts
 from syncer.documents.text import decode_text
+from syncer.errors import SyncError
 from syncer.project.ledger import Ledger, Proposal, Tag, Tagged
+from syncer.project.root import LEDGER_FILE
 from syncer.sync.baseline import Baseline
 from syncer.sync.new_files import new_files
 from syncer.sync.required import altered_blocks
@@ -32,6 +36,11 @@ class Tracked:
         return "declined" if self.proposal.state == "declined" else "proposed"
 
     @property
+    def is_withdrawn(self) -> bool:
+        """No longer shared, but still in an open proposal."""
+        return bool(self.proposal and self.proposal.state == "open" and self.tag != "shared")
+
+    @property
     def is_waiver(self) -> bool:
         return bool(self.required and self.tag == "project" and self.why)
 
@@ -50,15 +59,25 @@ def survey(baselines: list[Baseline], named: Iterable[str] = ()) -> list[Tracked
     return list(found.values())
 
 
+def pattern(glob: str) -> Callable[[str], bool]:
+    """Matches paths in lower case."""
+    from pathspec import GitIgnoreSpec
+
+    with suppress(ValueError, re.error):
+        if (spec := GitIgnoreSpec.from_lines([glob.lower()])).patterns and spec.patterns[0].include:
+            return spec.match_file
+    raise SyncError(
+        f"The standing rule `{glob}` is no pattern.", f"Spell it as in .gitignore, here or in {LEDGER_FILE}."
+    )
+
+
 def _standing_rules(ledger: Ledger) -> Callable[[str], str | None]:
     """Gives the reason of the rule that covers a path."""
     rules = ledger.standing_rules()
     if not rules:
         return lambda _: None
-    from pathspec import GitIgnoreSpec
-
-    specs = [(GitIgnoreSpec.from_lines([glob.lower()]), why) for glob, why in rules.items()]
-    return lambda path: next((why for spec, why in specs if spec.match_file(path.lower())), None)
+    specs = [(pattern(glob), why) for glob, why in rules.items()]
+    return lambda path: next((why for spec, why in specs if spec(path.lower())), None)
 
 
 def _tracked(baseline: Baseline, path: str, place: str, standing_rule: Callable[[str], str | None]) -> list[Tracked]:

@@ -17,7 +17,7 @@ from syncer.sync.baseline import baselines
 from syncer.sync.identity import own_names
 from syncer.sync.options import Options
 from syncer.sync.requests import still_open
-from syncer.sync.survey import Tracked, survey
+from syncer.sync.survey import Tracked, pattern, survey
 
 _SHORTEST_ID = 4
 
@@ -131,7 +131,9 @@ def add_standing_rules(start: Path, answers_file: str | None, globs: Sequence[st
     with locked(root):
         ledger = Ledger(root)
         for glob in globs:
-            ledger.add_standing_rule(glob.removeprefix("./"), why)
+            spelled = glob.replace(os.sep, "/").removeprefix("./")
+            pattern(spelled)
+            ledger.add_standing_rule(spelled, why)
         ledger.save()
 
 

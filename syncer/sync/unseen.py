@@ -1,36 +1,48 @@
 """A recovered base may be newer than the true one. What it has that the project never had is no deletion of theirs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from syncer.disk import File, read_file
 from syncer.documents.data import data_format
 from syncer.documents.diff import hunks
 from syncer.documents.text import decode_text, lines
 from syncer.git import Git
-from syncer.upstream.recipe import Render
+from syncer.upstream.mirror import Mirror
+from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.render import render
+from syncer.upstream.versions import describe
 
 
-def without_unseen(render: Render, root: Path, answers_file: str, made: int) -> Render:
-    """The base less the files and lines that the project's git history never held, so that they arrive as new.
+def without_unseen(base: Render, mirror: Mirror, commit: str, recipe: Recipe) -> Render:
+    """The base less the files and lines that the project cannot have had, so that they arrive as new.
 
-    `made` is the time of the base's commit. One from before the project recorded its version cannot be too new.
+    It can have had what its own git history holds, and what the template had before the project recorded its version.
     """
-    git = Git(root)
-    recorded = git.maybe("log", "-1", "--format=%ct", "--", answers_file)
-    if not recorded or made < int(recorded):
-        return render
-    files = dict(render.files)
-    for path, file in render.files.items():
+    root, git, answers_file = recipe.project, Git(recipe.project), base.answers_file
+    committed = git.maybe("log", "-1", "--format=%ct", "--", answers_file)
+    recorded = int(committed or (root / answers_file).stat().st_mtime)
+    if mirror.time_of(commit) < recorded:
+        return base
+    earlier = {} if committed else _files_before(mirror, commit, recorded, recipe)
+    files = dict(base.files)
+    for path, file in base.files.items() if committed or earlier else ():
         ours = read_file(root / path)
-        if path in render.holes or path in render.owned or (ours and ours.data == file.data):
+        if path in base.holes or path in base.owned or (ours and ours.data == file.data):
             continue
         history = git.maybe("log", "--format=%H", "--patch", "--unified=0", "--no-ext-diff", "--", path) or ""
-        if ours is None and not history:
+        seen = {line[1:].strip() for line in history.splitlines()}
+        seen |= {line.strip() for line in earlier.get(path, File(b"")).data.decode("utf-8", "replace").splitlines()}
+        if ours is None and not seen:
             del files[path]
-        elif ours and history and not data_format(path):
-            files[path] = _without_lines(path, file, ours, {line[1:].strip() for line in history.split("\n")})
-    return replace(render, files=files)
+        elif ours and (seen or earlier) and not data_format(path):
+            files[path] = _without_lines(path, file, ours, seen)
+    return replace(base, files=files)
+
+
+def _files_before(mirror: Mirror, commit: str, time: int, recipe: Recipe) -> dict[str, File]:
+    ancestors = ("rev-list", "-1", "--first-parent", f"{commit}^@")
+    found = mirror.text(*ancestors, f"--before={time}") or mirror.text(*ancestors)
+    return render(mirror, describe(mirror, found), recipe).files if found else {}
 
 
 def _without_lines(path: str, file: File, ours: File, seen: set[str]) -> File:

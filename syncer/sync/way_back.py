@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from syncer.changes.change import Splice, apply_changes, reworded
+from syncer.changes.json_text import indented_like
 from syncer.changes.renames import match_renames
 from syncer.documents.diff import words
 from syncer.documents.markdown import is_markdown
-from syncer.documents.text import decode_text, lines
+from syncer.documents.text import decode, decode_text, lines
 from syncer.sync.arrivals import Arrival, Arrivals, Sent
 from syncer.sync.file_merge import Instead
 from syncer.sync.incoming import Incoming
@@ -35,7 +36,7 @@ def come_back(incoming: Incoming) -> Returned:
     sent = {
         p.id: tag
         for p in ledger.proposals()
-        if p.state != "declined" and p.id not in waiting and (tag := ledger.tagged(p.id))
+        if p.state != "declined" and p.id not in waiting and (tag := ledger.tagged(p.id)) and tag.tag == "shared"
     }
     paths = sorted({tag.path for tag in sent.values()})
     if not paths:
@@ -44,9 +45,8 @@ def come_back(incoming: Incoming) -> Returned:
     new_names = _landing_places(incoming, [path for path in paths if path not in baseline.files])
     arrivals = Arrivals(incoming, {new: path for path, new in new_names.items()})
     for path in paths:
-        changes = baseline.changes_in(
-            path, baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
-        )
+        ours = baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
+        changes = baseline.changes_in(path, ours)
         rules: dict[Sent, tuple[str, Splice]] = {}
         for change in (one for one in changes if one.id in sent and one.kind in ("edit", "new")):
             as_sent = reworded(change, sent[change.id].wording) if sent[change.id].wording else change
@@ -59,7 +59,10 @@ def come_back(incoming: Incoming) -> Returned:
             swapped = {rules[rule][1]: splice for rule, splice in exchange.splices.items()}
             changes = [replace(c, splices=tuple(filter(None, (swapped.get(s, s) for s in c.splices)))) for c in changes]
             base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
-            returned.ours[path] = Instead(apply_changes(base.body if base else "", changes), exchange.afterwards)
+            text = apply_changes(base.body if base else "", changes)
+            if ours and changes[0].strict_json:
+                text = indented_like(decode(ours.data, path).body, text)
+            returned.ours[path] = Instead(text, exchange.afterwards)
             if path in new_names:
                 returned.new_files[new_names[path]] = path, exchange.common
     return returned

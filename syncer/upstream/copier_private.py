@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from syncer.disk import File, write_file
+from syncer.documents.yaml_files import refuse_oversized
 from syncer.errors import SyncError, without_credentials
 from syncer.upstream.deferred import prompting_deferred
 from syncer.upstream.foreign_code import reporting, stdout_to_stderr
@@ -61,6 +62,7 @@ def _template(checkout: Checkout, version: Version, address: str) -> Template:
         commit_hash=version.commit,
         git_index_modes={PurePosixPath(path): mode for path, mode in checkout.modes.items()},
     )
+    refuse_oversized(template._raw_config, "The template's copier.yml")
     return template
 
 

@@ -174,13 +174,15 @@ class Mirror:
         return git_env(self.url)
 
     def _fetch(self, listing: str) -> None:
+        head = ["+HEAD:refs/wf-sync/head"] * ("\tHEAD" in listing and not listing.startswith("ref: "))  # on no branch
+
         def attempt() -> Done:
             if not self.folder.exists():
                 Git(self.folder.parent).must("init", "--quiet", "--bare", "--template=", self.folder.name)
             # The address is never stored, since it may hold a token. One pack is faster than loose objects.
             options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc", "--keep")
             return self.git.with_env(**self._login).run(
-                "fetch", *options, "--", self.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
+                "fetch", *options, "--", self.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", *head
             )
 
         existed = self.folder.exists()
@@ -242,7 +244,12 @@ class Mirror:
     def mentions(self, commit: str, word: str, *patterns: str) -> int:
         """How many lines of the commit's files, or of those matching the patterns, have the word."""
         search = self.git.with_env(GIT_LITERAL_PATHSPECS="0")
-        return sum(map(int, search.run("grep", "-chFw", "-e", word, commit, "--", *patterns).text.split()))
+        found = search.run("grep", "-chFw", "-e", word, commit, "--", *patterns)
+        if found.stderr:  # no match is silent
+            if not self._healed():
+                raise GitError(f"Cannot search the template: {found.reason}.", f"Delete {self.folder}, then run again.")
+            return self.mentions(commit, word, *patterns)
+        return sum(map(int, found.text.split()))
 
     def time_of(self, commit: str) -> int:
         return int(self.remembered("log", "-1", "--format=%ct", commit))
