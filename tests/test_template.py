@@ -1,4 +1,4 @@
-"""The template that wf-sync ships, rendered with none, each and all of its options."""
+"""The template that wf-sync ships, rendered with every combination of its options."""
 
 import itertools
 import json
@@ -36,8 +36,7 @@ OPTIONAL = {
     "scheduled_update": {WORKFLOW},
 }
 EVERY_OPTION = tuple(OPTIONAL)
-# test_authoring releases the template, which checks all the other combinations too.
-COMBINATIONS = [(), *((option,) for option in OPTIONAL), EVERY_OPTION]
+COMBINATIONS = [chosen for count in range(len(OPTIONAL) + 1) for chosen in itertools.combinations(OPTIONAL, count)]
 REQUIRED_BLOCK = re.compile(r"^<!-- wf:required (\S+) -->\n(.*?)^<!-- /wf:required -->$", re.MULTILINE | re.DOTALL)
 
 each_language = pytest.mark.parametrize("language", LANGUAGES)
