@@ -97,7 +97,7 @@ class Builder:
                 claimed[edit.source, edit.index].update([edit] if edit.start < edit.end else [])
 
     def _whole_file(self, path: str, change: Change) -> Callable[[list[Change]], Job]:
-        ours = self._baseline.ours(change.path) if change.kind != "new" else self._baseline.draft.read(change.path)
+        ours = self._baseline.ours_or_new(change.path)
         now, base = self.bench.head.files.get(path), self._baseline.render.files.get(change.path)
         job = whole_file_job(path, change, ours, self.bench.head, self.vocabulary) if now == base else None
         if job is None:

@@ -14,7 +14,7 @@ from syncer.backflow.refusal import Refused
 from syncer.backflow.trace import Trace, Tracer
 from syncer.changes.names import is_distinctive, is_name
 from syncer.disk import File, read_file, remove_file, write_file
-from syncer.documents.text import decode, lines
+from syncer.documents.text import decode, lines, readable
 from syncer.errors import SyncError
 from syncer.sync.incoming import Incoming
 from syncer.upstream.copier_private import render_checkout
@@ -60,7 +60,7 @@ class Workbench:
         """Whether two renders differ at most in line ends, random values and dates."""
         if one is None or other is None or one == other:
             return one == other
-        first, second = (lines(data.decode("utf-8-sig", "replace").replace("\r\n", "\n")) for data in (one, other))
+        first, second = (lines(readable(data)) for data in (one, other))
         shapes = self.head.holes.get(path, {}).values()
         return len(first) == len(second) and all(
             a == b or any(s.values_in(a) is not None and s.values_in(b) is not None for s in shapes)

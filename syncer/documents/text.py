@@ -62,3 +62,8 @@ def decode(data: bytes, name: str) -> Text:
 def decode_text(data: bytes, name: str) -> Text | None:
     """As `decode`, but None for what is not text."""
     return None if why_not_text(data) else decode(data, name)
+
+
+def readable(data: bytes) -> str:
+    """For showing or comparing, never for writing back: no BOM, LF line ends, and bad bytes replaced."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")

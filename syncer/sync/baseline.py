@@ -95,6 +95,10 @@ class Baseline:
         """The project's version of one of the base's files."""
         return self.draft.read(self.places[path]) if path in self.places else None
 
+    def ours_or_new(self, path: str) -> File | None:
+        """As `ours`, also for a file that only the project has."""
+        return self.ours(path) if path in self.files else self.draft.read(path)
+
     @cached_property
     def values(self) -> dict[str, Values]:
         """The project's own secrets, random values and dates."""

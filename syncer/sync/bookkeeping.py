@@ -26,7 +26,7 @@ def tagged_changes(baseline: Baseline) -> dict[str, list[Change]]:
     """The changes of each file that has a tag in it. Take them before the plan changes the draft."""
     paths = {tagged.path for tagged in baseline.project.ledger.tags()}
     return {
-        path: baseline.changes_in(path, baseline.ours(path) if path in baseline.files else baseline.draft.read(path))
+        path: baseline.changes_in(path, baseline.ours_or_new(path))
         for path in paths
         if path in baseline.places or (path not in baseline.files and baseline.draft.locate(path) == path)
     }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from syncer.disk import File
 from syncer.documents.diff import unified
-from syncer.documents.text import Text, why_not_text
+from syncer.documents.text import Text, readable, why_not_text
 
 if TYPE_CHECKING:
     from syncer.merge.result import Merged
@@ -51,5 +51,5 @@ class Outcome:
         sides = (self.before, self.after)
         if any(file and why_not_text(file.data) for file in sides):
             return ""
-        old, new = (file.data.decode("utf-8-sig", "replace").replace("\r\n", "\n") if file else None for file in sides)
+        old, new = (readable(file.data) if file else None for file in sides)
         return unified(self.path, old, new)

@@ -45,7 +45,7 @@ def come_back(incoming: Incoming) -> Returned:
     new_names = _landing_places(incoming, [path for path in paths if path not in baseline.files])
     arrivals = Arrivals(incoming, {new: path for path, new in new_names.items()})
     for path in paths:
-        ours = baseline.ours(path) if path in baseline.files else baseline.draft.read(path)
+        ours = baseline.ours_or_new(path)
         changes = baseline.changes_in(path, ours)
         rules: dict[Sent, tuple[str, Splice]] = {}
         for change in (one for one in changes if one.id in sent and one.kind in ("edit", "new")):

@@ -13,6 +13,7 @@ from threading import Event
 from typing import IO
 
 from syncer import limits
+from syncer.documents.text import readable
 from syncer.protocols.tasks.answers import Answer, judge
 
 
@@ -48,7 +49,7 @@ def _too_long(*streams: IO[bytes]) -> bool:
 
 def _printed(stream: IO[bytes]) -> str:
     stream.seek(0)
-    return stream.read().decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\0", "")
+    return readable(stream.read()).replace("\0", "")
 
 
 def _end_with_children(process: subprocess.Popen[bytes]) -> None:
