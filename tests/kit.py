@@ -48,6 +48,11 @@ def add_after(text, anchor, *added):
     return text.replace(f"{anchor}\n", "\n".join([anchor, *added, ""]), 1)
 
 
+NEWER = add_after(GUIDE, "Tag the release.", "- Sign the tag.")
+REWORDED = GUIDE.replace("State the goal in one sentence.", "State the goal in a short paragraph.")
+CLASHING = GUIDE.replace("State the goal in one sentence.", "State the goal in ten words.")
+
+
 def _enter_program(argv, folder, env, streams):
     import plumbum
 

@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from syncer.cli.main import cli
-from syncer.documents.history import read_history
+from syncer.formats.history import read_history
 
 LANGUAGES = ("en", "zh")
 CODEX_CAP = 32 * 1024

@@ -6,8 +6,8 @@ from datetime import date
 
 from packaging.version import InvalidVersion, Version
 
-from syncer.documents.text import decode
 from syncer.errors import SyncError
+from syncer.text import decode
 
 _FIRST = "v1.0.0"
 _SECTION = re.compile(r"(?m)^## .*\n")

@@ -8,23 +8,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from syncer.changes.change import apply_changes
+from syncer.check.folder import Document, Folder
+from syncer.check.links import Links, local_links, with_imports
 from syncer.disk import File
-from syncer.documents import hazards
-from syncer.documents.blocks import project_lines
-from syncer.documents.markdown import is_markdown, rules
-from syncer.documents.text import decode, lines, why_not_text
 from syncer.errors import SyncError
+from syncer.formats.blocks import project_lines
+from syncer.formats.markdown import rules
+from syncer.formats.registry import is_markdown
 from syncer.git import Git
-from syncer.memory.checks.folder import Document, Folder
-from syncer.memory.checks.links import Links, local_links, with_imports
-from syncer.memory.listing import AGENT_FOLDERS, WELL_KNOWN
+from syncer.hazards import scan as hazards
 from syncer.project.draft import inside, walk
 from syncer.project.ledger import Ledger
+from syncer.project.listing import AGENT_FOLDERS, WELL_KNOWN
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
 from syncer.sync.baseline import Baseline, baselines
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked, survey
+from syncer.text import decode, lines, why_not_text
 
 STATE_FILES = ("context.md", ".workflow/REPO.md")  # each project writes its own
 _NAMED = (*WELL_KNOWN, "CLAUDE.local.md", ".cursorrules", ".windsurfrules", ".gitattributes")

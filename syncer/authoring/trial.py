@@ -11,11 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from syncer.check.finding import Finding
+from syncer.check.run import check_folder
 from syncer.disk import File, digest, write_file
-from syncer.documents.text import decode
-from syncer.documents.yaml_files import load_yaml
 from syncer.errors import SyncError
-from syncer.memory.check import Finding, check_folder
+from syncer.formats.yaml_files import load_yaml
+from syncer.text import decode
 from syncer.upstream.holes import STAND_IN
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render, RenderError, Variable

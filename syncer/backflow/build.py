@@ -15,8 +15,8 @@ from syncer.backflow.workbench import Workbench
 from syncer.changes.change import Change
 from syncer.changes.json_text import is_plain_json
 from syncer.disk import File
-from syncer.documents.data import data_format, read_data
-from syncer.documents.text import decode
+from syncer.formats.data import data_format, read_data
+from syncer.text import decode
 
 _NOT_PROVED = (
     "rendering the edited source does not give this change and nothing else; it may be in one turn of a loop, or in a "

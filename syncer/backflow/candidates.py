@@ -6,15 +6,15 @@ from typing import Literal
 
 from syncer.backflow.refusal import AlreadyUpstream, Refused
 from syncer.changes.change import Change, reworded
-from syncer.documents.blocks import project_lines
-from syncer.documents.hazards import secrets
-from syncer.documents.text import lines
+from syncer.formats.blocks import project_lines
+from syncer.hazards.scan import secrets
 from syncer.project.ledger import Ledger
 from syncer.project.lock import locked
 from syncer.sync.incoming import Incoming
 from syncer.sync.requests import merges_in
 from syncer.sync.survey import Tracked
 from syncer.sync.way_back import come_back
+from syncer.text import lines
 
 Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
 

@@ -9,11 +9,11 @@ from syncer.backflow.generalise import Vocabulary
 from syncer.backflow.refusal import Refused
 from syncer.changes.change import Change
 from syncer.changes.names import is_distinctive, name_pattern
-from syncer.documents.hazards import hidden_text, home_paths, secrets
-from syncer.documents.text import decode, why_not_text
 from syncer.git import Git
+from syncer.hazards.scan import hidden_text, home_paths, secrets
 from syncer.sync.baseline import Baseline
 from syncer.sync.identity import own_names
+from syncer.text import decode, why_not_text
 from syncer.upstream.holes import STAND_IN, is_secret, values_from
 
 _SHORTEST_SECRET = 4

@@ -13,7 +13,7 @@ from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Trace
 from syncer.changes.change import Change, apply_changes, splices_of
 from syncer.disk import File
-from syncer.documents.text import lines
+from syncer.text import lines
 from syncer.upstream.recipe import Render
 
 

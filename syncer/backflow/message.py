@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from syncer.diff import unified
 from syncer.disk import File
-from syncer.documents.diff import unified
-from syncer.documents.text import why_not_text
 from syncer.forge.inert import code, fenced, inline, plain
+from syncer.text import why_not_text
 
 _BODY_CHARACTERS = 55_000
 _DIFF_CHARACTERS = 8_000

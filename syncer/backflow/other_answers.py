@@ -7,9 +7,9 @@ from typing import Any
 from syncer.backflow.jobs import Job
 from syncer.backflow.placement import heading_pattern
 from syncer.backflow.workbench import Workbench
-from syncer.documents.data import data_format, read_data
-from syncer.documents.diff import hunks, words
-from syncer.documents.text import lines
+from syncer.diff import hunks, words
+from syncer.formats.data import data_format, read_data
+from syncer.text import lines
 
 _MOST_TRIED = 8
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from syncer.backflow.source import Source
 from syncer.backflow.trace import Branches, Span, Trace
-from syncer.documents.markdown import is_markdown
+from syncer.formats.registry import is_markdown
 
 _HEADING = re.compile(r"(#{1,6}) ")
 _TABLE = re.compile(r"(\[)\[?[\w\"']")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from syncer.changes.change import Change
 from syncer.changes.word_index import WordIndex
+from syncer.diff import similarity, words
 from syncer.disk import File
-from syncer.documents.diff import similarity, words
-from syncer.documents.markdown import is_markdown
+from syncer.formats.registry import is_markdown
 
 _NEARLY = 0.6
 _FEWEST_WORDS = 3

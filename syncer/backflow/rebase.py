@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from syncer.backflow.refusal import AlreadyUpstream, Refused
 from syncer.changes.change import Change, Splice, apply_changes
-from syncer.documents.diff import Hunk, hunks
-from syncer.documents.text import lines
+from syncer.diff import Hunk, hunks
+from syncer.text import lines
 
 MOVED_ON = "the template has changed the same text since; run `wf-sync pull` (--vcs-ref HEAD if that is not released)"
 HAS_IT = "the template already has it"

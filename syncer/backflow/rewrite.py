@@ -10,7 +10,7 @@ from syncer.backflow.placement import best_place, rotations
 from syncer.backflow.refusal import Refused
 from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Span, Trace
-from syncer.documents.diff import hunks
+from syncer.diff import hunks
 
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|[^\S\n]+|.", re.DOTALL)
 _PLAIN_VARIABLE = re.compile(r"\w+(\s*\|.*)?")

@@ -14,9 +14,9 @@ from syncer.backflow.refusal import Refused
 from syncer.backflow.trace import Trace, Tracer
 from syncer.changes.names import is_distinctive, is_name
 from syncer.disk import File, read_file, remove_file, write_file
-from syncer.documents.text import decode, lines, readable
 from syncer.errors import SyncError
 from syncer.sync.incoming import Incoming
+from syncer.text import decode, lines, readable
 from syncer.upstream.copier_private import render_checkout
 from syncer.upstream.jinja_hooks import Marker
 from syncer.upstream.mirror import Checkout

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from syncer.changes.json_text import mend_commas
-from syncer.documents.diff import hunks, words
-from syncer.documents.text import lines
+from syncer.diff import hunks, words
+from syncer.text import lines
 
 # An edit is made of splices. The other kinds are about the whole file; a new text file has splices too.
 Kind = Literal["edit", "new", "deleted", "replaced"]

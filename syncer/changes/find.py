@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from syncer.changes.change import Change, Kind, Splice
 from syncer.changes.json_text import indented_like, is_same_data, is_strict, without_comma
 from syncer.changes.units import Document, Unit
+from syncer.diff import Hunk, hunks, overlap, wording
 from syncer.disk import File, digest
-from syncer.documents.diff import Hunk, hunks, overlap, wording
-from syncer.documents.text import decode_text, lines
+from syncer.text import decode_text, lines
 
 ID_LENGTH = 10  # a second change with the same text in the file gets `-2` after it
 _LONGEST_PART = 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from syncer.changes.change import Change
 from syncer.changes.names import name_pattern
-from syncer.documents.diff import similarity
+from syncer.diff import similarity
 
 _PATH = re.compile(r"(?<![\w./-])\.?[\w-]+(?:[./][\w-]+)+/?|(?<![\w./-])[\w-]+/", re.ASCII)
 _SMALL_REWORDING = 0.7

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from syncer.documents.blocks import project_lines
-from syncer.documents.markdown import is_markdown, rules
-from syncer.documents.text import lines
+from syncer.formats.blocks import project_lines
+from syncer.formats.markdown import rules
+from syncer.formats.registry import is_markdown
+from syncer.text import lines
 
 # In these, a line with all that is indented under it is one rule. In source code, a whole hunk is.
 _KEYED = {"", ".json", ".jsonc", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".txt", ".rst", ".env"}

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Generic, TypeVar
 
-from syncer.documents.diff import words
+from syncer.diff import words
 
 T = TypeVar("T")
 _RARE_WORDS = 8

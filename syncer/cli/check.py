@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from syncer.check import run as checking
+from syncer.check.finding import Finding, Fixable
 from syncer.cli import options, output
-from syncer.memory import check as checking
-from syncer.memory.checks.finding import Finding, Fixable
 from syncer.sync.options import Options
 
 

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from syncer.cli import output
-from syncer.documents.diff import hunks
+from syncer.diff import hunks
 
 _WORDS = re.compile(r"[A-Za-z0-9_]+|.")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}

@@ -7,7 +7,7 @@ import click
 
 from syncer import limits
 from syncer.cli import options, output
-from syncer.documents.history import Entry
+from syncer.formats.history import Entry
 from syncer.project.root import find_root
 from syncer.protocols.machines.handoff import hand_off
 from syncer.protocols.machines.pickup import both_rewrote, pick_up, pick_up_new

@@ -11,7 +11,7 @@ import click
 
 from syncer import limits
 from syncer.cli import options, output
-from syncer.documents.history import CONTEXT_FILE
+from syncer.formats.history import CONTEXT_FILE
 from syncer.project.root import find_root, is_project
 
 _CONTEXT_CHARACTERS = 9000  # Claude Code takes 10,000
@@ -27,7 +27,7 @@ def start() -> None:
     """Say whether the template has moved, changes await a tag, or a handoff or notice awaits."""
 
     def context(root: Path, _: dict[str, Any]) -> list[str]:
-        from syncer.memory.hooks.start import reminders
+        from syncer.hooks.start import reminders
 
         return [f"wf-sync: {line}" for line in reminders(root)]
 
@@ -39,7 +39,7 @@ def prompt() -> None:
     """Quote the project's passages that clearly bear on the prompt, or say nothing."""
 
     def context(root: Path, event: dict[str, Any]) -> list[str]:
-        from syncer.memory.recall.search import bearing_on
+        from syncer.recall.search import bearing_on
 
         hits = bearing_on(root, event["prompt"]) if isinstance(event.get("prompt"), str) else []
         quoted = [f"\n{hit.path}:{hit.line}  {hit.heading or hit.note}\n{hit.text}" for hit in hits]

@@ -7,8 +7,8 @@ import click
 
 from syncer.cli import options, output
 from syncer.cli.diffs import show_diff
-from syncer.memory.install import install as installing
-from syncer.memory.install.step import Step
+from syncer.install import install as installing
+from syncer.install.step import Step
 from syncer.sync.options import Options
 
 

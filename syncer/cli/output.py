@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from syncer.documents.text import decode
 from syncer.errors import SyncError
+from syncer.text import decode
 
 if TYPE_CHECKING:
     from rich.console import Console

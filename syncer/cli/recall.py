@@ -7,7 +7,7 @@ import click
 
 from syncer.cli import options, output
 from syncer.errors import SyncError
-from syncer.memory.recall import search
+from syncer.recall import search
 
 
 @options.command('wf-sync recall "two machines keep losing messages"\nwf-sync recall 换行符 --limit 10')

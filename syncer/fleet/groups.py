@@ -8,8 +8,8 @@ from pathlib import Path
 
 from syncer.changes.change import Kind
 from syncer.disk import digest
-from syncer.documents.markdown import is_markdown
 from syncer.fleet.likeness import Index, Meaning
+from syncer.formats.registry import is_markdown
 from syncer.project.ledger import Proposal
 
 _VARIABLE = re.compile(r"\{\{ \w+ \}\}")

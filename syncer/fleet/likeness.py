@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from syncer.documents.diff import overlap, words
+from syncer.diff import overlap, words
 
 _FILLER = re.compile(
     "an?|the|all|any|each|every|always|please|first|do|does|don|t|not|never|must|should|you|your|we|our|it|its|is|are"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from syncer.address import git_url, local_path, parse_remote
 from syncer.disk import digest
-from syncer.documents.text import decode, why_not_text
 from syncer.errors import SyncError, without_credentials
+from syncer.text import decode, why_not_text
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from syncer.documents.fences import fence_after
+from syncer.formats.fences import fence_after
 
 _CLOSING = re.compile(
     r"(?i)\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)"

@@ -11,10 +11,10 @@ from platformdirs import user_config_path
 
 from syncer.address import git_url, parse_remote
 from syncer.disk import read_file
-from syncer.documents.yaml_files import YamlError, load_yaml
 from syncer.errors import SyncError
 from syncer.forge.api import is_loopback
 from syncer.forge.sites import Site, cli_sites, listed_sites, output_of
+from syncer.formats.yaml_files import YamlError, load_yaml
 from syncer.git import Git
 
 _GITHUB_CLOUD_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from syncer.documents.diff import Hunk
-from syncer.documents.text import lines
+from syncer.diff import Hunk
 from syncer.merge.edits import edits, is_deletion, is_edit_of, is_one_line
 from syncer.merge.guards import is_flawed, two_wordings
 from syncer.merge.neighbours import REWORK, Edit, can_follow
@@ -14,6 +13,7 @@ from syncer.merge.result import Part, assemble
 from syncer.merge.sentences import covering, merge_row, merge_sentences
 from syncer.merge.union import union
 from syncer.merge.versions import Versions
+from syncer.text import lines
 
 _CONTEXT = 30  # the lines around a blend in which a doubled name or number is looked for
 

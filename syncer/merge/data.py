@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from syncer.documents.data import Format, read_data
-from syncer.documents.data_tree import Node
-from syncer.documents.text import lines
+from syncer.formats.data import Format, read_data
+from syncer.formats.data_tree import Node
 from syncer.merge.blend import blend
 from syncer.merge.identity import name_of
 from syncer.merge.regions import narrowed
 from syncer.merge.result import Merged, assemble, one_sided
 from syncer.merge.tree import TreeMerge
 from syncer.merge.versions import Versions
+from syncer.text import lines
 
 _FIRST_INDENT = re.compile(r'^([ \t]+)["\[{]', re.MULTILINE)
 

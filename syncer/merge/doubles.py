@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from syncer.documents.diff import Hunk
-from syncer.documents.markdown import Rule
+from syncer.diff import Hunk
+from syncer.formats.markdown import Rule
 from syncer.merge.outline import BLANK, ITEM, Outline, Piece, marker
 from syncer.merge.versions import Versions
 

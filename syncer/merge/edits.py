@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from syncer.documents.diff import Hunk, hunks, unchanged, words
+from syncer.diff import Hunk, hunks, unchanged, words
 
 _SAME_LINE = 0.5  # from this share of words on, a line is an edit of another
 _REACH = 25  # how far from its expected place a line is looked for, which keeps the search linear

@@ -1,8 +1,8 @@
 """Choose the merge for a kind of file."""
 
-from syncer.documents.data import data_format
-from syncer.documents.markdown import front_matter_end, is_markdown
-from syncer.documents.text import lines
+from syncer.formats.data import data_format
+from syncer.formats.markdown import front_matter_end
+from syncer.formats.registry import is_markdown
 from syncer.merge.blend import blend
 from syncer.merge.data import merge_by_key, merge_data
 from syncer.merge.patterns import is_pattern_file, merge_patterns
@@ -11,6 +11,7 @@ from syncer.merge.regions import narrowed
 from syncer.merge.result import Merged, assemble
 from syncer.merge.union import containing
 from syncer.merge.versions import Versions
+from syncer.text import lines
 
 _RULE_FILES = (".cursorrules", ".clinerules", ".windsurfrules", ".goosehints")  # Markdown by another name
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from syncer.documents.diff import overlap, wording, words
+from syncer.diff import overlap, wording, words
 from syncer.merge.outline import indent, marker
 
 _SAME_RULE = 0.6

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 
-from syncer.documents.data_tree import Node
-from syncer.documents.diff import Hunk, hunks, unchanged, words
+from syncer.diff import Hunk, hunks, unchanged, words
+from syncer.formats.data_tree import Node
 from syncer.merge.edits import edits, likeness
 
 Entries = dict[int, Node]

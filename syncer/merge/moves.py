@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 
-from syncer.documents.diff import Hunk, words
+from syncer.diff import Hunk, words
 from syncer.merge.outline import Outline
 from syncer.merge.regions import applied
 from syncer.merge.versions import Versions

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from syncer.documents.diff import Hunk
+from syncer.diff import Hunk
 from syncer.merge.edits import is_deletion, is_insertion, is_one_line, is_rewrite
 from syncer.merge.guards import cell_count, shape
 from syncer.merge.outline import PARAGRAPH, WITHIN, Outline, Piece, marker

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from syncer.documents.blocks import project_lines
-from syncer.documents.markdown import Rule, rules
-from syncer.documents.text import lines
+from syncer.formats.blocks import project_lines
+from syncer.formats.markdown import Rule, rules
+from syncer.text import lines
 
 # A line belongs under the nearest earlier line of a lower rank. Headings rank by their level, from 1 to 6.
 PARAGRAPH = 7

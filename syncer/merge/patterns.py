@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import PurePosixPath
 
-from syncer.documents.text import lines
 from syncer.merge.order import interleave
 from syncer.merge.regions import Region
 from syncer.merge.result import Merged, Part, assemble
 from syncer.merge.versions import Versions
+from syncer.text import lines
 
 _Line = tuple[str, int]  # its text, and which of the lines with that text it is
 

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from syncer.documents.markdown import front_matter_end
-from syncer.documents.text import lines
+from syncer.formats.markdown import front_matter_end
 from syncer.merge.blend import blend
 from syncer.merge.data import merge_data
 from syncer.merge.doubles import doubles, is_same
@@ -13,6 +12,7 @@ from syncer.merge.regions import applied, narrowed
 from syncer.merge.result import Merged, assemble
 from syncer.merge.union import union
 from syncer.merge.versions import Versions
+from syncer.text import lines
 
 
 def merge_prose(name: str, base: str, ours: str, theirs: str) -> Merged:

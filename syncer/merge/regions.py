@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from syncer.documents.diff import Hunk, hunks
+from syncer.diff import Hunk, hunks
 from syncer.merge.result import Conflict, Part
 
 

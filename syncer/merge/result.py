@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from syncer.documents.text import lines
+from syncer.text import lines
 
 OURS_MARKER, MIDDLE_MARKER, THEIRS_MARKER = "<<<<<<< project\n", "=======\n", ">>>>>>> template\n"
 

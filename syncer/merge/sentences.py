@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from syncer.documents.diff import Hunk, hunks, words
+from syncer.diff import Hunk, hunks, words
 from syncer.merge.edits import edits, is_insertion, is_one_line, is_rewrite
 from syncer.merge.guards import cell_count, two_wordings
 from syncer.merge.outline import marker

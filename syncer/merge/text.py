@@ -2,9 +2,9 @@
 
 import re
 
-from syncer.documents.fences import fence_after
-from syncer.documents.text import lines
+from syncer.formats.fences import fence_after
 from syncer.merge.result import OURS_MARKER, Merged, one_sided
+from syncer.text import lines
 
 _MARKER = re.compile(r"(?:<{7}|>{7})(?: |\s*$)|={7}\s*$")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from syncer.documents.data_tree import Node
+from syncer.formats.data_tree import Node
 from syncer.merge.blend import blend
 from syncer.merge.guards import two_wordings
 from syncer.merge.identity import Entries, is_edit_of, numbered, sentences

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from syncer.documents.diff import words
+from syncer.diff import words
 from syncer.merge.guards import shape, two_wordings
 from syncer.merge.order import interleave
 from syncer.merge.outline import BLANK, ITEM, PARAGRAPH, WITHIN, Piece

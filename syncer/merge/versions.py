@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from syncer.documents.diff import Hunk, hunks, unchanged
+from syncer.diff import Hunk, hunks, unchanged
 from syncer.merge.outline import Outline, Piece
 from syncer.merge.regions import Region, narrowed, regions
 from syncer.merge.result import Merged, Part, assemble

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from syncer import cache
-from syncer.documents.text import decode, lines, why_not_text
-from syncer.documents.yaml_files import compose_yaml, load_yaml
 from syncer.errors import SyncError, without_credentials
+from syncer.formats.yaml_files import compose_yaml, load_yaml
+from syncer.text import decode, lines, why_not_text
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Literal
 
 from syncer import cache
 from syncer.disk import save
-from syncer.documents.text import decode, why_not_text
 from syncer.errors import SyncError
 from syncer.project.ledger_file import Content, Record, dump, parse
 from syncer.project.root import LEDGER_FILE
+from syncer.text import decode, why_not_text
 
 Tag = Literal["untagged", "shared", "project"]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from syncer.documents.text import lines
-from syncer.documents.yaml_files import compose_yaml
 from syncer.errors import SyncError
+from syncer.formats.yaml_files import compose_yaml
 from syncer.project.root import LEDGER_FILE
+from syncer.text import lines
 
 FORMAT = 1
 # A record's kind is the first of these keys that it has. Each kind lists the other keys that it needs.

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from syncer import disk
-from syncer.documents.history import CONTEXT_FILE, join_blocks, open_block
-from syncer.documents.text import Text
 from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE, join_blocks, open_block
 from syncer.protocols.repository import Repository
 from syncer.protocols.texts import as_text, read_text
+from syncer.text import Text
 
 _LOCK_SECONDS = 120
 

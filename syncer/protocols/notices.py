@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from syncer import limits
-from syncer.documents.history import CONTEXT_FILE, new_entry, read_history
 from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import seen
 from syncer.protocols.names import folded, one_line

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from syncer.disk import read_file
-from syncer.documents.text import Text, decode, why_not_text
 from syncer.errors import SyncError
+from syncer.text import Text, decode, why_not_text
 
 
 def as_text(data: bytes, name: str) -> Text:
@@ -25,7 +25,7 @@ def read_text(path: Path) -> Text | None:
 
 def refuse_hazards(text: str, name: str, *, paths: bool = True, already_sent: str = "") -> None:
     """Refuse secrets, absolute paths, hidden text and bytes that are not UTF-8, except in lines already sent."""
-    from syncer.documents import hazards
+    from syncer.hazards import scan as hazards
 
     sent = set(already_sent.split("\n"))
     fresh = "\n".join("" if line in sent else line for line in text.split("\n"))

@@ -9,10 +9,10 @@ from rapidfuzz.fuzz import ratio
 
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
-from syncer.documents.data import data_format
-from syncer.documents.markdown import front_matter_end, is_markdown
-from syncer.documents.text import decode_text
 from syncer.errors import SyncError
+from syncer.formats.data import data_format
+from syncer.formats.markdown import front_matter_end
+from syncer.formats.registry import is_markdown
 from syncer.project.answers import Answers
 from syncer.project.draft import Draft, walk
 from syncer.project.ledger import Ledger
@@ -26,6 +26,7 @@ from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, Settle, take, transact
+from syncer.text import decode_text
 from syncer.upstream.history import History, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render

@@ -9,11 +9,11 @@ from functools import cached_property
 from syncer.changes.change import Splice
 from syncer.changes.units import Document
 from syncer.changes.word_index import WordIndex
-from syncer.documents.diff import hunks, overlap, wording, words
-from syncer.documents.markdown import is_markdown
-from syncer.documents.text import decode_text, lines
+from syncer.diff import hunks, overlap, wording, words
+from syncer.formats.registry import is_markdown
 from syncer.sync.incoming import Incoming
 from syncer.sync.requests import lines_of_other_proposals
+from syncer.text import decode_text, lines
 
 # How alike an arriving rule must be to a proposed one: where it was proposed, and elsewhere.
 _ALIKE_IF_MERGED, _ALIKE_OTHERWISE = (0.25, 0.5), (0.4, 0.6)

@@ -6,7 +6,6 @@ from functools import cached_property
 from syncer.changes.change import Change
 from syncer.changes.renames import distinct_lines
 from syncer.disk import File
-from syncer.documents.text import decode, decode_text
 from syncer.project.answers import Answers, read_answers
 from syncer.project.draft import Draft
 from syncer.project.project import Project
@@ -15,6 +14,7 @@ from syncer.sync.base_version import base_version
 from syncer.sync.known_changes import KnownChanges
 from syncer.sync.options import Options
 from syncer.sync.places import find_places
+from syncer.text import decode, decode_text
 from syncer.upstream.history import distance
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
 from syncer.upstream.mirror import Mirror

@@ -8,8 +8,8 @@ from dataclasses import replace
 from syncer.changes.change import Change
 from syncer.changes.find import find_changes
 from syncer.changes.word_index import WordIndex
+from syncer.diff import similarity, words
 from syncer.disk import File
-from syncer.documents.diff import similarity, words
 from syncer.errors import without_credentials
 from syncer.project.answers import updated_answers
 from syncer.project.draft import Draft

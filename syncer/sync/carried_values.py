@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from syncer.documents.diff import hunks, similarity
-from syncer.documents.text import decode, lines
+from syncer.diff import hunks, similarity
 from syncer.sync.baseline import Baseline, Values
+from syncer.text import decode, lines
 from syncer.upstream.holes import HoledLine, is_secret
 from syncer.upstream.recipe import Render
 

@@ -1,10 +1,10 @@
 """A deleted file stays deleted, but its required blocks must not go with it."""
 
 from syncer.disk import File
-from syncer.documents.blocks import required_blocks
-from syncer.documents.text import decode_text, lines
+from syncer.formats.blocks import required_blocks
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
+from syncer.text import decode_text, lines
 
 
 def required_again(incoming: Incoming, path: str) -> Outcome | None:

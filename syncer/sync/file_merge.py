@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from syncer.disk import File
-from syncer.documents.blocks import required_blocks
-from syncer.documents.text import Text, decode, why_not_text
+from syncer.formats.blocks import required_blocks
 from syncer.merge.result import Merged
 from syncer.merge.text import merge_text, merge_unrelated
 from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
+from syncer.text import Text, decode, why_not_text
 
 _SAVE_AS_UTF8 = "to merge it: `wf-sync undo`, save it as UTF-8, and pull again"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from syncer.documents.text import decode_text, why_not_text
 from syncer.errors import SyncError
 from syncer.merge.text import marker_lines
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
+from syncer.text import decode_text, why_not_text
 
 _SHOWN = 5
 
@@ -34,7 +34,7 @@ def refuse_unresolved_conflicts(baseline: Baseline) -> None:
 
 
 def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
-    from syncer.documents.hazards import hidden_text
+    from syncer.hazards.scan import hidden_text
 
     found = []
     for outcome in outcomes:

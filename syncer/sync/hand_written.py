@@ -1,9 +1,9 @@
 """Join a hand-written document and the template's."""
 
+from syncer.diff import words
 from syncer.disk import File
-from syncer.documents.diff import words
-from syncer.documents.markdown import Rule, front_matter_end, rules
-from syncer.documents.text import decode, lines
+from syncer.formats.markdown import Rule, front_matter_end, rules
+from syncer.text import decode, lines
 
 _FEWEST_WORDS = 3
 

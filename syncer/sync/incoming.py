@@ -6,11 +6,11 @@ from functools import cached_property
 
 from syncer.changes.renames import match_renames
 from syncer.disk import File
-from syncer.documents.text import decode
 from syncer.errors import SyncError
 from syncer.sync.baseline import Baseline, filled
 from syncer.sync.carried_values import carried_values
 from syncer.sync.options import Options
+from syncer.text import decode
 from syncer.upstream.holes import values_from
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render, render_asking, render_real

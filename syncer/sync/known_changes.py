@@ -9,7 +9,7 @@ from syncer.changes.change import Change, Splice
 from syncer.changes.find import find_changes
 from syncer.changes.json_text import indented_like
 from syncer.disk import File
-from syncer.documents.text import decode, lines
+from syncer.text import decode, lines
 
 _Counted = tuple[int, int, int, int, int | None, int | None]  # a splice, with counts in place of its lines
 _Outline = list[tuple[Change, list[_Counted]]]

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from syncer.diff import unified
 from syncer.disk import File
-from syncer.documents.diff import unified
-from syncer.documents.text import Text, readable, why_not_text
+from syncer.text import Text, readable, why_not_text
 
 if TYPE_CHECKING:
     from syncer.merge.result import Merged

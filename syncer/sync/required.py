@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from syncer.changes.change import Change
-from syncer.documents.blocks import RequiredBlock, required_blocks
-from syncer.documents.diff import hunks
-from syncer.documents.text import lines
+from syncer.diff import hunks
+from syncer.formats.blocks import RequiredBlock, required_blocks
+from syncer.text import lines
 
 
 def _content(all_lines: list[str], block: RequiredBlock) -> str:

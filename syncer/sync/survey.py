@@ -8,13 +8,13 @@ from typing import Literal
 
 from syncer.changes.change import Change
 from syncer.changes.find import ID_LENGTH, ids_of_parts
-from syncer.documents.text import decode_text
 from syncer.errors import SyncError
 from syncer.project.ledger import Ledger, Proposal, Tag, Tagged
 from syncer.project.root import LEDGER_FILE
 from syncer.sync.baseline import Baseline
 from syncer.sync.new_files import new_files
 from syncer.sync.required import altered_blocks
+from syncer.text import decode_text
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syncer.changes.suggest import Suggestion, suggest
-from syncer.documents.text import decode_text
 from syncer.errors import SyncError
 from syncer.project.draft import inside, parents
 from syncer.project.ledger import Ledger, Tag, Tagged
@@ -18,6 +17,7 @@ from syncer.sync.identity import own_names
 from syncer.sync.options import Options
 from syncer.sync.requests import still_open
 from syncer.sync.survey import Tracked, pattern, survey
+from syncer.text import decode_text
 
 _SHORTEST_ID = 4
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from syncer.diff import hunks
 from syncer.disk import File, read_file
-from syncer.documents.data import data_format
-from syncer.documents.diff import hunks
-from syncer.documents.text import decode_text, lines
+from syncer.formats.data import data_format
 from syncer.git import Git
+from syncer.text import decode_text, lines
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render

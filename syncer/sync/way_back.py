@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from syncer.changes.change import Splice, apply_changes, reworded
 from syncer.changes.json_text import indented_like
 from syncer.changes.renames import match_renames
-from syncer.documents.diff import words
-from syncer.documents.markdown import is_markdown
-from syncer.documents.text import decode, decode_text, lines
+from syncer.diff import words
+from syncer.formats.registry import is_markdown
 from syncer.sync.arrivals import Arrival, Arrivals, Sent
 from syncer.sync.file_merge import Instead
 from syncer.sync.incoming import Incoming
 from syncer.sync.requests import landed_lines, merges_in, still_open
+from syncer.text import decode, decode_text, lines
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
 _MARKER = re.compile(r"\s*(?:[-*+] |\d+[.)] )?")

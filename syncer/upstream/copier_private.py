@@ -1,7 +1,7 @@
 """Copier's own renderer, aimed at memory. The only module that imports Copier, and it uses Copier's internals.
 
 The public API clones for every render, has no migrations, and always reports the operation as `copy`.
-tests/test_copier_contract.py fails when what we rely on changes.
+tests/upstream/test_copier_contract.py fails when what we rely on changes.
 """
 
 import os
@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from syncer.disk import File, write_file
-from syncer.documents.yaml_files import refuse_oversized
 from syncer.errors import SyncError, without_credentials
+from syncer.formats.yaml_files import refuse_oversized
 from syncer.upstream.deferred import prompting_deferred
 from syncer.upstream.foreign_code import reporting, stdout_to_stderr
 from syncer.upstream.holes import stand_in

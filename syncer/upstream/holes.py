@@ -8,8 +8,8 @@ import re
 import time
 from dataclasses import dataclass
 
-from syncer.documents.diff import hunks
-from syncer.documents.text import lines
+from syncer.diff import hunks
+from syncer.text import lines
 
 STAND_IN = "wfsyncsecret"
 _NUMBER_STAND_IN = 7_319_000

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from syncer import cache
 from syncer.disk import File, digest, read_file
-from syncer.documents.text import decode_text
 from syncer.errors import without_credentials
+from syncer.text import decode_text
 from syncer.upstream.holes import at_another_time, find_holes
 from syncer.upstream.mirror import Checkout, Mirror
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render

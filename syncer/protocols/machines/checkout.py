@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from syncer.documents.history import CONTEXT_FILE
 from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE
 from syncer.protocols import context_file
 from syncer.protocols.machines.context_merge import Merged, merge_context
 from syncer.protocols.repository import Repository

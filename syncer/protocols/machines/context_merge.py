@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from syncer.documents.history import Entry, heading_indexes, join_blocks, read_history
-from syncer.documents.text import lines
+from syncer.formats.history import Entry, heading_indexes, join_blocks, read_history
+from syncer.text import lines
 
 Key = tuple[str, int]  # a text, and how many times it has occurred so far
 _TWO_VERSIONS = "> Two machines rewrote this at once. Merge the two versions, then delete the three quoted lines.\n"

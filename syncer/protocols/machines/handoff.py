@@ -9,9 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from syncer import disk
-from syncer.documents.history import CONTEXT_FILE, Entry, new_entry, read_history
-from syncer.documents.text import Text
 from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE, Entry, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import Merged, merge_context
@@ -20,6 +19,7 @@ from syncer.protocols.names import one_line
 from syncer.protocols.repository import Repository, contains
 from syncer.protocols.store import now
 from syncer.protocols.texts import refuse_hazards
+from syncer.text import Text
 
 TRAILER = "Handoff-Entry"
 Consent = Callable[[str, list[str]], bool]  # may these commits go to that branch?

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from syncer import disk
-from syncer.documents.history import CONTEXT_FILE, Entry, format_stamp, read_history
 from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE, Entry, format_stamp, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import merge_context

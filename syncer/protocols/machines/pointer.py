@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from syncer import limits
-from syncer.documents.history import find_time
 from syncer.errors import SyncError
+from syncer.formats.history import find_time
 
 POINTER_CHARACTERS = 100_000
 _PLACE = re.compile(r"(?<![^\s\"'`(:：])([^\s/\"'`(:：]+)/([^\s`:：]+)@([0-9a-fA-F]{7,64})\b")

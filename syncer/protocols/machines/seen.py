@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from syncer import disk
-from syncer.documents.history import Entry, read_history
+from syncer.formats.history import Entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.repository import open_repository
 from syncer.protocols.store import FORMAT, refuse_newer_format

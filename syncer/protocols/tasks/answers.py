@@ -60,7 +60,7 @@ def judge(status: int, stdout: str, stderr: str) -> Answer:
 
 
 def _detail(line: str) -> str:
-    from syncer.documents.hazards import secrets
+    from syncer.hazards.scan import secrets
 
     return "" if secrets(line) else f" ({line[:_SHOWN]})"
 

@@ -13,8 +13,8 @@ from threading import Event
 from typing import IO
 
 from syncer import limits
-from syncer.documents.text import readable
 from syncer.protocols.tasks.answers import Answer, judge
+from syncer.text import readable
 
 
 def ask(command: list[str], prompt: str, folder: Path, seconds: float, interrupted: Event) -> Answer:

@@ -48,7 +48,7 @@ def _words(cli: str, command: object) -> list[str]:
 
 
 def load_settings() -> Settings:
-    from syncer.documents.yaml_files import load_yaml
+    from syncer.formats.yaml_files import load_yaml
 
     path = settings_path()
     stored = (load_yaml(as_text(path.read_bytes(), str(path)).body, str(path)) if path.is_file() else None) or {}

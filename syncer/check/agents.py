@@ -1,0 +1,84 @@
+"""Instructions that are in the repository, and that an agent will never load."""
+
+import posixpath
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from syncer.check.finding import Finding, Fixable, editing
+from syncer.check.folder import Document, Folder
+from syncer.check.links import with_imports
+from syncer.formats.blocks import required_blocks
+
+CODEX_FILES = ("AGENTS.override.md", "AGENTS.md")  # in a folder, Codex reads the first that it finds
+_CODEX_BYTES = 32 * 1024
+
+
+def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Finding]:
+    """Codex joins one file a folder, from the repository's top down to where it runs, and cuts the tail."""
+    cap = _codex_cap(folder)
+    for path in documents:
+        own = folder.root / path
+        if own.name not in CODEX_FILES or own != _codex_file(own.parent):
+            continue
+        above = (_codex_file(parent) for parent in own.parent.parents if parent.is_relative_to(folder.top))
+        room, data = cap - sum(file.stat().st_size for file in above if file), folder.data(path)
+        if 0 <= room < len(data):
+            message = (
+                f"Codex reads {cap:,} bytes of instructions, and drops the {len(data) - room:,} from here on. "
+                "Move details to a document that this one links to."
+            )
+            yield Finding("codex-size", path, data.count(b"\n", 0, room) + 1, message)
+
+
+def _codex_file(folder: Path) -> Path | None:
+    return next((folder / name for name in CODEX_FILES if (folder / name).is_file()), None)
+
+
+def _codex_cap(folder: Folder) -> int:
+    with suppress(ValueError, KeyError, TypeError):
+        return int(tomllib.loads(folder.data(".codex/config.toml").decode("utf-8-sig"))["project_doc_max_bytes"])
+    return _CODEX_BYTES
+
+
+def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Mapping[str, str]) -> Iterator[Finding]:
+    """Claude Code reads an AGENTS.md only where it finds no CLAUDE.md."""
+    for path in documents:
+        here, name = posixpath.split(path)
+        beside = [posixpath.join(here, claude) for claude in ("CLAUDE.md", ".claude/CLAUDE.md")]
+        hiding = list(filter(folder.document, beside)) if name == "AGENTS.md" else []
+        if not hiding or not (agents := folder.document(path)):
+            continue
+        if line := _first_unread(agents, with_imports(folder, hiding), shipped.get(path, "")):
+            importing = "@" + posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
+            message = (
+                f"This file hides {path} from Claude Code, which never sees its line {line}. "
+                f"Move those rules here, or add the line `{importing}`."
+            )
+            yield Fixable("hidden-agents", hiding[0], 1, message, editing(hiding[0], partial(_append, importing)))
+
+
+def _append(line: str, body: str) -> str:
+    return f"{body}\n{line}\n" if body else f"{line}\n"
+
+
+def _first_unread(agents: Document, loaded: list[Document], shipped: str) -> int | None:
+    """The line of the first rule that Claude Code does not get. A file that only leads to CLAUDE.md has none."""
+    read = {_words(document.text_of(rule)) for document in loaded for rule in document.rules}
+    leads_there = "CLAUDE.md" in agents.body
+    repeated = {at for block in required_blocks(agents.body) for at in range(block.start, block.end)}
+    signpost = {line.strip() for line in shipped.split("\n")}
+    for rule in agents.rules:
+        words = _words(agents.text_of(rule))
+        if words in read or rule.kind in ("heading", "html", "code", "other"):
+            continue
+        is_shipped = signpost.issuperset(line.strip() for line in agents.lines[rule.start : rule.end])
+        if not (leads_there and ("CLAUDE.md" in words or rule.start in repeated or is_shipped)):
+            return rule.start + 1
+    return None
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split())

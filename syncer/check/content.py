@@ -1,0 +1,74 @@
+"""What a file must not hold."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from syncer.check.finding import Finding, Fixable, editing
+from syncer.check.folder import Document
+from syncer.formats.history import CONTEXT_FILE, read_history
+from syncer.hazards import scan as hazards
+from syncer.merge.text import marker_lines
+from syncer.text import lines
+
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_CLOCK_HEADING = re.compile(r"#{2,3} ?[\[【]([^\]】]{0,30}\d:\d\d[^\]】]{0,20})[\]】]")
+_SPELLS_A_MESSAGE = re.compile("[\U000e0020-\U000e007e]")
+
+
+def conflict_markers(path: str, body: str) -> Iterator[Finding]:
+    for line in marker_lines(body):
+        yield Finding("conflict-marker", path, line, "Unresolved conflict. Settle it and remove the markers.")
+
+
+def secrets(path: str, body: str) -> Iterator[Finding]:
+    for hazard in hazards.secrets(body):
+        advice = "Say where it is kept instead, and replace it if it was ever pushed."
+        yield Finding("secret", path, hazard.line, f"This line holds {hazard.what}. {advice}")
+
+
+def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
+    """A code block may show an invisible character, but not a message spelled in them."""
+    whole, outside_code = lines(body), lines(prose)
+    for hazard in hazards.hidden_text(body):
+        if outside_code[hazard.line - 1] != "\n" or _SPELLS_A_MESSAGE.search(whole[hazard.line - 1]):
+            message = f"This line holds {hazard.what}, which an agent reads and a reviewer cannot see. Retype it."
+            yield Finding("hidden-unicode", path, hazard.line, message)
+
+
+def in_document(document: Document, root: Path) -> Iterator[Finding]:
+    yield from secrets(document.path, document.body)
+    yield from hidden_text(document.path, document.body, document.prose)
+    yield from _absolute_paths(document, root)
+    if stray := _NOT_UTF8.search(document.body):
+        line = document.body.count("\n", 0, stray.start()) + 1
+        yield Finding("unreadable", document.path, line, "This line is not UTF-8. Save the file as UTF-8.")
+    if document.path.rpartition("/")[2].lower() == CONTEXT_FILE:
+        yield from _timestamps(document)
+
+
+def _timestamps(document: Document) -> Iterator[Finding]:
+    entries = {entry.line: entry for entry in read_history(document.prose).entries}
+    yearless = ((line, _CLOCK_HEADING.match(text)) for line, text in enumerate(lines(document.markup), 1))
+    faults = {line: (found[1], False) for line, found in yearless if found and line not in entries}
+    faults |= {line: (entry.stamp, bool(entry.time)) for line, entry in entries.items() if not entry.has_offset}
+    for line, (stamp, is_date) in faults.items():
+        fault = "has no UTC offset" if is_date else "is no year-first date with a UTC offset"
+        message = f"The timestamp [{stamp}] {fault}. Write it like [2026-08-25 14:30 +08:00]."
+        yield Finding("timestamp", document.path, line, message)
+
+
+def _absolute_paths(document: Document, root: Path) -> Iterator[Finding]:
+    # A link's target counts from its document, so it is left to a person.
+    in_project = re.compile(rf"(?<![\w./\\:~-])(?<!\]\(){re.escape(root.as_posix())}/(?=[\w.])")
+    found = hazards.absolute_paths(document.prose)
+    relative = {
+        line: in_project.sub("", line)
+        for line in (document.lines[hazard.line - 1] for hazard in found)
+        if in_project.search(line)
+    }
+    mend = editing(document.path, lambda body: "".join(relative.get(line, line) for line in lines(body)))
+    message = "An absolute path does not exist on other machines. Write it relative to the project."
+    for hazard in found:
+        facts = "absolute-path", document.path, hazard.line, message
+        yield Fixable(*facts, mend) if document.lines[hazard.line - 1] in relative else Finding(*facts)

@@ -1,0 +1,59 @@
+"""Which rule looks at which file."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+
+from syncer.check import agents, content, endings
+from syncer.check.finding import Finding
+from syncer.check.folder import Folder
+from syncer.check.links import Links, with_imports
+from syncer.formats.history import CONTEXT_FILE
+from syncer.formats.registry import is_markdown
+from syncer.limits import LimitError
+from syncer.project.listing import AGENT_FOLDERS, WELL_KNOWN
+from syncer.text import decode_text
+
+_INSTRUCTIONS = ("CLAUDE.md", "GEMINI.md", *agents.CODEX_FILES)
+
+
+def workflow_documents(folder: Folder, managed: Collection[str], own: Collection[str]) -> list[str]:
+    """The template's Markdown, and those of the project's `own` files that agents are told to read."""
+    found = [*WELL_KNOWN, *filter(is_markdown, managed)]
+    found += [path for path in own if path.startswith(AGENT_FOLDERS) or posixpath.basename(path) in _INSTRUCTIONS]
+    return sorted(filter(folder.place, set(found)))
+
+
+def check_files(
+    folder: Folder, named: list[str], managed: Collection[str], shipped: Mapping[str, str]
+) -> Iterator[Finding]:
+    """`named` are the workflow documents, `managed` the template's files, and `shipped` its own text of some."""
+    documents = with_imports(folder, named)
+    paths = sorted(document.path for document in documents)
+    yield from (Finding("unreadable", path, 1, reason) for path, reason in list(folder.unreadable.items()))
+    links = Links(folder)
+    for document in documents:
+        yield from endings.crlf(document.path, folder.data(document.path))
+        yield from content.conflict_markers(document.path, document.body)
+        yield from content.in_document(document, folder.root)
+        yield from links.broken_links(document)
+        yield from links.broken_imports(document) if document.path != CONTEXT_FILE else ()
+    for path in {place for place in map(folder.place, managed) if place} - {*paths, *folder.unreadable}:
+        yield from _other_file(path, folder.data(path))
+    if paths:
+        yield from endings.lf_pin(folder, paths, shipped.get(endings.ATTRIBUTES_FILE, ""))
+    yield from agents.past_codex_cap(folder, named)
+    yield from agents.hidden_agents_files(folder, named, shipped)
+
+
+def _other_file(path: str, data: bytes) -> Iterator[Finding]:
+    try:
+        text = decode_text(data, path)
+    except LimitError as error:
+        yield Finding("unreadable", path, 1, str(error))
+        return
+    if text:
+        yield from endings.crlf(path, data)
+        yield from content.conflict_markers(path, text.body)
+    if text and path.startswith(AGENT_FOLDERS):
+        yield from content.secrets(path, text.body)
+        yield from content.hidden_text(path, text.body, text.body)

@@ -1,0 +1,1 @@
+"""Markdown, data, patterns and plain text, each read as a document of rules."""

@@ -1,0 +1,74 @@
+"""Where each key and item of a YAML text stands."""
+
+import re
+from itertools import pairwise
+
+from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode
+
+from syncer.formats.data_tree import Span, UnreadableError
+from syncer.formats.yaml_files import YamlError, compose_yaml
+
+_BLANK = re.compile(r"(?:[\s,]|#[^\n]*|(?<=\n)(?:---(?=\s)|%[^\n]*))*+")
+_OPENING = re.compile(r"[ \t]*[:-]?(?:[ \t]+[&!]\S*)*")  # a colon or dash, then any anchor and tag
+_ALIAS = re.compile(r"\*[^\s,\]}]+")
+_NEXT_DOCUMENT = re.compile(r"\n---(?=\s)")
+
+
+def yaml_spans(text: str, name: str) -> list[Span]:
+    """A span for each document in the text, which starts with a line break."""
+    starts = sorted({0, *(match.start() for match in _NEXT_DOCUMENT.finditer(text)), len(text) - 1})
+    documents: list[Span] = []
+    for start, end in pairwise(starts):
+        try:
+            root = compose_yaml(text[start : end + 1], name)
+        except YamlError as error:
+            raise UnreadableError from error
+        if root is not None and root.start_mark.index < root.end_mark.index:
+            documents.append(_Walk(text, start).document(root, str(len(documents))))
+    return documents
+
+
+class _Walk:
+    def __init__(self, text: str, offset: int) -> None:
+        self.text, self.offset = text, offset
+
+    def document(self, root: Node, key: str) -> Span:
+        is_block = isinstance(root, CollectionNode) and not root.flow_style
+        # The comments above the first key are the mapping's, so that they keep their place among its keys.
+        start = self.offset if is_block else self._skip(_BLANK, self.offset)
+        return self._entry(root, key, start, start)
+
+    def _entry(self, node: Node, key: str | None, start: int, inner: int) -> Span:
+        first, last = node.start_mark.index + self.offset, node.end_mark.index + self.offset
+        if first < start:  # an alias: the node is its anchor's
+            at = self._skip(_BLANK, inner)
+            end = self._skip(_ALIAS, at)
+            return Span("value", start, end, key, f"!{self.text[at:end]}")
+        if isinstance(node, ScalarNode):
+            end = start + len(self.text[start:last].rstrip()) if first < last else inner
+            value = node.value if str(node.tag).endswith(":str") else f"!{node.value} {node.tag}"
+            return Span("value", start, end, key, value)
+        span = Span("map" if isinstance(node, MappingNode) else "list", start, last, key, inner=inner)
+        if getattr(node, "flow_style", False):
+            span.bracketed = True
+            span.inner = self.text.index("{" if span.kind == "map" else "[", first, last) + 1
+        at = span.inner
+        for child in node.value:
+            span.children.append(self._child(span, child, self._skip(_BLANK, at)))
+            at = span.children[-1].end
+        if not span.bracketed:
+            span.end = self.text.index("\n", at)
+        return span
+
+    def _child(self, parent: Span, child: Node | tuple[Node, Node], start: int) -> Span:
+        if not isinstance(child, tuple):
+            return self._entry(child, None, start, start if parent.bracketed else self._skip(_OPENING, start))
+        key, value = child
+        if not isinstance(key, ScalarNode) or key.start_mark.index + self.offset != start:
+            raise UnreadableError
+        return self._entry(value, key.value, start, self._skip(_OPENING, key.end_mark.index + self.offset))
+
+    def _skip(self, pattern: re.Pattern[str], at: int) -> int:
+        if not (match := pattern.match(self.text, at)):
+            raise UnreadableError
+        return match.end()

@@ -1,0 +1,88 @@
+"""Install and uninstall: one plan, shown or applied."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from syncer.disk import cache_folder
+from syncer.install.block import GlobalFile
+from syncer.install.record import Record, load_record
+from syncer.install.skills import SkillFolders
+from syncer.install.source import Source, read_source
+from syncer.install.step import Step
+from syncer.project.lock import holding
+from syncer.sync.options import Options
+
+
+@dataclass(frozen=True)
+class Installation:
+    template: str
+    steps: list[Step]
+
+
+def install(start: Path, options: Options, *, dry_run: bool) -> Installation:
+    source = read_source(start, options, load_record())
+    return Installation(source.name, _bring_about(source, dry_run))
+
+
+def uninstall(*, dry_run: bool) -> Installation:
+    return Installation("", [step for step in _bring_about(Source(), dry_run) if step.action != "unchanged"])
+
+
+def _bring_about(source: Source, dry_run: bool) -> list[Step]:
+    with holding(cache_folder() / "install.lock", "the global files", patience=15):
+        record = replace(load_record(), template=source.template, ref=source.ref, project=source.project)
+        record.data = source.data
+        steps = [*_blocks(source.rules, record), *SkillFolders(record).steps(source.skills, _skill_folders(record))]
+        if dry_run:
+            return steps
+        try:
+            return list(map(_applied, steps))
+        finally:
+            record.save()
+
+
+def _applied(step: Step) -> Step:
+    """One CLI's read-only folder does not keep the rules from the others."""
+    try:
+        step.apply()
+    except OSError as error:
+        return Step(step.path, "kept", f"cannot be written: {error.strerror}")
+    return step
+
+
+def _blocks(rules: str, record: Record) -> Iterator[Step]:
+    """Files of an earlier run, under another CLAUDE_CONFIG_DIR say, stay up to date while they keep their block."""
+    current = _distinct(_instruction_files())
+    for path in _distinct([*current, *map(Path, record.blocks)]):
+        try:
+            file = GlobalFile(path, record)
+        except OSError as error:
+            yield Step(path, "kept", f"cannot be read: {error.strerror}")
+            continue
+        yield file.install(rules) if rules and (path in current or file.has_block) else file.uninstall()
+
+
+def _home_of(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def _instruction_files() -> Iterator[Path]:
+    yield _home_of("CLAUDE_CONFIG_DIR", ".claude") / "CLAUDE.md"
+    codex = _home_of("CODEX_HOME", ".codex")
+    yield codex / "AGENTS.md"
+    if (override := codex / "AGENTS.override.md").is_file() and override.stat().st_size:  # Codex reads it instead
+        yield override
+    yield Path.home() / ".gemini" / "GEMINI.md"
+
+
+def _skill_folders(record: Record) -> list[Path]:
+    homes = [_home_of("CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".agents", Path.home() / ".gemini"]
+    earlier = [place.parent for place in map(Path, record.links) if os.path.lexists(place)]
+    return _distinct([*(home / "skills" for home in homes), *earlier])
+
+
+def _distinct(paths: Iterable[Path]) -> list[Path]:
+    """Where they lead, each place once: a link into the user's dotfiles stays a link."""
+    return list(dict.fromkeys(Path(os.path.realpath(path)) for path in paths))

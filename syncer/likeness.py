@@ -1,0 +1,110 @@
+"""How alike two wordings are: the one measure, the one index, and every threshold.
+
+Likeness may rank, group, pair an edit with its original, or turn a merge into a conflict. It never removes or sends.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+REPLACED_IN_PLACE = 0.25  # one rule stands where another stood, and is taken for its rewording
+EDITED = 0.5  # among several rules that came and went at one place, this one is an edit of that
+EDITED_AND_MOVED = 0.75  # the same for a rule that stands elsewhere
+SAME_SUBJECT = 0.6  # two new rules may be two wordings of one
+SAME_SUBJECT_NAMED_APART = 0.8  # rows and terms that name different things share much of their wording anyway
+NEARLY_THE_SAME = 0.7  # worth showing together, or calling a small fix
+CONTAINED = 0.7  # the share of one wording that another must have to hold it
+
+_RARE_WORDS, _MOST_PER_WORD, _CANDIDATES = 8, 50, 12  # these bound the work of one look-up
+_COMPARED_WORDS = 2_000
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
+_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
+_CODE_OR_STOP = re.compile(
+    r"`[^`]*+`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>[.!?][*_\")]*+(?=\s+[^\sa-z])|;(?=\s)|[。！？；][*_”）]*+)"
+)
+_NEGATION = re.compile(
+    r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b|禁止|避免|不要|不得|[不别勿]"
+)
+_REVERSAL = re.compile(r"(?i)\b(?:after|disable|deny|exclude|optional|unless|skip)|后")
+_MODALITY = re.compile(r"(?i)\b(?:always|do|must|should|may|only)\b|必须|总是|永远|可以|要|\d+")
+
+
+def words(text: str) -> list[str]:
+    """In lower case, without punctuation. Each Chinese character is one."""
+    return _WORD.findall(text.casefold())
+
+
+def sentences(text: str) -> list[str]:
+    """Each with the space before it, so that together they are the text."""
+    stops = [match.end() for match in _CODE_OR_STOP.finditer(text) if match["stop"]]
+    return [text[start:end] for start, end in pairwise(sorted({0, *stops, len(text)}))]
+
+
+@lru_cache(maxsize=20_000)
+def _pieces(text: str) -> frozenset[str]:
+    """Each word's letters in threes, so that endings matter little, and Chinese characters in twos."""
+    found = words(text)[:_COMPARED_WORDS]
+    pairs = (one + two for one, two in pairwise(found) if len(one + two) == 2)
+    return frozenset([*(f" {word} "[at : at + 3] for word in set(found) for at in range(len(word))), *pairs])
+
+
+def similarity(one: str, other: str) -> float:
+    """From 0 to 1, whatever the word order and letter case."""
+    if one == other:
+        return 1.0
+    first, second = _pieces(one), _pieces(other)
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
+def share_of(part: str, whole: str) -> float:
+    """From 0 to 1, how much of `part` is in `whole`."""
+    return len(_pieces(part) & _pieces(whole)) / (len(_pieces(part)) or 1)
+
+
+def is_negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def stance(text: str) -> tuple[int, frozenset[str]]:
+    """What turns a rule into another, however alike the rest is: negations, opposites and numbers."""
+    return len(_NEGATION.findall(text)), frozenset([*_REVERSAL.findall(text.lower()), *re.findall(r"\d+", text)])
+
+
+def same_subject(one: str, other: str, threshold: float = SAME_SUBJECT) -> bool:
+    """Whether two rules seem to speak of one thing, be it to say the opposite."""
+    subjects = [set(words(_MODALITY.sub(" ", _NEGATION.sub(" ", text)))) for text in (one, other)]
+    return subjects[0] == subjects[1] or similarity(one, other) >= threshold
+
+
+class Index(Generic[T]):
+    """Finds the texts that may be like a given one, without comparing it with all of them."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]] = ()) -> None:
+        self._entries: list[tuple[str, T]] = []
+        self._holders: defaultdict[str, list[int]] = defaultdict(list)
+        for text, item in entries:
+            self.add(text, item)
+
+    def add(self, text: str, item: T) -> None:
+        for term in _terms(text):
+            self._holders[term].append(len(self._entries))
+        self._entries.append((text, item))
+
+    def nearest(self, text: str) -> list[tuple[float, T]]:
+        """The few that share most of its rarest words, each with its similarity, the most alike first."""
+        rare = sorted(filter(None, map(self._holders.get, _terms(text))), key=len)[:_RARE_WORDS]
+        votes = Counter(number for holders in rare for number in holders[:_MOST_PER_WORD])
+        found = (self._entries[number] for number, _ in votes.most_common(_CANDIDATES))
+        return sorted(((similarity(text, other), item) for other, item in found), key=lambda hit: -hit[0])
+
+
+def _terms(text: str) -> dict[str, None]:
+    """Pairs of words stay rare where every single word is common."""
+    found = words(text)[:_COMPARED_WORDS]
+    return dict.fromkeys([*found, *map(" ".join, pairwise(found))])

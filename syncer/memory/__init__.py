@@ -1,1 +1,0 @@
-"""Getting the rules read: recall, hooks, check and install."""

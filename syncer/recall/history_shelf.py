@@ -1,0 +1,76 @@
+"""What context.md once said: the lines that a commit, or an edit since the last one, overwrote."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from syncer import cache
+from syncer.formats.history import CONTEXT_FILE
+from syncer.git import Git
+from syncer.recall.passages import Passage, Place, passages
+from syncer.recall.shelf import Origin
+from syncer.stamps import stamp
+from syncer.text import decode, lines
+
+UNCOMMITTED = "uncommitted"
+_PATCH = ("--unified=0", "--inter-hunk-context=0", "--full-index", "--no-color", "--no-ext-diff", "--no-textconv")
+_LOG = ("-c", "log.follow=false", "log", "--no-show-signature")
+_OLD_BLOB = re.compile(r"(?m)^index (\w+)\.\.")
+_HUNK = re.compile(r"(?m)^@@ -(\d+)[^\n]*\n")
+_COMMITS_A_CALL = 100
+
+
+class Overwritten:
+    origin: Origin = "history"
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._git = Git(root, {"GIT_ALLOW_PROTOCOL": "none"})  # a partial clone would fetch the old versions
+        self._commits: list[str] = []
+        self._patches: dict[str, str] = {}
+
+    def stamps(self) -> dict[str, str]:
+        head = self._git.maybe("rev-parse", "--quiet", "--verify", "HEAD")
+        if not head:
+            return {}
+        self._commits = cache.remember("context-commits", (str(self._root), head), self._list_commits)
+        edited = f"{self._commits[:1]} {stamp(str(self._root / CONTEXT_FILE))}"
+        return {UNCOMMITTED: edited} | dict.fromkeys(self._commits, "committed") if self._commits else {}
+
+    def _list_commits(self) -> list[str]:
+        return (self._git.maybe(*_LOG, "--format=%H", "--", CONTEXT_FILE) or "").split()
+
+    def passages(self, name: str) -> list[Passage]:
+        patch = self._patch(name)
+        blob = _OLD_BLOB.search(patch)
+        return [
+            replace(one, place=Place(CONTEXT_FILE, first + one.place.start, first + one.place.end, blob=blob[1]))
+            for first, text in _removed(patch)
+            for one in passages(CONTEXT_FILE, text)
+            if blob
+        ]
+
+    def lines(self, name: str, place: Place) -> list[str]:
+        return lines(decode(self._git.blobs([place.blob])[0] or b"", CONTEXT_FILE).body)
+
+    def _patch(self, name: str) -> str:
+        if name == UNCOMMITTED:  # plumbing, which never refreshes git's index
+            return self._git.maybe("diff-index", *_PATCH, "HEAD", "--", CONTEXT_FILE) or ""
+        if name not in self._patches:
+            first = self._commits.index(name)
+            batch = self._commits[first : first + _COMMITS_A_CALL]
+            command = (*_LOG, "--no-walk", "--diff-merges=first-parent", "--format=%x00%H", *_PATCH, *batch)
+            shown = (self._git.maybe(*command, "--", CONTEXT_FILE) or "").split("\0")
+            self._patches = dict.fromkeys(batch, "") | dict(patch.partition("\n")[::2] for patch in shown)
+        return self._patches[name]
+
+
+def _removed(patch: str) -> Iterator[tuple[int, str]]:
+    """Each run of removed lines with its first line's index. Lines that were added again are left blank."""
+    added = {line[1:].strip() for line in lines(patch) if line.startswith("+")}
+    _, *parts = _HUNK.split(patch)
+    for first, hunk in zip(parts[::2], parts[1::2], strict=True):
+        gone = [line[1:].rstrip() for line in lines(hunk) if line.startswith("-")]
+        if (text := "".join("\n" if line.strip() in added else f"{line}\n" for line in gone)).strip():
+            yield int(first) - 1, text

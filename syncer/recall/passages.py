@@ -1,0 +1,104 @@
+"""A document cut into the passages that a search can return."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from syncer.formats.markdown import Rule, rules
+from syncer.text import lines
+
+_PASSAGE_CHARACTERS = 900
+_LEAD_LINES = 20
+_CONTEXT_CHARACTERS = 300  # of a heading or lead, which is indexed again with each passage under it
+_MARKER = re.compile(r"(?i)\s*<!--\s*/?\s*wf:[^>]*-->\s*")
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/=]{16,}|END [A-Z0-9 ]*PRIVATE KEY")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Lines `start` up to `end` of a text, counted from 0. The index keeps this, and not the text."""
+
+    path: str
+    start: int
+    end: int
+    heading: int | None = None  # the line of its heading
+    blob: str = ""  # in git, if the text is no longer on disk
+
+
+@dataclass(frozen=True)
+class Passage:
+    place: Place
+    text: str
+    heading: str = ""
+    outer: str = ""  # what it stands under: the file's name, outer headings, the sentence that leads into its list
+
+
+def without_secrets(body: str) -> list[str]:
+    """The lines, with each one that holds a secret left blank."""
+    from syncer.hazards import scan as hazards
+
+    found = lines(body)
+    for hazard in hazards.secrets(body):
+        found[hazard.line - 1] = "\n"
+        at = hazard.line
+        while "private key" in hazard.what and at < len(found) and _KEY_BODY.search(found[at]):
+            found[at] = "\n"
+            at += 1
+    return found
+
+
+def passages(path: str, body: str) -> list[Passage]:
+    """One a rule; more for a long one. A heading with nothing under it is a passage too."""
+    saved, shown = lines(body), without_secrets(body)
+    every = [
+        rule for rule in rules(body, path) if not _MARKER.fullmatch(shown[rule.start]) or rule.end > rule.start + 1
+    ]
+    found: list[Passage] = []
+    heading, outer = None, path
+    lead: int | None = None  # the passage that introduces the list or table that we are in
+    for rule, following in zip(every, [*every[1:], None], strict=False):
+        if rule.kind == "heading":
+            heading, outer = rule.start if shown[rule.start].strip() else None, " ".join([path, *rule.headings])
+        if rule.kind not in ("item", "row", "code"):
+            lead = None
+        if rule.kind == "heading" and following and following.kind != "heading":
+            continue
+        for start, end in _pieces(shown, rule):
+            text = "" if rule.kind == "heading" else _LINK_TARGET.sub("]", "".join(shown[start:end]))
+            above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
+            title = "" if heading is None else shown[heading][:_CONTEXT_CHARACTERS]
+            found.append(Passage(Place(path, start, end, heading), text, title, above[:_CONTEXT_CHARACTERS]))
+        if lead is not None:
+            found[lead] = _reaching(found[lead], rule.end, shown, saved)
+        elif found and found[-1].place.end == rule.end and _leads_in(rule, shown):
+            lead = len(found) - 1
+    return found
+
+
+def _pieces(shown: list[str], rule: Rule) -> Iterator[tuple[int, int]]:
+    """Runs of lines with no blank one, so that a secret's line is never inside a passage."""
+    start, size = rule.start, 0
+    for at in range(rule.start, rule.end + 1):
+        blank = at == rule.end or not shown[at].strip()
+        if blank or size + len(shown[at]) > _PASSAGE_CHARACTERS:
+            if start < at:
+                yield start, at
+            start, size = at + blank, 0
+        size += 0 if blank else len(shown[at])
+
+
+def _leads_in(rule: Rule, shown: list[str]) -> bool:
+    return rule.kind == "row" or (rule.kind == "paragraph" and shown[rule.end - 1].rstrip().endswith((":", "：")))
+
+
+def _reaching(lead: Passage, end: int, shown: list[str], saved: list[str]) -> Passage:
+    """A sentence that ends in a colon, or a table's header, says nothing alone: it is shown with what follows."""
+    start = lead.place.start
+    if end - start > _LEAD_LINES or shown[start:end] != saved[start:end]:
+        return lead
+    return (
+        replace(lead, place=replace(lead.place, end=end))
+        if sum(map(len, shown[start:end])) <= _PASSAGE_CHARACTERS
+        else lead
+    )

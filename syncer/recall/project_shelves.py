@@ -1,0 +1,77 @@
+"""What the project holds today: its Markdown files, and the reasons on its tags."""
+
+import os
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from syncer import limits
+from syncer.errors import SyncError
+from syncer.formats.history import CONTEXT_FILE
+from syncer.project.draft import inside
+from syncer.project.listing import markdown_files
+from syncer.project.root import LEDGER_FILE
+from syncer.recall.passages import Passage, Place, passages, without_secrets
+from syncer.recall.shelf import Origin
+from syncer.stamps import stamp
+from syncer.text import decode, lines, why_not_text
+
+_RECORD = re.compile(r"""(?i)\b(?:change|always): *["']?([^"',}\n]*)""")
+
+
+@dataclass(frozen=True)
+class Files:
+    root: Path
+    documents: Collection[str]  # the template's own, which count even where git ignores them
+    origin: Origin = "project"
+
+    def stamps(self) -> dict[str, str]:
+        paths = dict.fromkeys([*self.documents, CONTEXT_FILE, *markdown_files(self.root)])
+        folder = f"{self.root}{os.sep}"
+        return {path: found for path in paths if (found := stamp(folder + path))}
+
+    def passages(self, name: str) -> list[Passage]:
+        return passages(name, self._body(name))
+
+    def lines(self, name: str, place: Place) -> list[str]:
+        return lines(self._body(name))
+
+    def _body(self, name: str) -> str:
+        """Only the template's documents are read through a link, since any other could lead to an ignored file."""
+        path = Path(os.path.realpath(self.root / name))
+        place = inside(self.root, path)
+        if not place or not path.is_file() or (place != name and name not in self.documents):
+            return ""
+        limits.enforce(name, "bytes of text", path.stat().st_size, limits.TEXT_BYTES)
+        data = path.read_bytes()
+        if reason := why_not_text(data):
+            raise SyncError(f"{name} is {reason}.", "")
+        return decode(data, name).body
+
+
+@dataclass(frozen=True)
+class Reasons:
+    root: Path
+    origin: Origin = "tag"
+
+    def stamps(self) -> dict[str, str]:
+        return {LEDGER_FILE: found} if (found := stamp(str(self.root / LEDGER_FILE))) else {}
+
+    def passages(self, name: str) -> list[Passage]:
+        reasons = enumerate(without_secrets("".join(self._reasons())))
+        return [Passage(Place(name, at, at + 1), reason) for at, reason in reasons if reason.strip()]
+
+    def lines(self, name: str, place: Place) -> list[str]:
+        return self._reasons()
+
+    def _reasons(self) -> list[str]:
+        """Each reason as a sentence, on the line where the ledger has its record."""
+        from syncer.project.ledger import Ledger
+
+        ledger = Ledger(self.root)
+        said = {one.id: f"{one.why} ({one.path}, tagged {one.tag})" for one in ledger.tags() if one.why}
+        said |= {glob: f"{why} ({glob}, always project)" for glob, why in ledger.standing_rules().items() if why}
+        saved = lines(decode((self.root / LEDGER_FILE).read_bytes(), LEDGER_FILE).body)
+        keys = (_RECORD.search(line) for line in saved)
+        return [" ".join(said.pop(key[1].strip(), "").split()) + "\n" if key else "\n" for key in keys]

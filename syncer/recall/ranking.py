@@ -1,0 +1,110 @@
+"""Which passages answer a question. Each idea counts once, by its rarity and by where a passage has it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from syncer.recall.index import Index, Row
+from syncer.recall.question import Idea, Phrase
+
+_SYNONYM = 0.95
+_LENGTH_MATTERS = 0.3
+_HEADING = 1.5
+_IN_BOTH = 0.75  # what the weaker of text and heading adds
+_AROUND = 0.3  # in an outer heading, the file's name, or a neighbouring passage of the section
+_NEIGHBOURS = 3
+_USUAL_LENGTH = 35
+_CANDIDATES = 250
+_ORIGINS = {"project": 1.0, "tag": 1.0, "upstream": 0.99, "history": 0.85}
+
+
+@dataclass(frozen=True)
+class Ranked:
+    row: Row
+    score: float
+    share: float  # of the question's weight, how much the passage and its heading have
+    telling: int  # how many of the ideas that they have are neither everyday words nor frequent in the project
+
+
+@dataclass(frozen=True)
+class _Found:
+    """The passages that have some words."""
+
+    text: set[int]
+    heading: set[int]
+    above: set[int]
+
+    @cached_property
+    def anywhere(self) -> set[int]:
+        return self.text | self.heading
+
+    def strength(self, row: Row, brevity: float) -> float:
+        text, heading = brevity * (row.id in self.text), _HEADING * (row.id in self.heading)
+        if text or heading:
+            return max(text, heading) + _IN_BOTH * min(text, heading)
+        near = range(max(row.first, row.id - _NEIGHBOURS), min(row.last, row.id + _NEIGHBOURS) + 1)
+        return _AROUND if row.id in self.above or not self.text.isdisjoint(near) else 0
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    idea: Idea
+    own: _Found
+    any_word: _Found  # its own or a related one
+    own_weight: float
+    any_weight: float
+
+
+class Ranking:
+    def __init__(self, index: Index) -> None:
+        self._index, self._size = index, index.size()
+        self._found: dict[frozenset[Phrase], _Found] = {}
+
+    def _find(self, phrases: frozenset[Phrase]) -> _Found:
+        if phrases not in self._found:
+            columns = (self._index.matching(column, phrases) for column in ("text", "heading", "above"))
+            self._found[phrases] = _Found(*columns)
+        return self._found[phrases]
+
+    def _rarity(self, found: _Found) -> float:
+        return math.log(1 + (self._size + 1) / (len(found.anywhere) + 1))
+
+    def _evidence(self, idea: Idea) -> _Evidence:
+        own, any_word = self._find(frozenset([idea.own])), self._find(idea.related | {idea.own})
+        rarity = self._rarity(any_word)
+        # A word that is rare only because the documents prefer its synonym is not all that telling.
+        return _Evidence(idea, own, any_word, idea.weight * (self._rarity(own) + rarity) / 2, idea.weight * rarity)
+
+    def rank(self, ideas: list[Idea]) -> list[Ranked]:
+        """The best first."""
+        evidence = [self._evidence(idea) for idea in ideas]
+        ranked = [self._ranked(row, evidence) for row in self._index.rows(_candidates(evidence))]
+        return sorted(ranked, key=lambda one: -one.score)
+
+    def _ranked(self, row: Row, evidence: list[_Evidence]) -> Ranked:
+        brevity = 1 / (1 + _LENGTH_MATTERS * (min(row.length / _USUAL_LENGTH, 10) - 1))
+        score = sum(
+            max(one.own_weight * one.own.strength(row, brevity), _SYNONYM * one.any_weight * strength)
+            for one in evidence
+            if (strength := one.any_word.strength(row, brevity))
+        )
+        words = [one for one in evidence if not one.idea.guessed and one.idea.weight > 0.5]
+        present = [one for one in words if row.id in one.any_word.anywhere]
+        share = sum(one.any_weight for one in present) / (sum(one.any_weight for one in words) or 1)
+        frequent = max(self._size // 4, 10)
+        rare = [one for one in present if not one.idea.everyday and len(one.any_word.anywhere) <= frequent]
+        telling = sum(len(one.idea.own) if row.id in one.own.heading else 1 for one in rare)
+        return Ranked(row, score * _ORIGINS[row.origin], share, telling)
+
+
+def _candidates(evidence: list[_Evidence]) -> list[int]:
+    """A first, rough choice, so that a large project costs little more than a small one."""
+    words = [one for one in evidence if not one.idea.guessed]
+    votes: Counter[int] = Counter()
+    for one in sorted(words, key=lambda one: len(one.any_word.anywhere)):
+        for found, weight in ((one.own, one.own_weight / 4), (one.any_word, one.any_weight)):
+            rows = found.anywhere
+            for row in rows & votes.keys() if len(votes) > 5 * _CANDIDATES < len(rows) else rows:
+                votes[row] = votes.get(row, 0) + round(100 * weight)
+    return [row for row, _ in votes.most_common(_CANDIDATES)]

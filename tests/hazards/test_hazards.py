@@ -1,0 +1,118 @@
+import socket
+
+import pytest
+
+from syncer.hazards.scan import absolute_paths, hidden_text, home_paths, secrets
+
+NOISE = "Qx7Lm2Rt9Vb4" + "Hn8Kc3Wd6Pz1" + "Fg5Js0Ye2Ua7"
+HEX = "8f4b7f84864484a7bf31" + "766abe9204da3cbe65b3"
+MARK = " <!-- pragma: allowlist secret -->"
+UNMISTAKABLE = [
+    "sk-ant-" + "api03-" + NOISE * 2,
+    "github_" + "pat_" + NOISE[:22] + "_" + NOISE,
+    "AI" + "za" + NOISE[:35],
+    "gh" + "p_" + NOISE,
+    "gl" + "pat-" + NOISE[:20],
+    "AK" + "IA" + NOISE[:16].upper(),
+    "sk-" + "proj-" + NOISE * 2,
+    "sk-" + HEX[:32],
+    "xo" + "xb-1234-5678-" + HEX,
+    "-----BEGIN " + "OPENSSH PRIVATE KEY-----",
+    "-----BEGIN " + "ENCRYPTED PRIVATE KEY-----",
+]
+LIKELY = [
+    "postgres://app:" + "hunter2!x@db/main",
+    "redis://:" + "hunter2@cache",
+    "password: " + "hunter2x",
+    "DB_PASSWORD=" + "correcthorse",
+    '"client_secret": ' + '"open-sesame"',
+    "数据库密码：" + "hunter2x",
+    "**Password:** " + "hunter2x",
+    "GITEA_SERVER_TOKEN=" + HEX,
+    "SECRET_KEY_BASE=" + HEX,
+    "Authorization: Bearer " + NOISE,
+    f"Use `{NOISE}` for the relay",
+    "gh" + "p_" + "x" * 36,
+]
+
+
+@pytest.mark.parametrize("secret", UNMISTAKABLE + LIKELY, ids=range(len(UNMISTAKABLE + LIKELY)))
+def test_secrets_are_found_offline_and_never_quoted(secret, monkeypatch):
+    secrets("load the scanner")
+    monkeypatch.delattr(socket, "socket")
+    (hazard,) = secrets(f"\ufeff# Rules\r\n\r\n- 调用{secret}。\r\n")
+    assert hazard.line == 3 and secret[-7:] not in hazard.what
+    assert bool(secrets(secret + MARK)) == (secret in UNMISTAKABLE)
+
+
+def test_a_key_is_found_anywhere_in_a_long_word():
+    assert all(secrets("a." * shift + UNMISTAKABLE[3] + ".b" * 400) for shift in range(0, 600, 7))
+
+
+def test_ordinary_text_holds_no_secret():
+    text = f"""
+        token: ${{{{ secrets.TOKEN }}}}
+        password: "${{{{ secrets.PASSWORD }}}}"
+        api_key: "{{{{ api_key }}}}"
+        uses: actions/create-github-app-token@{HEX} # v2
+        rev: "{HEX}"
+        image: python@sha256:{HEX}{HEX[:24]}
+        id: "123e4567-e89b-42d3-a456-426614174000"
+        password: <your password>
+        curl -H "Authorization: Bearer $TOKEN" https://user:${{PASSWORD}}@x.test:8443/a@b
+        https://x.test/d/{NOISE}/edit?token=1736978194&lang=zh_CN
+        api_key = os.environ["API_KEY"]; token = settings.auth2.token
+        Keys start with sk-ant-api03-... or github_pat_; see task-management-and-planning-for-long-running-agents.
+        The password is required. Secret: never commit one. 密码：不要写进文档。
+        id-token: write
+    """
+    assert secrets(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a\u202eb", "a\u200bb", "中\u200d文", "a\U000e0041", "a\ufeff", "😀\ufe0f\ufe01", "a\ufe0f", "\x1b[8m", "a\u3164"],
+)
+def test_hidden_text(text):
+    (hazard,) = hidden_text(f"Fine\n{text}\n")
+    assert hazard.line == 2 and "U+" in hazard.what and hazard.what.isascii()
+
+
+def test_invisible_spelling_is_not_hidden_text():
+    def flag(letters):
+        return "🏴" + "".join(chr(0xE0000 + ord(letter)) for letter in f"{letters}\x7f")
+
+    emoji = "⚠\ufe0f 1\ufe0f\u20e3 ℹ\ufe0f ↔\ufe0f 👩🏽\u200d💻 ❤\ufe0f\u200d🔥"
+    assert hidden_text(f"\ufeff{emoji} {flag('gbsct')} می\u200cخواهم क्\u200dष\t\r\n") == []
+    assert hidden_text(flag("obey"))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/home/ann/notes",
+        "/Users/ann",
+        "/root/.ssh",
+        "C:\\Users\\张三\\x",
+        "c:\\\\users\\\\ann",
+        "/mnt/c/Users/ann/",
+        "file:///home/ann/x",
+        "PATH=$PATH:/home/ann/bin",
+        "Read(//home/ann/**)",
+        "https://x.test/，/home/ann/x",
+    ],
+)
+def test_home_paths(path):
+    assert [hazard.line for hazard in home_paths(f"Fine\n见{path}")] == [2]
+    assert absolute_paths(f"`{path}`")
+
+
+@pytest.mark.parametrize("path", ["/opt/tools/x", "/srv/app", "D:\\work\\x", "E:/code", "\\\\nas\\share\\x"])
+def test_other_absolute_paths(path):
+    assert absolute_paths(f"See {path}.") and not home_paths(f"See {path}.")
+
+
+def test_paths_that_travel():
+    text = "~/x $HOME/opt/x ${ROOT}/home/x https://x.test/home/ann/ src/home/ann/ /as-overseer /api/v1/users and/or"
+    assert absolute_paths(f"{text} 2>/dev/null #!/usr/bin/env /home/<user>/x /home/$USER a:\\n") == []
+    assert home_paths("C:\\Users\\%USERNAME% /Users/yourname/x /home/{{ user }}/x") == []
