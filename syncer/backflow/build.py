@@ -15,7 +15,8 @@ from syncer.backflow.workbench import Workbench
 from syncer.changes.change import Change
 from syncer.changes.json_text import is_plain_json
 from syncer.disk import File
-from syncer.formats.data import data_format, read_data
+from syncer.formats.data import DATA_FORMATS, read_data
+from syncer.formats.registry import format_of
 from syncer.text import decode
 
 _NOT_PROVED = (
@@ -124,8 +125,8 @@ class Builder:
         return file.job
 
     def _check_data(self, job: Job) -> None:
-        form, now = data_format(job.path), self.bench.head.files.get(job.path)
-        if form and now and job.wanted is not None:
+        form, now = format_of(job.path), self.bench.head.files.get(job.path)
+        if form in DATA_FORMATS and now and job.wanted is not None:
             before, after = (read_data(decode(data, job.path).body, form, job.path) for data in (now.data, job.wanted))
             loses_strictness = form == "json" and is_plain_json(now.data) and not is_plain_json(job.wanted)
             if (before is not None and after is None) or loses_strictness:

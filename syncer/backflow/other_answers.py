@@ -8,7 +8,8 @@ from syncer.backflow.jobs import Job
 from syncer.backflow.placement import heading_pattern
 from syncer.backflow.workbench import Workbench
 from syncer.diff import hunks, words
-from syncer.formats.data import data_format, read_data
+from syncer.formats.data import DATA_FORMATS, read_data
+from syncer.formats.registry import format_of
 from syncer.text import lines
 
 _MOST_TRIED = 8
@@ -31,8 +32,12 @@ def other_answers(bench: Workbench, sources: set[str]) -> list[dict[str, Any]]:
 def damage(job: Job, ours_before: str, before: str, after: str) -> str | None:
     """What the job does wrong in a project whose file goes from `before` to `after`."""
     wanted = (job.wanted or b"").decode("utf-8", "replace")
-    form = data_format(job.path)
-    if form and read_data(before, form, job.path) is not None and read_data(after, form, job.path) is None:
+    form = format_of(job.path)
+    if (
+        form in DATA_FORMATS
+        and read_data(before, form, job.path) is not None
+        and read_data(after, form, job.path) is None
+    ):
         return f"{job.path} would not be valid {form.upper()}"
     old, new = lines(before), lines(after)
     known = {line.strip().rstrip(",") for line in old + lines(wanted)}

@@ -2,19 +2,13 @@
 
 import json
 import re
-from pathlib import PurePosixPath
-from typing import Literal
 
 from syncer import limits
 from syncer.formats.data_tree import Node, Span, UnreadableError, build
+from syncer.formats.registry import Format
 
-Format = Literal["json", "toml", "yaml"]
+DATA_FORMATS: tuple[Format, ...] = ("json", "toml", "yaml")
 
-_FORMATS: dict[str, Format] = {
-    **dict.fromkeys((".json", ".jsonc", ".code-workspace"), "json"),
-    **dict.fromkeys((".yml", ".yaml", ".cff"), "yaml"),
-    ".toml": "toml",
-}
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TOML_KEY = rf"(?:{_STRING}|'[^'\n]*+'|[\w. \t-])++"
 _TOML_LONG_STRING = r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}' + r"|'''.*?'{3,5}"
@@ -29,10 +23,6 @@ _SYNTAX = {  # what to skip, a key, and a value that is no container
 }
 # No parser takes the lone surrogates that stand for bytes that are not UTF-8, so it sees private-use characters.
 _PARSABLE = {code: code + 0x400 for code in range(0xDC80, 0xDD00)}
-
-
-def data_format(path: str) -> Format | None:
-    return _FORMATS.get(PurePosixPath(path).suffix.lower())
 
 
 def read_data(text: str, form: Format, name: str) -> Node | None:

@@ -103,6 +103,16 @@ class Node:
         )
 
 
+def laid_out(node: Node, layout: Node) -> Node:
+    """The node with its children placed as those of `layout` are."""
+    if node.indent == layout.indent or not node.children or not layout.children:
+        return node
+    if node.indent is not None and layout.indent is not None:
+        return replace(node, children=tuple(child.shifted(node.indent, layout.indent) for child in node.children))
+    lead = layout.children[0].lead if layout.indent is None else f"\n{layout.indent}"
+    return replace(node, children=tuple(replace(child, lead=lead) for child in node.children))
+
+
 def _clear_of(comment: str, following: str, indent: str | None) -> str:
     """What follows a comment that runs to the end of its line must start a new one."""
     if comment.strip() and not comment.endswith("*/") and "\n" not in following:

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from syncer.formats.data import Format, read_data
+from syncer.formats.data import read_data
+from syncer.formats.data_items import name_of
 from syncer.formats.data_tree import Node
+from syncer.formats.registry import Format
 from syncer.merge.blend import blend
-from syncer.merge.identity import name_of
 from syncer.merge.regions import narrowed
 from syncer.merge.result import Merged, assemble, one_sided
 from syncer.merge.tree import TreeMerge

@@ -1,11 +1,11 @@
 """Choose the merge for a kind of file."""
 
-from syncer.formats.data import data_format
+from syncer.formats.data import DATA_FORMATS
 from syncer.formats.markdown import front_matter_end
-from syncer.formats.registry import is_markdown
+from syncer.formats.registry import format_of, is_markdown
 from syncer.merge.blend import blend
 from syncer.merge.data import merge_by_key, merge_data
-from syncer.merge.patterns import is_pattern_file, merge_patterns
+from syncer.merge.patterns import merge_patterns
 from syncer.merge.prose import joined, merge_prose, split_front_matter
 from syncer.merge.regions import narrowed
 from syncer.merge.result import Merged, assemble
@@ -17,9 +17,10 @@ _RULE_FILES = (".cursorrules", ".clinerules", ".windsurfrules", ".goosehints")  
 
 
 def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
-    if form := data_format(path):
+    form = format_of(path)
+    if form in DATA_FORMATS:
         return merge_data(path, form, base, ours, theirs)
-    if is_pattern_file(path):
+    if form in ("ignore", "attributes"):
         return merge_patterns(path, base, ours, theirs)
     if is_markdown(path) or path.endswith(_RULE_FILES):
         return merge_prose(path, base, ours, theirs)
@@ -27,9 +28,10 @@ def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
 
 
 def without_base(path: str, ours: str, theirs: str) -> Merged:
-    if is_pattern_file(path):
+    form = format_of(path)
+    if form in ("ignore", "attributes"):
         return merge_patterns(path, "", ours, theirs)
-    if form := data_format(path):
+    if form in DATA_FORMATS:
         return merge_by_key(path, form, "", ours, theirs) or _contained(ours, theirs)
     if is_markdown(path) and front_matter_end(ours) and front_matter_end(theirs):
         (our_front, mine), (their_front, new) = map(split_front_matter, (ours, theirs))

@@ -5,27 +5,14 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 
 from syncer.diff import Hunk, hunks, unchanged, words
+from syncer.formats.data_items import name_of
 from syncer.formats.data_tree import Node
 from syncer.merge.edits import edits, likeness
 
 Entries = dict[int, Node]
 
-_NAMING_KEYS = ("id", "name", "repo", "matcher", "command", "uses", "label", "key", "path")
-_VERSIONED = re.compile(r"([A-Za-z-][\w./-]*+)(?:\[[^\]]*\])?\s*(?:$|[=<>]|[~!]=|@v?\d)")
 _SENTENCE = re.compile(r"(?:[^\s(]++ +){3}|[^(\u3400-\u9fff]*+[\u3400-\u9fff]{4}")
 _SAME_ITEM = 0.7
-
-
-def name_of(item: Node) -> str | None:
-    """What a list item is about: a package without its version, an option without its value, a mapping's name."""
-    if item.kind == "map":
-        values = {entry.key: entry.value for entry in item.entries if entry.value}
-        return next((f"{key} {_stem(values[key]) or values[key]}" for key in _NAMING_KEYS if key in values), None)
-    return _stem(item.value or "") if item.kind == "value" else None
-
-
-def _stem(value: str) -> str | None:
-    return match[1] if (match := _VERSIONED.match(value)) else None
 
 
 def is_edit_of(old: Node, new: Node) -> bool:

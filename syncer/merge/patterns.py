@@ -1,7 +1,6 @@
 """Merge ignore and attribute files by pattern. In both, a later line overrules an earlier one."""
 
 from collections import Counter
-from pathlib import PurePosixPath
 
 from syncer.merge.order import interleave
 from syncer.merge.regions import Region
@@ -10,11 +9,6 @@ from syncer.merge.versions import Versions
 from syncer.text import lines
 
 _Line = tuple[str, int]  # its text, and which of the lines with that text it is
-
-
-def is_pattern_file(path: str) -> bool:
-    file = PurePosixPath(path).name.lower()
-    return file.endswith(".gitattributes") or ("." in file and file.endswith("ignore"))
 
 
 def merge_patterns(name: str, base: str, ours: str, theirs: str) -> Merged:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from syncer.formats.markdown import front_matter_end
 from syncer.merge.blend import blend
-from syncer.merge.data import merge_data
 from syncer.merge.doubles import doubles, is_same
+from syncer.merge.front_matter import merge_front_matter
 from syncer.merge.moves import following_moves
 from syncer.merge.outline import Piece
 from syncer.merge.regions import applied, narrowed
@@ -19,7 +19,7 @@ def merge_prose(name: str, base: str, ours: str, theirs: str) -> Merged:
     if not front_matter_end(ours) or not front_matter_end(theirs):
         return _merge_body(name, base, ours, theirs)
     fronts, bodies = zip(*map(split_front_matter, (base, ours, theirs)), strict=True)
-    return joined(merge_data(name, "yaml", *fronts), _merge_body(name, *bodies))
+    return joined(merge_front_matter(*fronts), _merge_body(name, *bodies))
 
 
 def split_front_matter(text: str) -> tuple[str, str]:

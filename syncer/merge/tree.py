@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from syncer.formats.data_tree import Node
+from syncer.formats.data_items import is_command_line
+from syncer.formats.data_tree import Node, laid_out
 from syncer.merge.blend import blend
 from syncer.merge.guards import two_wordings
 from syncer.merge.identity import Entries, is_edit_of, numbered, sentences
@@ -13,7 +14,6 @@ from syncer.merge.versions import Versions
 T = TypeVar("T")
 
 _NOTHING = Node("value")
-_COMMAND_KEYS = ("args", "argv", "cmd", "command", "entrypoint")
 
 
 def _gentle(base: T, ours: T, theirs: T) -> T:
@@ -58,7 +58,7 @@ class TreeMerge:
 
     def _container(self, base: Node, ours: Node, theirs: Node) -> Node:
         layout = _layout(base, ours, theirs)
-        children = self._children(*(_laid_out(node, layout) for node in (base, ours, theirs)))
+        children = self._children(*(laid_out(node, layout) for node in (base, ours, theirs)))
         if children is None:
             return self._prefer(ours, theirs)
         return replace(
@@ -107,7 +107,7 @@ def _content(node: Node) -> tuple[str, tuple[str, ...]]:
 
 def _items_disagree(node: Node, old: Entries, mine: Entries, new: Entries) -> bool:
     """Whether what each side added to a list and took from it cannot be trusted together."""
-    if _is_command_line(node) and not _only_options_differ(old, mine, new):
+    if is_command_line(node) and not _only_options_differ(old, mine, new):
         return True
     if _adds_among_removed(old, mine, new) or _adds_among_removed(old, new, mine):
         return True
@@ -128,11 +128,6 @@ def _adds_among_removed(old: Entries, adder: Entries, remover: Entries) -> bool:
     return False
 
 
-def _is_command_line(node: Node) -> bool:
-    """Whether the items of a list take their meaning from their position."""
-    return node.key in _COMMAND_KEYS or any((item.value or "").startswith("-") for item in node.entries)
-
-
 def _only_options_differ(old: Entries, mine: Entries, new: Entries) -> bool:
     """Whether at most one side added or removed arguments, or both did so only to options that stand alone."""
     if old.keys() in (mine.keys(), new.keys()):
@@ -150,13 +145,3 @@ def _layout(base: Node, ours: Node, theirs: Node) -> Node:
         return theirs if ours.indent is None else ours
     old, mine = ((node.indent, node.pad, node.last_comma, node.close) for node in (base, ours))
     return theirs if mine == old else ours
-
-
-def _laid_out(node: Node, layout: Node) -> Node:
-    """The node with its children placed as those of `layout` are."""
-    if node.indent == layout.indent or not node.children or not layout.children:
-        return node
-    if node.indent is not None and layout.indent is not None:
-        return replace(node, children=tuple(child.shifted(node.indent, layout.indent) for child in node.children))
-    lead = layout.children[0].lead if layout.indent is None else f"\n{layout.indent}"
-    return replace(node, children=tuple(replace(child, lead=lead) for child in node.children))

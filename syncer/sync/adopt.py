@@ -10,9 +10,9 @@ from rapidfuzz.fuzz import ratio
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
-from syncer.formats.data import data_format
+from syncer.formats.data import DATA_FORMATS
 from syncer.formats.markdown import front_matter_end
-from syncer.formats.registry import is_markdown
+from syncer.formats.registry import format_of, is_markdown
 from syncer.project.answers import Answers
 from syncer.project.draft import Draft, walk
 from syncer.project.ledger import Ledger
@@ -156,7 +156,7 @@ def _is_copy(path: str, rendered: set[bytes], ours: set[bytes]) -> bool:
     """Settings and ignore files all look alike, so there a missing entry means that the project never had it."""
     rendered = {line.rstrip(b",") for line in rendered if re.search(rb"[\w\x80-\xff]", line)}
     ours = {line.rstrip(b",") for line in ours}
-    if data_format(path) or path.endswith(("ignore", ".gitattributes")):
+    if format_of(path) in (*DATA_FORMATS, "ignore", "attributes"):
         keyed = [line for line in ours - rendered if re.search(rb"[:=] ", line)]
         return all(any(ratio(line, own) >= _SAME_KEY for own in keyed) for line in rendered - ours)
     return 2 * len(rendered & ours) > len(rendered)

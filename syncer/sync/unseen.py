@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from syncer.diff import hunks
 from syncer.disk import File, read_file
-from syncer.formats.data import data_format
+from syncer.formats.data import DATA_FORMATS
+from syncer.formats.registry import format_of
 from syncer.git import Git
 from syncer.text import decode_text, lines
 from syncer.upstream.mirror import Mirror
@@ -34,7 +35,7 @@ def without_unseen(base: Render, mirror: Mirror, commit: str, recipe: Recipe) ->
         seen |= {line.strip() for line in earlier.get(path, File(b"")).data.decode("utf-8", "replace").splitlines()}
         if ours is None and not seen:
             del files[path]
-        elif ours and (seen or earlier) and not data_format(path):
+        elif ours and (seen or earlier) and format_of(path) not in DATA_FORMATS:
             files[path] = _without_lines(path, file, ours, seen)
     return replace(base, files=files)
 
