@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, is_personal
 from syncer.changes.change import apply_changes
 from syncer.check.folder import Document, Folder
 from syncer.check.links import Links, local_links, with_imports
@@ -19,7 +20,7 @@ from syncer.git import Git
 from syncer.hazards import scan as hazards
 from syncer.project.draft import inside, walk
 from syncer.project.ledger import Ledger
-from syncer.project.listing import AGENT_FOLDERS, WELL_KNOWN
+from syncer.project.listing import WELL_KNOWN
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
 from syncer.sync.baseline import Baseline, baselines
@@ -28,13 +29,8 @@ from syncer.sync.survey import Tracked, survey
 from syncer.text import decode, lines, why_not_text
 
 STATE_FILES = ("context.md", ".workflow/REPO.md")  # each project writes its own
-_NAMED = (*WELL_KNOWN, "CLAUDE.local.md", ".cursorrules", ".windsurfrules", ".gitattributes")
-_IN_AGENT_FOLDER = re.compile(
-    r"\.github/(copilot-instructions\.md$|(agents|instructions|prompts)/)"
-    r"|\.(?!github/)\w+/((agents|commands|hooks|output-styles|prompts|rules|skills|workflows)/"
-    r"|[^/]*\.md$|(settings|hooks)[^/]*\.json$)"
-)
-_LOCAL = re.compile(r"(?i)\.local\.|/\.[^/]*$|\.(pyc|log|lock|bak|orig|swp|tmp)$|~$")
+_NAMED = (*WELL_KNOWN, *INSTRUCTION_FILES, ".gitattributes")
+_IN_AGENT_FOLDER = re.compile(rf"\.github/|\.\w+/(({'|'.join(RULE_FOLDERS)})/|[^/]*\.md$|(settings|hooks)[^/]*\.json$)")
 _ABOUT_THE_PROJECT = re.compile(r"(?i)(.*/)?(readme|changelog|history|licen[cs]e|authors|code.of.conduct|security)\b")
 _MARKER_LINE = re.compile(r"(?i)\W*wf:\s*project\W*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
@@ -96,10 +92,9 @@ def _baselines(root: Path, options: Options) -> list[Baseline]:
 
 
 def _candidates(folder: Folder, known: list[Baseline]) -> list[str]:
-    tops = (*AGENT_FOLDERS, ".windsurf", ".github")
-    paths = {path for top in tops for path in walk(folder.root, top) if _IN_AGENT_FOLDER.match(path)}
+    paths = {path for top in AGENT_FOLDERS for path in walk(folder.root, top) if _IN_AGENT_FOLDER.match(path)}
     paths |= {path for path in _NAMED if os.path.lexists(folder.root / path)}
-    readers = [path for path in paths if path.endswith(".md") and path not in STATE_FILES and not _LOCAL.search(path)]
+    readers = [path for path in paths if path.endswith(".md") and path not in STATE_FILES and not is_personal(path)]
     documents = {document.path for document in with_imports(folder, readers)}
     documents |= {p for one in known for p in one.places.values() if re.fullmatch(r"[^/]+\.md", p) and folder.place(p)}
     return sorted(paths | {path for path in documents if not _ABOUT_THE_PROJECT.match(path)})
@@ -113,7 +108,7 @@ def _ignored(root: Path, paths: list[str]) -> set[str]:
 def _why_not(path: str, place: str, file: File) -> str | None:
     if {path, place} & set(STATE_FILES):
         return "its content is the project's own"
-    if _LOCAL.search(path) or _LOCAL.search(place):
+    if is_personal(path) or is_personal(place):
         return "it is local to one machine"
     if why_not_text(file.data) or _NOT_UTF8.search(decode(file.data, path).body):
         return "it is not UTF-8 text"

@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from syncer.agents import CODEX
 from syncer.check.finding import Finding, Fixable, editing
 from syncer.check.folder import Document, Folder
 from syncer.check.links import with_imports
 from syncer.formats.blocks import required_blocks
 
-CODEX_FILES = ("AGENTS.override.md", "AGENTS.md")  # in a folder, Codex reads the first that it finds
+_CODEX_FILES = (CODEX.override, CODEX.instructions[0])  # in a folder, Codex reads the first that it finds
 _CODEX_BYTES = 32 * 1024
 
 
@@ -21,7 +22,7 @@ def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Findi
     cap = _codex_cap(folder)
     for path in documents:
         own = folder.root / path
-        if own.name not in CODEX_FILES or own != _codex_file(own.parent):
+        if own.name not in _CODEX_FILES or own != _codex_file(own.parent):
             continue
         above = (_codex_file(parent) for parent in own.parent.parents if parent.is_relative_to(folder.top))
         room, data = cap - sum(file.stat().st_size for file in above if file), folder.data(path)
@@ -34,7 +35,7 @@ def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Findi
 
 
 def _codex_file(folder: Path) -> Path | None:
-    return next((folder / name for name in CODEX_FILES if (folder / name).is_file()), None)
+    return next((folder / name for name in _CODEX_FILES if (folder / name).is_file()), None)
 
 
 def _codex_cap(folder: Folder) -> int:

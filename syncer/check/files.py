@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
 
+from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, is_personal
 from syncer.check import agents, content, endings
 from syncer.check.finding import Finding
 from syncer.check.folder import Folder
@@ -10,17 +11,21 @@ from syncer.check.links import Links, with_imports
 from syncer.formats.history import CONTEXT_FILE
 from syncer.formats.registry import is_markdown
 from syncer.limits import LimitError
-from syncer.project.listing import AGENT_FOLDERS, WELL_KNOWN
+from syncer.project.listing import WELL_KNOWN
 from syncer.text import decode_text
-
-_INSTRUCTIONS = ("CLAUDE.md", "GEMINI.md", *agents.CODEX_FILES)
 
 
 def workflow_documents(folder: Folder, managed: Collection[str], own: Collection[str]) -> list[str]:
     """The template's Markdown, and those of the project's `own` files that agents are told to read."""
     found = [*WELL_KNOWN, *filter(is_markdown, managed)]
-    found += [path for path in own if path.startswith(AGENT_FOLDERS) or posixpath.basename(path) in _INSTRUCTIONS]
+    found += [path for path in own if path.startswith(AGENT_FOLDERS) or _is_instructions(path)]
     return sorted(filter(folder.place, set(found)))
+
+
+def _is_instructions(path: str) -> bool:
+    """A personal file, such as CLAUDE.local.md, need not travel."""
+    name = posixpath.basename(path)
+    return (name in INSTRUCTION_FILES or path in INSTRUCTION_FILES) and not is_personal(path)
 
 
 def check_files(

@@ -1,17 +1,13 @@
 """Find the projects under some folders."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from syncer.agents import NOT_SEARCHED, WORKTREES
 from syncer.errors import SyncError
 from syncer.project.root import is_project
 
-# Other people's code, and tools' copies of a project.
-_NOT_SEARCHED = re.compile(
-    r"\.(git|hg|jj|svn|cache|[nt]ox|Trash)|\.?venv|__pycache__|node_modules|site-packages|vendor"
-)
 _MARKS_A_TOOLS_FOLDER = frozenset(["CACHEDIR.TAG", "pyvenv.cfg"])
 
 
@@ -33,9 +29,9 @@ def projects_under(root: Path) -> Iterator[Path]:
     """Nested ones too. Links are not followed, so the search neither loops nor leaves the root."""
     for name, folders, files in os.walk(root):
         folder = Path(name)
-        if _MARKS_A_TOOLS_FOLDER.intersection(files) or folder.parts[-2:] == (".claude", "worktrees"):
+        if _MARKS_A_TOOLS_FOLDER.intersection(files) or folder.parts[-2:] == WORKTREES:
             folders[:] = []
-        folders[:] = sorted(inner for inner in folders if not _NOT_SEARCHED.fullmatch(inner))
+        folders[:] = sorted(set(folders) - NOT_SEARCHED)
         try:
             found = is_project(folder)
         except OSError:  # an answers file that cannot be read: let its row say so

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from syncer.address import local_path
+from syncer.agents import AGENT_FOLDERS
 from syncer.errors import SyncError
 from syncer.hooks.outlook import Outlook, current_outlook, is_due
 from syncer.project.draft import Draft
-from syncer.project.listing import AGENT_FOLDERS
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
 from syncer.recall.search import prepare
@@ -78,7 +78,7 @@ def _compared(project: Project) -> Iterator[str]:
         yield from (*baseline.render.files.keys() - baseline.render.owned, *baseline.places.values())
     yield from (tagged.path for tagged in project.ledger.tags())
     yield ".gitignore"
-    for top in (*AGENT_FOLDERS, ".github/"):
+    for top in AGENT_FOLDERS:
         yield top
         for folder, folders, names in os.walk(project.root / top):
             if ".git" in (*folders, *names):  # a worktree

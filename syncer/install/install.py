@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from syncer.agents import CLAUDE, CLIS, GEMINI
 from syncer.disk import cache_folder
 from syncer.install.block import GlobalFile
 from syncer.install.record import Record, load_record
@@ -64,21 +65,15 @@ def _blocks(rules: str, record: Record) -> Iterator[Step]:
         yield file.install(rules) if rules and (path in current or file.has_block) else file.uninstall()
 
 
-def _home_of(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
-
-
 def _instruction_files() -> Iterator[Path]:
-    yield _home_of("CLAUDE_CONFIG_DIR", ".claude") / "CLAUDE.md"
-    codex = _home_of("CODEX_HOME", ".codex")
-    yield codex / "AGENTS.md"
-    if (override := codex / "AGENTS.override.md").is_file() and override.stat().st_size:  # Codex reads it instead
-        yield override
-    yield Path.home() / ".gemini" / "GEMINI.md"
+    for cli in CLIS:
+        yield cli.home / cli.instructions[0]
+        if cli.override and (override := cli.home / cli.override).is_file() and override.stat().st_size:
+            yield override
 
 
 def _skill_folders(record: Record) -> list[Path]:
-    homes = [_home_of("CLAUDE_CONFIG_DIR", ".claude"), Path.home() / ".agents", Path.home() / ".gemini"]
+    homes = [CLAUDE.home, Path.home() / ".agents", GEMINI.home]
     earlier = [place.parent for place in map(Path, record.links) if os.path.lexists(place)]
     return _distinct([*(home / "skills" for home in homes), *earlier])
 

@@ -1,12 +1,12 @@
 """What there is to install: a template's required blocks and skills."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.address import local_path
+from syncer.agents import CLAUDE, skill_file
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
@@ -26,7 +26,6 @@ from syncer.upstream.render import render
 from syncer.upstream.versions import version_at
 
 _BUNDLED = "the template that comes with wf-sync"
-_SKILL_FILE = re.compile(r"\.(?:agents|claude|gemini|codex)/skills/([^/]+)/(.+)")
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def _from_template(start: Path, options: Options, record: Record) -> Source:
 def _source(name: str, renders: list[Render], given: dict[str, str], options: Options) -> Source:
     if not options.allow_hidden_text:
         files = ((path, file) for one in renders for path, file in one.files.items())
-        taken = ((path, file) for path, file in files if _SKILL_FILE.match(path) or b"wf:required" in file.data)
+        taken = ((path, file) for path, file in files if skill_file(path) or b"wf:required" in file.data)
         refuse_hidden_text(Outcome(path, "added", None, file) for path, file in taken)
     data = {key: value for key, value in given.items() if any(key in one.answers for one in renders)}
     return Source(name, _rules(renders), _skills(renders), data=data)
@@ -110,8 +109,8 @@ def _rules(renders: Iterable[Render]) -> str:
     """Each required block once, with CLAUDE.md's first."""
     found: dict[str, str] = {}
     for one in renders:
-        for path in sorted(filter(is_markdown, one.files), key=lambda path: (path != "CLAUDE.md", path)):
-            if not _SKILL_FILE.match(path) and (text := decode_text(one.files[path].data, path)):
+        for path in sorted(filter(is_markdown, one.files), key=lambda path: (path != CLAUDE.instructions[0], path)):
+            if not skill_file(path) and (text := decode_text(one.files[path].data, path)):
                 for block in required_blocks(text.body):
                     found.setdefault(block.name, "".join(lines(text.body)[block.start : block.end]))
     return "\n".join(found.values())
@@ -121,6 +120,6 @@ def _skills(renders: Iterable[Render]) -> Skills:
     found: Skills = {}
     for one in renders:
         for path, file in sorted(one.files.items()):
-            if (parts := _SKILL_FILE.fullmatch(path)) and not file.link:
-                found.setdefault(parts[1], {}).setdefault(parts[2], file)
+            if (parts := skill_file(path)) and not file.link:
+                found.setdefault(parts[0], {}).setdefault(parts[1], file)
     return {name: files for name, files in found.items() if "SKILL.md" in files}

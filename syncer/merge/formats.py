@@ -13,8 +13,6 @@ from syncer.merge.union import containing
 from syncer.merge.versions import Versions
 from syncer.text import lines
 
-_RULE_FILES = (".cursorrules", ".clinerules", ".windsurfrules", ".goosehints")  # Markdown by another name
-
 
 def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
     form = format_of(path)
@@ -22,7 +20,7 @@ def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
         return merge_data(path, form, base, ours, theirs)
     if form in ("ignore", "attributes"):
         return merge_patterns(path, base, ours, theirs)
-    if is_markdown(path) or path.endswith(_RULE_FILES):
+    if is_markdown(path):
         return merge_prose(path, base, ours, theirs)
     return Versions.of(path, base, ours, theirs).merged(blend)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from syncer.agents import NOT_SEARCHED
 from syncer.disk import File, read_file
-
-_NOT_SEARCHED = {".git", ".venv", "venv", "node_modules", "__pycache__", ".tox", "vendor"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ def walk(root: Path, start: str = "") -> Iterator[str]:
         if relative != "." and {".git", ".copier-answers.yml"} & {*folders, *names}:
             folders.clear()
             continue
-        folders[:] = sorted(set(folders) - _NOT_SEARCHED)
+        folders[:] = sorted(set(folders) - NOT_SEARCHED)
         yield from (name if relative == "." else f"{relative}/{name}" for name in sorted(names))
 
 

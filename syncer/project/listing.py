@@ -1,19 +1,17 @@
 """A folder's Markdown files, found by git's rules whether or not it is a repository."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from syncer.agents import MAIN_FILES, NOT_SEARCHED
 from syncer.formats.history import CONTEXT_FILE
 from syncer.git import Git
 
 # Workflow documents by their names alone, for when the template cannot say which files are its own.
 WELL_KNOWN = (
-    "CLAUDE.md",
-    "AGENTS.md",
-    "GEMINI.md",
+    *MAIN_FILES,
     "WORKFLOW.md",
     "CROSS-MACHINE.md",
     "PARALLEL-WORK.md",
@@ -21,9 +19,6 @@ WELL_KNOWN = (
     ".workflow/REPO.md",
     CONTEXT_FILE,
 )
-AGENT_FOLDERS = (".claude/", ".agents/", ".codex/", ".gemini/", ".cursor/")
-_DEPENDENCIES = ("node_modules", "site-packages", ".venv", ".tox", ".pytest_cache")
-_IN_DEPENDENCY = re.compile(rf"(?:^|/)(?:{'|'.join(map(re.escape, _DEPENDENCIES))})/")
 _PATTERNS = ("*.[mM][dD]", "*.md[cx]", "*.markdown")
 
 
@@ -44,7 +39,7 @@ def markdown_files(root: Path) -> list[str]:
 
 
 def _listed(git: Git) -> list[str]:
-    skipped = (f"--exclude={name}/" for name in _DEPENDENCIES)
+    skipped = (f"--exclude={name}/" for name in NOT_SEARCHED)
     command = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", *skipped, "--", *_PATTERNS)
     paths = (git.with_env(GIT_LITERAL_PATHSPECS="0").maybe(*command) or "").split("\0")
-    return [path for path in dict.fromkeys(paths) if path and not _IN_DEPENDENCY.search(path)]
+    return [path for path in dict.fromkeys(paths) if path and NOT_SEARCHED.isdisjoint(path.split("/"))]

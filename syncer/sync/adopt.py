@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rapidfuzz.fuzz import ratio
 
+from syncer.agents import MAIN_FILES
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -33,7 +34,7 @@ from syncer.upstream.recipe import MissingAnswers, Recipe, Render
 from syncer.upstream.render import load_renderer, render, render_asking
 from syncer.upstream.versions import Version, version_at
 
-_RULE_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "WORKFLOW.md", "context.md")
+_RULE_FILES = (*MAIN_FILES, "WORKFLOW.md", "context.md")
 _ABOUT_THE_PROJECT = re.compile(r"(?i)(readme|changelog|license)[^/]*$")
 _CANDIDATES = 4
 _MOST_CHOICES = 4

@@ -1,15 +1,11 @@
 """The project's own files that count as changes: those beside the template's agent files, and tagged ones."""
 
-import re
 from collections.abc import Iterable
 
+from syncer.agents import RULE_FOLDERS, agent_folder, is_personal
 from syncer.git import Git
 from syncer.project.draft import walk
 from syncer.sync.baseline import Baseline
-
-_AGENT_FOLDER = re.compile(r"\.(claude|agents|codex|gemini|cursor|windsurf)/|\.github/(instructions|prompts|agents)/")
-_RULE_FOLDERS = ("agents", "commands", "hooks", "output-styles", "prompts", "rules", "skills", "workflows")
-_PERSONAL = re.compile(r"(?i)\.local\.|(^|/)\.[^/]*$|\.(pyc|log|lock|bak|orig|swp|tmp)$|~$")
 
 
 def new_files(baselines: list[Baseline], named: Iterable[str] = ()) -> list[tuple[Baseline, str]]:
@@ -39,10 +35,10 @@ def _nearest(baselines: list[Baseline], path: str) -> Baseline:
 
 def _beside_agent_files(baseline: Baseline) -> set[str]:
     root = baseline.project.root
-    tops = {found[0] for path in baseline.render.files if (found := _AGENT_FOLDER.match(path))}
-    folders = {top + name for top in tops for name in ([""] if top.startswith(".github") else _RULE_FOLDERS)}
-    folders |= {"/".join(path.split("/")[:2]) for path in baseline.render.files if _AGENT_FOLDER.match(path)}
+    tops = {top for path in baseline.render.files if (top := agent_folder(path))}
+    folders = {top + name for top in tops for name in ([""] if top.startswith(".github") else RULE_FOLDERS)}
+    folders |= {"/".join(path.split("/")[:2]) for path in baseline.render.files if agent_folder(path)}
     inside = (folder for folder in folders if baseline.draft.locate(folder.rstrip("/")) == folder.rstrip("/"))
     paths = {path for folder in inside for path in walk(root, folder)}
     paths |= {top + path.name for top in tops for path in (root / top).glob("*.md")}
-    return {path for path in paths if not _PERSONAL.search(path)}
+    return {path for path in paths if not is_personal(path)}

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from syncer.agents import is_settings
 from syncer.diff import unified
 from syncer.disk import File
 from syncer.text import Text, readable, why_not_text
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
 Action = Literal["added", "updated", "merged", "blended", "renamed", "removed", "kept", "restored", "conflict"]
 
 _RUN_BY_TOOLS = re.compile(
-    r"(?i)(^|/)(\.(claude|gemini|codex|cursor)/(settings[^/]*\.json|hooks\.json|config\.toml|mcp\.json|hooks/)"
-    r"|\.github/(workflows|actions)/|\.(gitea|forgejo)/workflows/|\.(husky|githooks|devcontainer)/"
+    r"(?i)(^|/)(\.github/(workflows|actions)/|\.(gitea|forgejo)/workflows/|\.(husky|githooks|devcontainer)/"
     r"|(\.mcp\.json|\.gitlab-ci\.yml|\.pre-commit-config\.ya?ml|lefthook\.ya?ml|\.envrc|\.vscode/tasks\.json)$)"
     r"|\.(sh|bash|ps1|bat|cmd|exe)$"
 )
@@ -41,7 +41,9 @@ class Outcome:
         """Whether it is a hook, a permission or a program, which deserves a closer look than prose."""
         if not self.after or not self.writes:
             return False
-        if self.after.executable or self.after.data.startswith(b"#!") or _RUN_BY_TOOLS.search(self.path):
+        if self.after.executable or self.after.data.startswith(b"#!"):
+            return True
+        if is_settings(self.path) or _RUN_BY_TOOLS.search(self.path):
             return True
         was = self.before.data if self.before else b""
         return self.path.startswith(".") and _GRANTS.findall(was) != _GRANTS.findall(self.after.data)

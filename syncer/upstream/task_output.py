@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from syncer.agents import NOT_SEARCHED
 from syncer.disk import File, read_file
 
 
@@ -14,7 +15,7 @@ def read_task_output(scratch: Path, rendered: Collection[str], project: Path) ->
     """Every file, except git's own and those in ignored folders that only a task made, such as an environment."""
     ignore_file = read_file(scratch / ".gitignore") or File(b"")
     ignored = GitIgnoreSpec.from_lines(
-        [".venv/", "node_modules/", "__pycache__/", *os.fsdecode(ignore_file.data).splitlines()]
+        [*(f"{name}/" for name in NOT_SEARCHED), *os.fsdecode(ignore_file.data).splitlines()]
     )
     rendered_folders = {parent for path in rendered for parent in Path(path).parents}
     files = {}

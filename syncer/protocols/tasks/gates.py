@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC
 from pathlib import Path
 
+from syncer.agents import CLIS
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.protocols.store import now, written
@@ -71,7 +72,8 @@ class Status:
         if not self.has_result:
             return f"Read {self.folder}/task.md, then write {RESULT} beside it, with {_OUTPUTS[self.current.stage]}."
         if self.gaps:
-            return f"Run `wf-sync task review {slug} --cli CURRENT`, where CURRENT is claude, codex or gemini."
+            names = ", ".join(cli.name for cli in CLIS)
+            return f"Run `wf-sync task review {slug} --cli CURRENT`, where CURRENT is one of {names}."
         return (
             f"Show the person the result and both reviews. On their word, run `wf-sync task pass {slug}` "
             f"or `wf-sync task reject {slug} --why TEXT`."

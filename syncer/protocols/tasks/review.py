@@ -6,13 +6,14 @@ from itertools import count
 from pathlib import Path
 from threading import Event
 
+from syncer.agents import CLIS
 from syncer.protocols.tasks.answers import SILENT, Answer
 from syncer.protocols.tasks.folders import RESULT, REVIEWERS, Round, Task
 from syncer.protocols.tasks.papers import Paper, front_matter, read_paper, write_paper
 from syncer.protocols.tasks.programs import ask
 from syncer.protocols.tasks.settings import Settings
 
-RED_AND_BLUE = {"claude": ("codex", "gemini"), "codex": ("claude", "gemini"), "gemini": ("claude", "codex")}
+RED_AND_BLUE = {cli.name: [other.name for other in CLIS if other != cli][:2] for cli in CLIS}
 _CHARGES = {
     "red": "Look for what is wrong: mistakes, gaps, risks, and claims that the evidence does not bear out.",
     "blue": "Give an independent second view: say how you would do it, and where the result differs from that.",

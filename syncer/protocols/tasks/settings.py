@@ -6,20 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syncer import disk
+from syncer.agents import CLIS
 from syncer.errors import SyncError
 from syncer.protocols.store import FORMAT, refuse_newer_format
 from syncer.protocols.texts import as_text
 
 DEFAULT_SECONDS = 600
 LONGEST_SECONDS = 86_400
-DEFAULT_COMMANDS = {
-    # --safe-mode: a cloned repository's hooks must not run.
-    "claude": "claude -p --safe-mode --tools Read,Grep,Glob --disallowedTools mcp__* --permission-mode dontAsk "
-    "--no-session-persistence --output-format json",
-    "codex": "codex exec --sandbox read-only --ephemeral --skip-git-repo-check -",
-    # Headless, the default mode denies whatever would prompt; the plan mode can switch to approving everything.
-    "gemini": "gemini --approval-mode default --output-format json -p 'Write the review that is asked for above.'",
-}
+DEFAULT_COMMANDS = {cli.name: cli.review_command for cli in CLIS}
 
 
 @dataclass(frozen=True)
