@@ -20,3 +20,9 @@ class SyncError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.next_step}"
+
+
+def refuse_other_format(name: str, found: object, known: int) -> None:
+    """What users store carries a format number, so that an older wf-sync never misreads it."""
+    if str(found) != str(known):
+        raise SyncError(f"{name} has format {found}, and this wf-sync reads format {known}.", "Upgrade wf-sync.")

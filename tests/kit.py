@@ -1,12 +1,13 @@
 """Throwaway templates and projects, driven through the real command lines with a home of their own."""
 
 import json
-import multiprocessing
+import multiprocessing.connection
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,8 @@ if "forkserver" in multiprocessing.get_all_start_methods():
     PROCESSES.set_forkserver_preload(["kit", "copier._cli", "git", "click", "markdown_it", "ruamel.yaml", "filelock"])
 else:
     PROCESSES = multiprocessing.get_context("spawn")
+# Starting a process also collects the status of every finished one. Of two threads that do so, the second records 255.
+_COLLECTING_STATUS = threading.Lock()
 
 
 def add_after(text, anchor, *added):
@@ -88,8 +91,11 @@ class Folder:
         with tempfile.TemporaryDirectory() as streams:
             Path(streams, "stdin").write_bytes(stdin.encode())
             process = PROCESSES.Process(target=_enter_program, args=([*map(str, argv)], self.path, self.env, streams))
-            process.start()
-            process.join()
+            with _COLLECTING_STATUS:
+                process.start()
+            multiprocessing.connection.wait([process.sentinel])
+            with _COLLECTING_STATUS:
+                process.join()
             out, err = (Path(streams, name).read_text("utf-8", "replace") for name in ("stdout", "stderr"))
         return subprocess.CompletedProcess(argv, process.exitcode, out, err)
 

@@ -42,11 +42,14 @@ def next_version(earlier: list[str], wanted: str | None) -> str:
     if not last.is_prerelease:
         raised = min(1, len(parts) - 1)
         parts[raised:] = [parts[raised] + 1, *[0] * len(parts[raised + 1 :])]
-    return "v" * earlier[-1].startswith("v") + f"{last.epoch}!" * bool(last.epoch) + ".".join(map(str, parts))
+    prefix = "v" if earlier[-1].startswith("v") else ""
+    epoch = f"{last.epoch}!" if last.epoch else ""
+    return prefix + epoch + ".".join(map(str, parts))
 
 
 def entry(version: str, subjects: list[str]) -> str:
-    return f"## {version} - {date.today()}\n" + "\n" * bool(subjects) + "".join(f"- {line}\n" for line in subjects)
+    heading = f"## {version} - {date.today()}\n"
+    return f"{heading}\n" + "".join(f"- {line}\n" for line in subjects) if subjects else heading
 
 
 def with_entry(saved: bytes, name: str, new: str) -> bytes:

@@ -52,22 +52,22 @@ The rules that our projects share, as a Copier template. What projects receive i
 
 
 @dataclass(frozen=True)
-class Made:
+class NewTemplate:
     folder: Path
     taken: list[str] = field(default_factory=list)  # the project's files
     left_out: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 
-def from_bundled(folder: Path) -> Made:
+def from_bundled(folder: Path) -> NewTemplate:
     _refuse_if_used(folder)
     source = bundled_template()
     paths = [source / "copier.yml", *(source / "template").rglob("*")]
     _create(folder, {path.relative_to(source).as_posix(): file for path in paths if (file := read_file(path))})
-    return Made(folder)
+    return NewTemplate(folder)
 
 
-def from_project(folder: Path, project: Path, name: str | None, options: Options) -> Made:
+def from_project(folder: Path, project: Path, name: str | None, options: Options) -> NewTemplate:
     _refuse_if_used(folder)
     root = project.resolve()
     rules = read_rule_files(root, options)
@@ -92,7 +92,7 @@ def from_project(folder: Path, project: Path, name: str | None, options: Options
         note = f"The name {name} became {{{{ {_NAME} }}}}."
     else:
         note = f"The name {name} is a common word, so it stays as it is. With --name, it is replaced all the same."
-    return Made(folder, sorted(rules.files), rules.left_out, [note])
+    return NewTemplate(folder, sorted(rules.files), rules.left_out, [note])
 
 
 def _name_of(root: Path) -> str:
@@ -109,7 +109,7 @@ def _bundled_files(root: Path, rules: Mapping[str, File]) -> dict[str, File]:
 
 def _blank(bundled: File, taken: Mapping[str, File]) -> File:
     """Without the sentences that link to a document which this template will not have."""
-    return File(_LINKING.sub(lambda found: found[0] * (found[1] in taken), bundled.data.decode()).encode())
+    return File(_LINKING.sub(lambda found: found[0] if found[1] in taken else "", bundled.data.decode()).encode())
 
 
 def _as_sources(files: Mapping[str, File], name: str | None) -> dict[str, File]:

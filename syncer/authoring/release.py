@@ -81,7 +81,7 @@ def _template_at(start: Path) -> Git:
 
 def _ready_branch(git: Git) -> str:
     if dirty := git.text("status", "--porcelain", "--untracked-files=normal").splitlines():
-        more = f" and {len(dirty) - 1} more" * (len(dirty) > 1)
+        more = f" and {len(dirty) - 1} more" if len(dirty) > 1 else ""
         raise SyncError(
             f"The template has uncommitted changes, which a release would lack: {dirty[0][3:]}{more}.",
             "Commit or stash them, then run again.",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, is_personal
 from syncer.changes.change import apply_changes
-from syncer.check.folder import Document, Folder
+from syncer.check.folder import CheckedDocument, Folder
 from syncer.check.links import Links, local_links, with_imports
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -71,7 +71,7 @@ def _only_linked(folder: Folder, taken: dict[str, File]) -> Iterator[tuple[str, 
     links = Links(folder)
     for path in filter(is_markdown, taken):
         body = taken[path].data.decode()
-        document = Document(path, body, rules(body, path))
+        document = CheckedDocument(path, body, rules(body, path))
         for _, target in local_links(document):
             linked = links.linked_file(document, target)
             if os.path.isfile(linked) and (name := inside(folder.root, linked)) and name not in taken:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from syncer.agents import CODEX
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import Document, Folder
+from syncer.check.folder import CheckedDocument, Folder
 from syncer.check.links import with_imports
 from syncer.formats.blocks import required_blocks
 
@@ -65,7 +65,7 @@ def _append(line: str, body: str) -> str:
     return f"{body}\n{line}\n" if body else f"{line}\n"
 
 
-def _first_unread(agents: Document, loaded: list[Document], shipped: str) -> int | None:
+def _first_unread(agents: CheckedDocument, loaded: list[CheckedDocument], shipped: str) -> int | None:
     """The line of the first rule that Claude Code does not get. A file that only leads to CLAUDE.md has none."""
     read = {_words(document.text_of(rule)) for document in loaded for rule in document.rules}
     leads_there = "CLAUDE.md" in agents.body

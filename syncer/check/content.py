@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import Document
+from syncer.check.folder import CheckedDocument
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.hazards import scan as hazards
 from syncer.merge.text import marker_lines
@@ -36,7 +36,7 @@ def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
             yield Finding("hidden-unicode", path, hazard.line, message)
 
 
-def in_document(document: Document, root: Path) -> Iterator[Finding]:
+def in_document(document: CheckedDocument, root: Path) -> Iterator[Finding]:
     yield from secrets(document.path, document.body)
     yield from hidden_text(document.path, document.body, document.prose)
     yield from _absolute_paths(document, root)
@@ -47,7 +47,7 @@ def in_document(document: Document, root: Path) -> Iterator[Finding]:
         yield from _timestamps(document)
 
 
-def _timestamps(document: Document) -> Iterator[Finding]:
+def _timestamps(document: CheckedDocument) -> Iterator[Finding]:
     entries = {entry.line: entry for entry in read_history(document.prose).entries}
     yearless = ((line, _CLOCK_HEADING.match(text)) for line, text in enumerate(lines(document.markup), 1))
     faults = {line: (found[1], False) for line, found in yearless if found and line not in entries}
@@ -58,7 +58,7 @@ def _timestamps(document: Document) -> Iterator[Finding]:
         yield Finding("timestamp", document.path, line, message)
 
 
-def _absolute_paths(document: Document, root: Path) -> Iterator[Finding]:
+def _absolute_paths(document: CheckedDocument, root: Path) -> Iterator[Finding]:
     # A link's target counts from its document, so it is left to a person.
     in_project = re.compile(rf"(?<![\w./\\:~-])(?<!\]\(){re.escape(root.as_posix())}/(?=[\w.])")
     found = hazards.absolute_paths(document.prose)

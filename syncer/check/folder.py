@@ -21,7 +21,7 @@ def _without_comments(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Document:
+class CheckedDocument:
     """Every view of the text keeps its line numbers."""
 
     path: str
@@ -67,7 +67,7 @@ class Folder:
         self.top = next((folder for folder in upwards(self.root) if (folder / ".git").exists()), self.root)
         self.draft = Draft(self.root)
         self.unreadable: dict[str, str] = {}  # the documents that were asked for in vain, with the reason
-        self._documents: dict[str, Document | None] = {}
+        self._documents: dict[str, CheckedDocument | None] = {}
 
     def place(self, path: str) -> str | None:
         """Where the file really is; None if it is missing, or a link leads out of the project."""
@@ -78,20 +78,20 @@ class Folder:
         file = self.draft.read(place) if (place := self.place(path)) else None
         return file.data if file else b""
 
-    def document(self, path: str) -> Document | None:
+    def document(self, path: str) -> CheckedDocument | None:
         place = self.place(path)
         if place and place not in self._documents:
             self._documents[place] = self._parsed(place)
         return self._documents[place] if place else None
 
-    def _parsed(self, path: str) -> Document | None:
+    def _parsed(self, path: str) -> CheckedDocument | None:
         if reason := why_not_text(self.data(path)):
             self.unreadable[path] = f"The file is {reason}, so agents cannot read it."
             return None
         try:
             data = self.data(path)
             body = decode(data if b"\n" in data else data.replace(b"\r", b"\n"), path).body
-            return Document(path, body, rules(body, path))
+            return CheckedDocument(path, body, rules(body, path))
         except LimitError as error:
             self.unreadable[path] = str(error)
             return None

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from syncer.check.finding import Finding
-from syncer.check.folder import Document, Folder
+from syncer.check.folder import CheckedDocument, Folder
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import inside
 from syncer.text import lines
@@ -26,7 +26,7 @@ _FILE_NAME = re.compile(r"(?i)\.{1,2}/.+|.*\.(?:md[cx]?|markdown|txt|rst|json|ya
 _NAMED_ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']|\{#)([^"'}\s]{1,200})""")
 
 
-def imports(document: Document, folder: Folder) -> Iterator[tuple[int, str]]:
+def imports(document: CheckedDocument, folder: Folder) -> Iterator[tuple[int, str]]:
     """The line and the path, from the project's root, of each import. `@name` and `@scope/package` are none."""
     here = posixpath.dirname(document.path)
     for number, line in enumerate(lines(document.markup), 1):
@@ -38,7 +38,7 @@ def imports(document: Document, folder: Folder) -> Iterator[tuple[int, str]]:
                 yield number, posixpath.normpath(posixpath.join(here, name))
 
 
-def local_links(document: Document) -> Iterator[tuple[int, str]]:
+def local_links(document: CheckedDocument) -> Iterator[tuple[int, str]]:
     """The line and the target of each link that is no web address."""
     for number, line in enumerate(lines(document.markup), 1):
         for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
@@ -47,9 +47,9 @@ def local_links(document: Document) -> Iterator[tuple[int, str]]:
                 yield number, target
 
 
-def with_imports(folder: Folder, paths: list[str]) -> list[Document]:
+def with_imports(folder: Folder, paths: list[str]) -> list[CheckedDocument]:
     """The documents, and the project's Markdown files that they import, however indirectly."""
-    found: dict[str, Document] = {}
+    found: dict[str, CheckedDocument] = {}
     waiting = list(paths)
     while waiting:
         if (document := folder.document(waiting.pop())) and document.path not in found:
@@ -65,25 +65,25 @@ class Links:
         self._names: dict[Path, set[str]] = {}
         self._anchors: dict[str, set[str]] = {}
 
-    def broken_imports(self, document: Document) -> Iterator[Finding]:
+    def broken_imports(self, document: CheckedDocument) -> Iterator[Finding]:
         for line, path in imports(document, self._folder):
             if not self._exists(self._folder.root / path):
                 message = f"The import of {path} finds no such file. Mend the path, or put it in backticks."
                 yield Finding("broken-import", document.path, line, message)
 
-    def broken_links(self, document: Document) -> Iterator[Finding]:
+    def broken_links(self, document: CheckedDocument) -> Iterator[Finding]:
         for line, target in local_links(document):
             if fault := self._fault(document, target):
                 message = f"The link to {target} finds no such {fault}. Mend or remove it."
                 yield Finding("broken-link", document.path, line, message)
 
-    def linked_file(self, document: Document, target: str) -> Path:
+    def linked_file(self, document: CheckedDocument, target: str) -> Path:
         name = _LINE_NUMBER.sub("", unquote(target.partition("#")[0].partition("?")[0]))
         own = self._folder.root / document.path
         path = (self._folder.top if name.startswith("/") else own.parent) / name.lstrip("/") if name else own
         return Path(os.path.normpath(path))
 
-    def _fault(self, document: Document, target: str) -> str | None:
+    def _fault(self, document: CheckedDocument, target: str) -> str | None:
         path, anchor = self.linked_file(document, target), target.partition("#")[2]
         if not path.is_relative_to(self._folder.top):  # a neighbouring checkout, or a page of the forge
             return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import Document, Folder
+from syncer.check.folder import CheckedDocument, Folder
 from syncer.formats.blocks import required_blocks
 from syncer.formats.markdown import rules
 from syncer.git import Git
@@ -34,7 +34,7 @@ def _silenced(path: str, base: bytes, ours: bytes) -> Iterator[Finding]:
     """Comment marks or a fence around a rule only add to its block, and yet no agent will obey it."""
     if b"wf:" not in base or not (old := decode_text(base, path)) or not (new := decode_text(ours, path)):
         return
-    before, after = (Document(path, text.body, rules(text.body, path)) for text in (old, new))
+    before, after = (CheckedDocument(path, text.body, rules(text.body, path)) for text in (old, new))
     said, still_said = before.instructions.split("\n"), " ".join(after.instructions.split())
     written = " ".join(after.body.split())
     present = {block.name: block.start for block in required_blocks(after.body)}

@@ -9,7 +9,7 @@ import click
 from syncer.cli import options, output
 from syncer.project.root import find_root
 from syncer.protocols.claims import Claim, current_claims, give_up, parse_lease, project_path, take
-from syncer.protocols.repository import Repository, open_repository
+from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import now, written
 
 session = click.option("--as", "me", required=True, metavar="NAME", help="This session's name (see `wf-sync name`).")
@@ -24,7 +24,7 @@ def _time_left(lease: Claim) -> str:
     return " ".join(f"{count}{unit}" for count, unit in ((hours, "h"), (minutes, "m")) if count)
 
 
-def _described(repository: Repository, leases: list[Claim]) -> list[dict[str, Any]]:
+def _described(repository: LocalRepository, leases: list[Claim]) -> list[dict[str, Any]]:
     return [
         asdict(lease)
         | {"path": project_path(repository, lease), "since": written(lease.since), "expires": written(lease.expires)}
@@ -32,7 +32,7 @@ def _described(repository: Repository, leases: list[Claim]) -> list[dict[str, An
     ]
 
 
-def _say_held(repository: Repository, leases: list[Claim]) -> None:
+def _say_held(repository: LocalRepository, leases: list[Claim]) -> None:
     for lease in leases:
         holder = f"{lease.holder} (on {lease.machine})"
         output.say((f"{project_path(repository, lease)} is held by {holder}, with {_time_left(lease)} left.", "yellow"))

@@ -8,7 +8,7 @@ import click
 from syncer.cli import options, output
 from syncer.cli.diffs import show_diff
 from syncer.install import install as installing
-from syncer.install.step import Step
+from syncer.install.step import InstallStep
 from syncer.sync.options import Options
 
 
@@ -42,16 +42,16 @@ def install(uninstall: bool, dry_run: bool, **choices: Any) -> int:
     return output.finish(result, _next_step(done.steps, uninstall=uninstall, dry_run=dry_run), look=look)
 
 
-def _show(step: Step) -> None:
+def _show(step: InstallStep) -> None:
     home = Path.home().resolve()
     path = Path("~") / step.path.relative_to(home) if step.path.is_relative_to(home) else step.path
     style = "bold red" if step.needs_a_person else "dim" if step.action == "unchanged" else "green"
-    output.say((f"  {step.action:<10}", style), str(path), (f"  ({step.note})" * bool(step.note), "yellow"))
+    output.say((f"  {step.action:<10}", style), str(path), (f"  ({step.note})" if step.note else "", "yellow"))
     if step.diff:
         show_diff(step.diff)
 
 
-def _next_step(steps: list[Step], *, uninstall: bool, dry_run: bool) -> str:
+def _next_step(steps: list[InstallStep], *, uninstall: bool, dry_run: bool) -> str:
     if any(step.action == "conflict" for step in steps):
         return "Settle each conflict: take the template's text, or move yours out of the block. Then run this again."
     if any(step.needs_a_person for step in steps):

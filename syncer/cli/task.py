@@ -73,7 +73,7 @@ def show_status(slug: str | None) -> int:
     return _report(found)
 
 
-def _overview(statuses: list[gates.Status]) -> int:
+def _overview(statuses: list[gates.TaskStatus]) -> int:
     tasks = [{"slug": status.task.slug, "stage": status.stage, "folder": status.folder} for status in statuses]
     output.say("\n".join("{slug}: {stage} in {folder}".format(**listed) for listed in tasks) or "No task is open.")
     next_step = "Run `wf-sync task status SLUG`." if tasks else "Start one with `wf-sync task new SLUG`."

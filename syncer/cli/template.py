@@ -89,8 +89,9 @@ def release(folder: Path, version: str | None, combinations: int, dry_run: bool,
     if dry_run:
         return output.finish(result, f"Nothing was written. Run it again without --dry-run to tag {found.version}.")
     output.say((f"Tagged {found.version}.", "green"))
-    steps = [f"In {found.root}:"] * (not Path.cwd().is_relative_to(found.root))
-    steps += ["`git remote add origin ADDRESS`, then"] * (not found.remote)
+    steps = [] if Path.cwd().is_relative_to(found.root) else [f"In {found.root}:"]
+    if not found.remote:
+        steps.append("`git remote add origin ADDRESS`, then")
     return output.finish(result | {"push": found.push_command}, " ".join([*steps, found.push_command]))
 
 
@@ -103,7 +104,7 @@ def _show_trial(found: releasing.Release) -> None:
     if trial.tried < trial.possible:
         output.say(f"Checked {trial.tried} of {trial.possible:,} combinations of answers; --combinations N tries more.")
     else:
-        output.say(f"Checked {trial.tried} combination{'s' * (trial.tried > 1)} of answers.")
+        output.say(f"Checked {trial.tried} combination{'s' if trial.tried > 1 else ''} of answers.")
     for fault in trial.faults.values():
         one = fault.finding
         answers = " ".join(f"{name}={value}" for name, value in fault.answers.items()) or "the default answers"

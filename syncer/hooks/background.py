@@ -9,7 +9,7 @@ from pathlib import Path
 from syncer.address import local_path
 from syncer.agents import AGENT_FOLDERS
 from syncer.errors import SyncError
-from syncer.hooks.outlook import Outlook, current_outlook, is_due
+from syncer.hooks.summary import StatusSummary, current_summary, is_due
 from syncer.project.draft import Draft
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
@@ -22,12 +22,12 @@ from syncer.upstream.mirror import Mirror
 
 
 def work(root: Path) -> None:
-    """The hook waits a moment for the first outlook, so that comes before anything that could wait on a network."""
+    """The hook waits a moment for the first summary, so that comes before anything that could wait on a network."""
     try:
         project = open_project(root)
         mirrors = [Mirror(answers.address, root) for answers in project.templates]
     except (SyncError, OSError):
-        Outlook(stamps_of(root, [*answers_files(root), LEDGER_FILE]), []).store(root)
+        StatusSummary(stamps_of(root, [*answers_files(root), LEDGER_FILE]), []).store(root)
         return
     for mirror in mirrors:
         if local_path(mirror.url) and mirror.last_contact is None:
@@ -54,7 +54,7 @@ def _refresh_daily(mirror: Mirror) -> None:
 
 def _look(project: Project, mirrors: list[Mirror]) -> None:
     root = project.root
-    if current_outlook(root):
+    if current_summary(root):
         return
     attempts = [str(_attempt(mirror)) for mirror in mirrors]
     records = [*(answers.file for answers in project.templates), LEDGER_FILE, *(str(one.folder) for one in mirrors)]
@@ -63,11 +63,11 @@ def _look(project: Project, mirrors: list[Mirror]) -> None:
         watched |= stamps_of(root, _compared(project))
         found = with_or_without_tasks(Options("never"), lambda options: status(root, options))
     except (SyncError, OSError):
-        Outlook(watched, attempts).store(root)
+        StatusSummary(watched, attempts).store(root)
         return
     moved = any(one.behind and one.latest != one.version for one in found.templates)
     untagged = sum(one.tag == "untagged" for one in found.changes)
-    Outlook(watched, attempts, moved, found.behind and not moved, untagged, len(found.conflicts)).store(root)
+    StatusSummary(watched, attempts, moved, found.behind and not moved, untagged, len(found.conflicts)).store(root)
 
 
 def _compared(project: Project) -> Iterator[str]:

@@ -14,7 +14,7 @@ from syncer.disk import state_folder
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.git import Git
-from syncer.hooks.outlook import Outlook, current_outlook, is_due
+from syncer.hooks.summary import StatusSummary, current_summary, is_due
 from syncer.project.root import is_project
 from syncer.protocols.machines.seen import not_picked_up
 from syncer.protocols.notices import unacknowledged
@@ -27,16 +27,16 @@ _WINDOWS_DETACHED = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 
 
 def reminders(root: Path) -> list[str]:
-    outlook, worker = current_outlook(root), None
-    if is_project(root) and (outlook is None or any(map(is_due, outlook.attempts))):
+    summary, worker = current_summary(root), None
+    if is_project(root) and (summary is None or any(map(is_due, summary.attempts))):
         worker = _start_worker(root)
     between_sessions = []
     for find in (_handoffs, _notices):
         with suppress(SyncError):  # such as no repository
             between_sessions += list(find(root))
-    if worker and not outlook:
-        outlook = _awaited(root, worker)
-    return [*(_about_template(outlook) if outlook else ()), *between_sessions]
+    if worker and not summary:
+        summary = _awaited(root, worker)
+    return [*(_about_template(summary) if summary else ()), *between_sessions]
 
 
 def _start_worker(root: Path) -> "subprocess.Popen[bytes]":
@@ -52,12 +52,12 @@ def _start_worker(root: Path) -> "subprocess.Popen[bytes]":
     )
 
 
-def _awaited(root: Path, worker: "subprocess.Popen[bytes]") -> Outlook | None:
+def _awaited(root: Path, worker: "subprocess.Popen[bytes]") -> StatusSummary | None:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         over = worker.poll() is not None or time.monotonic() > deadline
-        if (outlook := current_outlook(root)) or over:
-            return outlook
+        if (summary := current_summary(root)) or over:
+            return summary
         time.sleep(0.02)
 
 
@@ -65,15 +65,15 @@ def _counted(count: int, one: str, many: str) -> str:
     return f"1 {one}" if count == 1 else f"{count} {many}"
 
 
-def _about_template(outlook: Outlook) -> Iterator[str]:
-    if outlook.conflicts:
-        yield f"{_counted(outlook.conflicts, 'file has', 'files have')} conflict markers: see `wf-sync check`."
-    elif outlook.moved:
+def _about_template(summary: StatusSummary) -> Iterator[str]:
+    if summary.conflicts:
+        yield f"{_counted(summary.conflicts, 'file has', 'files have')} conflict markers: see `wf-sync check`."
+    elif summary.moved:
         yield "The template has moved, and this project is behind: `wf-sync pull` merges the update."
-    elif outlook.restorable:
+    elif summary.restorable:
         yield "Required rules are missing from this project: `wf-sync pull` restores them."
-    if outlook.untagged:
-        changes = _counted(outlook.untagged, "untagged change awaits", "untagged changes await")
+    if summary.untagged:
+        changes = _counted(summary.untagged, "untagged change awaits", "untagged changes await")
         yield f"{changes} a tag, shared or project: see `wf-sync status`."
 
 
@@ -89,5 +89,7 @@ def _notices(root: Path) -> Iterator[str]:
     if notices := unacknowledged(root):
         names = list(dict.fromkeys(one.to for one in notices if _SESSION_NAME.fullmatch(one.to)))[:_NAMES_SHOWN]
         blocking = sum(one.level == "BLOCKING" for one in notices)
-        details = f" ({blocking} BLOCKING)" * bool(blocking) + f" for {', '.join(names)}" * bool(names)
+        details = f" ({blocking} BLOCKING)" if blocking else ""
+        if names:
+            details += f" for {', '.join(names)}"
         yield f"{_counted(len(notices), 'notice awaits', 'notices await')}{details}: `wf-sync inbox --as NAME`."

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from syncer.disk import digest, save
 from syncer.install.merging import update
-from syncer.install.record import Record
-from syncer.install.step import Step
+from syncer.install.record import InstallRecord
+from syncer.install.step import InstallStep
 from syncer.text import decode, why_not_text
 
 # The checksum tells an unedited block even on a machine that got the file with the user's dotfiles.
@@ -20,7 +20,7 @@ def _checksum(text: str) -> str:
 
 
 class GlobalFile:
-    def __init__(self, path: Path, record: Record) -> None:
+    def __init__(self, path: Path, record: InstallRecord) -> None:
         self._path, self._key, self._record = path, str(path), record
         self._data = path.read_bytes() if path.exists() or path.is_symlink() else b""
         self._markers = list(_MARKER.finditer(self._data))
@@ -30,13 +30,15 @@ class GlobalFile:
     def has_block(self) -> bool:
         return bool(self._markers)
 
-    def _obstacle(self) -> Step | None:
+    def _obstacle(self) -> InstallStep | None:
         if reason := why_not_text(self._data):
-            return Step(self._path, "kept", f"it is {reason}")
+            return InstallStep(self._path, "kept", f"it is {reason}")
         if [marker[1].lower() for marker in self._markers] in ([], [b"begin", b"end"]):
             return None
         line = self._data.count(b"\n", 0, self._markers[-1].start()) + 1
-        return Step(self._path, "conflict", f"line {line}: it needs one wf-sync:begin marker, then one wf-sync:end")
+        return InstallStep(
+            self._path, "conflict", f"line {line}: it needs one wf-sync:begin marker, then one wf-sync:end"
+        )
 
     def _texts(self) -> tuple[str | None, str]:
         """The template's text as last installed, if that is known, and the block's text now."""
@@ -54,11 +56,11 @@ class GlobalFile:
             .replace(b"\n", self._newline)
         )
 
-    def install(self, theirs: str) -> Step:
+    def install(self, theirs: str) -> InstallStep:
         if obstacle := self._obstacle():
             return obstacle
         if not self._markers:
-            return Step(self._path, "added", apply=lambda: self._append(theirs))
+            return InstallStep(self._path, "added", apply=lambda: self._append(theirs))
         new = update(self._path.name, *self._texts(), theirs)
         begin, end = self._markers
 
@@ -68,8 +70,8 @@ class GlobalFile:
             self._record.blocks[self._key] = theirs
 
         if new.action == "conflict":
-            return Step(self._path, new.action, new.note, diff=new.diff)
-        return Step(self._path, new.action, new.note, apply, new.diff)
+            return InstallStep(self._path, new.action, new.note, diff=new.diff)
+        return InstallStep(self._path, new.action, new.note, apply, new.diff)
 
     def _append(self, theirs: str) -> None:
         gap = 0 if not self._data else 1 if self._data.endswith(b"\n") else 2
@@ -78,16 +80,16 @@ class GlobalFile:
         save(self._path, self._data + self._newline * gap + self._block(theirs, theirs))
         self._record.blocks[self._key], self._record.gaps[self._key] = theirs, gap
 
-    def uninstall(self) -> Step:
+    def uninstall(self) -> InstallStep:
         if not self._markers:
-            return Step(self._path, "unchanged", apply=self._forget)
+            return InstallStep(self._path, "unchanged", apply=self._forget)
         if obstacle := self._obstacle():
             return obstacle
         base, ours = self._texts()
         if base != ours:
             note = "the block has your edit: move what you want to keep out of it, and delete the rest with its markers"
-            return Step(self._path, "kept", note)
-        return Step(self._path, "removed", apply=self._remove)
+            return InstallStep(self._path, "kept", note)
+        return InstallStep(self._path, "removed", apply=self._remove)
 
     def _remove(self) -> None:
         before, after = self._data[: self._markers[0].start()], self._data[self._markers[1].end() :]

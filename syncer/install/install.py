@@ -8,10 +8,10 @@ from pathlib import Path
 from syncer.agents import CLAUDE, CLIS, GEMINI
 from syncer.disk import cache_folder
 from syncer.install.block import GlobalFile
-from syncer.install.record import Record, load_record
+from syncer.install.record import InstallRecord, load_record
 from syncer.install.skills import SkillFolders
-from syncer.install.source import Source, read_source
-from syncer.install.step import Step
+from syncer.install.source import GlobalContent, read_source
+from syncer.install.step import InstallStep
 from syncer.project.lock import holding
 from syncer.sync.options import Options
 
@@ -19,19 +19,19 @@ from syncer.sync.options import Options
 @dataclass(frozen=True)
 class Installation:
     template: str
-    steps: list[Step]
+    steps: list[InstallStep]
 
 
 def install(start: Path, options: Options, *, dry_run: bool) -> Installation:
     source = read_source(start, options, load_record())
-    return Installation(source.name, _bring_about(source, dry_run))
+    return Installation(source.name, _plan_and_apply(source, dry_run))
 
 
 def uninstall(*, dry_run: bool) -> Installation:
-    return Installation("", [step for step in _bring_about(Source(), dry_run) if step.action != "unchanged"])
+    return Installation("", [step for step in _plan_and_apply(GlobalContent(), dry_run) if step.action != "unchanged"])
 
 
-def _bring_about(source: Source, dry_run: bool) -> list[Step]:
+def _plan_and_apply(source: GlobalContent, dry_run: bool) -> list[InstallStep]:
     with holding(cache_folder() / "install.lock", "the global files", patience=15):
         record = replace(load_record(), template=source.template, ref=source.ref, project=source.project)
         record.data = source.data
@@ -44,23 +44,23 @@ def _bring_about(source: Source, dry_run: bool) -> list[Step]:
             record.save()
 
 
-def _applied(step: Step) -> Step:
+def _applied(step: InstallStep) -> InstallStep:
     """One CLI's read-only folder does not keep the rules from the others."""
     try:
         step.apply()
     except OSError as error:
-        return Step(step.path, "kept", f"cannot be written: {error.strerror}")
+        return InstallStep(step.path, "kept", f"cannot be written: {error.strerror}")
     return step
 
 
-def _blocks(rules: str, record: Record) -> Iterator[Step]:
+def _blocks(rules: str, record: InstallRecord) -> Iterator[InstallStep]:
     """Files of an earlier run, under another CLAUDE_CONFIG_DIR say, stay up to date while they keep their block."""
     current = _distinct(_instruction_files())
     for path in _distinct([*current, *map(Path, record.blocks)]):
         try:
             file = GlobalFile(path, record)
         except OSError as error:
-            yield Step(path, "kept", f"cannot be read: {error.strerror}")
+            yield InstallStep(path, "kept", f"cannot be read: {error.strerror}")
             continue
         yield file.install(rules) if rules and (path in current or file.has_block) else file.uninstall()
 
@@ -72,7 +72,7 @@ def _instruction_files() -> Iterator[Path]:
             yield override
 
 
-def _skill_folders(record: Record) -> list[Path]:
+def _skill_folders(record: InstallRecord) -> list[Path]:
     homes = [CLAUDE.home, Path.home() / ".agents", GEMINI.home]
     earlier = [place.parent for place in map(Path, record.links) if os.path.lexists(place)]
     return _distinct([*(home / "skills" for home in homes), *earlier])

@@ -8,24 +8,24 @@ from syncer.merge.text import merge_text
 
 
 @dataclass(frozen=True)
-class Update:
+class TextUpdate:
     action: Action
     text: str
     note: str = ""
     diff: str = ""
 
 
-def update(name: str, base: str | None, ours: str, theirs: str) -> Update:
+def update(name: str, base: str | None, ours: str, theirs: str) -> TextUpdate:
     """`base` is the text last installed, if it is known. A conflict leaves ours: no agent should read markers."""
     if ours == theirs:
-        return Update("unchanged", ours)
+        return TextUpdate("unchanged", ours)
     if base == ours:
-        return Update("updated", theirs)
+        return TextUpdate("updated", theirs)
     if base == theirs:
-        return Update("unchanged", ours, "has your edit")
+        return TextUpdate("unchanged", ours, "has your edit")
     merged = None if base is None else merge_text(name, base, ours, theirs)
     if merged is None or merged.outcome == "conflict":
         note = "not updated: your edit and the template's text disagree, as below"
-        return Update("conflict", ours, note, unified(name, ours, theirs))
+        return TextUpdate("conflict", ours, note, unified(name, ours, theirs))
     diff = unified(name, ours, merged.text) if merged.outcome == "blended" else ""
-    return Update(merged.outcome, merged.text, "your edit is kept", diff)
+    return TextUpdate(merged.outcome, merged.text, "your edit is kept", diff)

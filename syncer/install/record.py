@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from syncer.disk import save, state_folder
-from syncer.errors import SyncError
+from syncer.errors import SyncError, refuse_other_format
 
 FORMAT = 1
 
 
 @dataclass
-class Record:
+class InstallRecord:
     """Every path is absolute."""
 
     template: str = ""  # its address, if it was named; with no project either, the bundled one
@@ -47,14 +47,13 @@ def _path() -> Path:
     return state_folder(Path.home()) / "installed.json"
 
 
-def load_record() -> Record:
+def load_record() -> InstallRecord:
     if not _path().exists():
-        return Record()
+        return InstallRecord()
     try:
         stored = dict(json.loads(_path().read_bytes()))
-        if (found := stored.pop("format")) != FORMAT:
-            raise SyncError(f"{_path()} has format {found}, and this wf-sync reads {FORMAT}.", "Upgrade wf-sync.")
-        return Record(**stored)
+        refuse_other_format(str(_path()), stored.pop("format"), FORMAT)
+        return InstallRecord(**stored)
     except (ValueError, TypeError, KeyError) as error:
         raise SyncError(
             f"{_path()}, the record of what was installed, is damaged.",

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from syncer.disk import File, config_folder, read_file, write_file
 from syncer.install.merging import update
-from syncer.install.record import Record
-from syncer.install.step import Step
+from syncer.install.record import InstallRecord
+from syncer.install.step import InstallStep
 from syncer.text import decode_text
 
 Skills = dict[str, dict[str, File]]  # for each name, the files by their paths in its folder
@@ -25,11 +25,11 @@ def _body(data: bytes, path: Path) -> str:
 
 
 class SkillFolders:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: InstallRecord) -> None:
         self._record = record
         self._store = Path(os.path.realpath(config_folder() / "skills"))
 
-    def steps(self, skills: Skills, folders: list[Path]) -> Iterator[Step]:
+    def steps(self, skills: Skills, folders: list[Path]) -> Iterator[InstallStep]:
         """What makes the folders hold these skills, and none that an earlier run left."""
         places = [folder / name for folder in folders for name in skills]
         copies = [place for place in places if self._record.links.get(str(place)) == "" and not place.is_symlink()]
@@ -50,21 +50,21 @@ class SkillFolders:
         stored = self._record.files.get(str(path))
         return None if stored is None else _body(stored.encode("utf-8", "surrogateescape"), path)
 
-    def _file(self, path: Path, theirs: File) -> Step:
+    def _file(self, path: Path, theirs: File) -> InstallStep:
         ours = read_file(path)
         if ours is None:
-            return Step(path, "added", apply=partial(self._write, path, theirs, theirs))
+            return InstallStep(path, "added", apply=partial(self._write, path, theirs, theirs))
         if ours.link:
-            return Step(path, "kept", "you replaced it with a link")
+            return InstallStep(path, "kept", "you replaced it with a link")
         base, style = self._base(path), decode_text(ours.data, str(path))
         if not (style and decode_text(theirs.data, str(path))) and base != _stored(ours.data) != _stored(theirs.data):
-            return Step(path, "kept", "you replaced it, and it is not text")
+            return InstallStep(path, "kept", "you replaced it, and it is not text")
         new = update(path.name, base, _body(ours.data, path), _body(theirs.data, path))
         if new.action == "conflict":
-            return Step(path, new.action, new.note, diff=new.diff)
+            return InstallStep(path, new.action, new.note, diff=new.diff)
         merged = replace(ours, data=style.encode(new.text)) if style and new.action != "updated" else theirs
         result = None if new.action == "unchanged" else merged
-        return Step(path, new.action, new.note, partial(self._write, path, result, theirs), new.diff)
+        return InstallStep(path, new.action, new.note, partial(self._write, path, result, theirs), new.diff)
 
     def _write(self, path: Path, file: File | None, theirs: File) -> None:
         if file:
@@ -72,27 +72,27 @@ class SkillFolders:
             write_file(path, file)
         self._record.files[str(path)] = _stored(theirs.data)
 
-    def _remove(self, path: Path) -> Step:
+    def _remove(self, path: Path) -> InstallStep:
         ours = read_file(path)
         if ours and _body(ours.data, path) != self._base(path):
-            return Step(path, "kept", "it has your edit: delete it if you no longer want it")
+            return InstallStep(path, "kept", "it has your edit: delete it if you no longer want it")
 
         def apply() -> None:
             path.unlink(missing_ok=True)
             del self._record.files[str(path)]
 
-        return Step(path, "removed" if ours else "unchanged", apply=apply)
+        return InstallStep(path, "removed" if ours else "unchanged", apply=apply)
 
     def _is_our_link(self, place: Path) -> bool:
         return place.is_symlink() and os.path.realpath(place) == os.path.realpath(self._store / place.name)
 
-    def _link(self, place: Path, files: dict[str, File]) -> Step:
+    def _link(self, place: Path, files: dict[str, File]) -> InstallStep:
         target = self._store / place.name
         if self._is_our_link(place):
-            return Step(place, "unchanged", apply=lambda: self._record.links.update({str(place): str(target)}))
+            return InstallStep(place, "unchanged", apply=lambda: self._record.links.update({str(place): str(target)}))
         if os.path.lexists(place):
-            return Step(place, "kept", "you have a skill of this name: rename it to get the template's too")
-        return Step(place, "linked", apply=partial(self._link_or_copy, place, target, files))
+            return InstallStep(place, "kept", "you have a skill of this name: rename it to get the template's too")
+        return InstallStep(place, "linked", apply=partial(self._link_or_copy, place, target, files))
 
     def _link_or_copy(self, place: Path, target: Path, files: dict[str, File]) -> None:
         self._record.will_write(place)
@@ -105,7 +105,7 @@ class SkillFolders:
             for path, file in files.items():
                 self._write(place / path, file, file)
 
-    def _unlink(self, place: Path) -> Step:
+    def _unlink(self, place: Path) -> InstallStep:
         is_ours = self._is_our_link(place)
 
         def apply() -> None:
@@ -113,4 +113,4 @@ class SkillFolders:
                 place.unlink()
             self._record.links.pop(str(place), None)
 
-        return Step(place, "removed" if is_ours else "unchanged", apply=apply)
+        return InstallStep(place, "removed" if is_ours else "unchanged", apply=apply)

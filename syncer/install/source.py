@@ -10,7 +10,7 @@ from syncer.agents import CLAUDE, skill_file
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
-from syncer.install.record import Record
+from syncer.install.record import InstallRecord
 from syncer.install.skills import Skills
 from syncer.project.project import open_project, project_root
 from syncer.project.root import is_project
@@ -29,7 +29,7 @@ _BUNDLED = "the template that comes with wf-sync"
 
 
 @dataclass(frozen=True)
-class Source:
+class GlobalContent:
     """`template`, `ref`, `project` and `data` go into the record, so that the next run can read the same again."""
 
     name: str = ""
@@ -41,7 +41,7 @@ class Source:
     data: dict[str, str] = field(default_factory=dict)
 
 
-def read_source(start: Path, options: Options, record: Record) -> Source:
+def read_source(start: Path, options: Options, record: InstallRecord) -> GlobalContent:
     """The named template, else the current project's if it has rules, else the last run's, else the bundled one."""
     if not options.template and (options.answers_file or is_project(project_root(start))):
         source = _from_project(start, options, record)
@@ -65,7 +65,7 @@ def read_source(start: Path, options: Options, record: Record) -> Source:
     return source
 
 
-def _from_project(start: Path, options: Options, record: Record) -> Source:
+def _from_project(start: Path, options: Options, record: InstallRecord) -> GlobalContent:
     """At the versions that the project has."""
     project = open_project(start, options.answers_file)
     given = (record.data if record.project == str(project.root) else {}) | dict(options.data)
@@ -75,20 +75,20 @@ def _from_project(start: Path, options: Options, record: Record) -> Source:
     return replace(_source(name, renders, given, options), project=str(project.root))
 
 
-def _from_template(start: Path, options: Options, record: Record) -> Source:
+def _from_template(start: Path, options: Options, record: InstallRecord) -> GlobalContent:
     address = _name(options.template, start) if options.template else ""
     given = (record.data if (record.template, record.project) == (address, "") else {}) | dict(options.data)
     source = _source(address or _BUNDLED, [_standalone(start, replace(options, data=given))], given, options)
     return replace(source, template=address, ref=options.vcs_ref or "")
 
 
-def _source(name: str, renders: list[Render], given: dict[str, str], options: Options) -> Source:
+def _source(name: str, renders: list[Render], given: dict[str, str], options: Options) -> GlobalContent:
     if not options.allow_hidden_text:
         files = ((path, file) for one in renders for path, file in one.files.items())
         taken = ((path, file) for path, file in files if skill_file(path) or b"wf:required" in file.data)
         refuse_hidden_text(Outcome(path, "added", None, file) for path, file in taken)
     data = {key: value for key, value in given.items() if any(key in one.answers for one in renders)}
-    return Source(name, _rules(renders), _skills(renders), data=data)
+    return GlobalContent(name, _rules(renders), _skills(renders), data=data)
 
 
 def _name(address: str, start: Path) -> str:

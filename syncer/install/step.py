@@ -9,7 +9,7 @@ Action = Literal["added", "updated", "merged", "blended", "linked", "removed", "
 
 
 @dataclass(frozen=True)
-class Step:
+class InstallStep:
     """`apply` writes the file, then the record."""
 
     path: Path

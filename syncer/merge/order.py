@@ -1,7 +1,7 @@
 """Join two orders of things into one."""
 
-from collections import defaultdict
-from collections.abc import Container, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -34,3 +34,13 @@ def interleave(first: Sequence[T], second: Sequence[T], old: Container[T] = (), 
             waiting[places[item]] += reversed(heading)
             run, after = [], places[item] + 1
     return [item for place in range(len(first) + 1) for item in (*waiting[place], *first[place : place + 1])]
+
+
+def with_occurrence(items: Iterable[T]) -> list[tuple[T, int]]:
+    """Each item with how many times it has occurred so far, which tells equal ones apart."""
+    counts: Counter[T] = Counter()
+    numbered = []
+    for item in items:
+        counts[item] += 1
+        numbered.append((item, counts[item]))
+    return numbered

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from syncer.errors import SyncError
 from syncer.protocols.names import folded, machine, one_line
-from syncer.protocols.repository import Repository
+from syncer.protocols.repository import LocalRepository
 from syncer.protocols.store import Store, now
 
 LONGEST_LEASE = timedelta(days=30)
@@ -30,7 +30,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClaimResult:
     """The claims granted or released, and those that stood in the way."""
 
     changed: list[Claim]
@@ -70,7 +70,7 @@ def parse_lease(text: str) -> timedelta:
     return lease
 
 
-def _locate(repository: Repository, typed: str) -> str:
+def _locate(repository: LocalRepository, typed: str) -> str:
     """The path from the top of the repository. Links are followed, since two names of one file must collide."""
     path = Path(typed.replace("\\", "/"))
     if not typed.strip() or ("*" in typed and not path.exists()):
@@ -81,11 +81,11 @@ def _locate(repository: Repository, typed: str) -> str:
         raise SyncError(f"{typed} does not lead into this repository.", "Name a file or folder inside it.") from None
 
 
-def project_path(repository: Repository, claim: Claim) -> str:
+def project_path(repository: LocalRepository, claim: Claim) -> str:
     return posixpath.relpath(f"/{claim.path}", f"/{repository.prefix}")
 
 
-def _store(repository: Repository) -> Store[Claim]:
+def _store(repository: LocalRepository) -> Store[Claim]:
     return Store(repository, "claims", Claim)
 
 
@@ -94,41 +94,43 @@ def _live(stored: list[Claim]) -> list[Claim]:
     return sorted((claim for claim in stored if claim.expires > moment), key=lambda claim: claim.path)
 
 
-def current_claims(repository: Repository) -> list[Claim]:
+def current_claims(repository: LocalRepository) -> list[Claim]:
     return _live(_store(repository).read())
 
 
-def take(repository: Repository, typed: list[str], holder: str, lease: timedelta) -> Outcome:
+def take(repository: LocalRepository, typed: list[str], holder: str, lease: timedelta) -> ClaimResult:
     """Claim all of the paths or none. Claiming one's own path again renews it."""
     holder = one_line(holder, "--as")
     paths = sorted({_locate(repository, path) for path in typed})
     wanted = _Paths(paths)
 
-    def decide(stored: list[Claim]) -> tuple[list[Claim] | None, Outcome]:
+    def decide(stored: list[Claim]) -> tuple[list[Claim] | None, ClaimResult]:
         live, start = _live(stored), now()
         if blocking := [claim for claim in live if wanted.overlap(claim.path) and not claim.held_by(holder)]:
-            return None, Outcome([], blocking)
+            return None, ClaimResult([], blocking)
         terms = Claim("", holder, machine(), repository.branch or "", start, start + lease)
         since = {claim.path: claim.since for claim in live}
         granted = [replace(terms, path=path, since=since.get(path, start)) for path in paths]
-        return [claim for claim in live if not wanted.has(claim.path)] + granted, Outcome(granted, [])
+        return [claim for claim in live if not wanted.has(claim.path)] + granted, ClaimResult(granted, [])
 
     return _store(repository).change(decide)
 
 
-def give_up(repository: Repository, typed: list[str], holder: str) -> Outcome:
+def give_up(repository: LocalRepository, typed: list[str], holder: str) -> ClaimResult:
     """Release the holder's claims at or under the paths. What still holds one of the paths is `blocking`."""
     holder = one_line(holder, "--as")
     paths = [_locate(repository, path) for path in typed]
     named = _Paths(paths)
 
-    def decide(stored: list[Claim]) -> tuple[list[Claim] | None, Outcome]:
+    def decide(stored: list[Claim]) -> tuple[list[Claim] | None, ClaimResult]:
         released: list[Claim] = []
         kept: list[Claim] = []
         for claim in _live(stored):
             (released if claim.held_by(holder) and named.cover(claim.path) else kept).append(claim)
         freed = _Paths([claim.path for claim in released])
         in_vain = _Paths([path for path in paths if not freed.overlap(path)])
-        return kept if released else None, Outcome(released, [claim for claim in kept if in_vain.overlap(claim.path)])
+        return kept if released else None, ClaimResult(
+            released, [claim for claim in kept if in_vain.overlap(claim.path)]
+        )
 
     return _store(repository).change(decide)

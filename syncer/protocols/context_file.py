@@ -1,32 +1,32 @@
 """context.md in the work tree and in commits."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
 from syncer import disk
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE, join_blocks, open_block
-from syncer.protocols.repository import Repository
+from syncer.project.lock import holding
+from syncer.protocols.repository import LocalRepository
 from syncer.protocols.texts import as_text, read_text
 from syncer.text import Text
 
 _LOCK_SECONDS = 120
 
 
-def git_path(repository: Repository) -> str:
+def git_path(repository: LocalRepository) -> str:
     return repository.prefix + CONTEXT_FILE
 
 
-def committed(repository: Repository, *commits: str | None) -> list[str]:
+def committed(repository: LocalRepository, *commits: str | None) -> list[str]:
     """The file's text in each commit, or in the index for `:0`; empty where there is none."""
     names = [f"{commit}:{git_path(repository)}" for commit in commits if commit]
     found = iter(repository.git.blobs(names))
     return [as_text(next(found) or b"", f"{CONTEXT_FILE} in {commit}").body if commit else "" for commit in commits]
 
 
-def read(repository: Repository) -> Text:
+def read(repository: LocalRepository) -> Text:
     """The file on disk. A deleted one reads as last committed, so that a handoff never erases the history."""
     return read_text(repository.root / CONTEXT_FILE) or Text(committed(repository, "HEAD")[0])
 
@@ -48,15 +48,6 @@ def with_entry(text: str, entry: str) -> str:
     return join_blocks([text or "# Context\n", entry])
 
 
-@contextmanager
-def locked(root: Path) -> Iterator[None]:
+def locked(root: Path) -> AbstractContextManager[None]:
     """One writer at a time: an overseer and its worker share the checkout."""
-    from filelock import FileLock, Timeout
-
-    folder = disk.state_folder(root)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / "context.lock", timeout=_LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise SyncError(f"Another wf-sync is writing {CONTEXT_FILE}.", "Run again when it has finished.") from None
+    return holding(disk.state_folder(root) / "context.lock", CONTEXT_FILE, _LOCK_SECONDS)

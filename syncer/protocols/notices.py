@@ -13,7 +13,7 @@ from syncer.formats.history import CONTEXT_FILE, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import seen
 from syncer.protocols.names import folded, one_line
-from syncer.protocols.repository import Repository, open_repository
+from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import Store, now
 from syncer.protocols.texts import refuse_hazards
 
@@ -62,7 +62,7 @@ class Inbox:
     sent: list[Notice]
 
 
-def _store(repository: Repository) -> Store[Notice]:
+def _store(repository: LocalRepository) -> Store[Notice]:
     return Store(repository, "notices", Notice)
 
 
@@ -90,7 +90,7 @@ def draft(sender: str, to: str, level: str, touches: list[str], parts: dict[str,
     return Notice(uuid.uuid4().hex[:8], sender, to, level, touches=marks, sent=moment, updated=moment, **texts)
 
 
-def send(repository: Repository, notice: Notice) -> None:
+def send(repository: LocalRepository, notice: Notice) -> None:
     """Store the notice. A blocking one is also appended to context.md, where nobody needs wf-sync to find it."""
 
     def add(stored: list[Notice]) -> tuple[list[Notice], None]:
@@ -119,7 +119,7 @@ def _waiting(stored: list[Notice]) -> list[Notice]:
     return sorted(waiting, key=lambda notice: (notice.level != "BLOCKING", notice.level != "ACTION"))
 
 
-def read_inbox(repository: Repository, name: str) -> Inbox:
+def read_inbox(repository: LocalRepository, name: str) -> Inbox:
     me, stored = folded(one_line(name, "--as")), _store(repository).read()
     return Inbox(
         [notice for notice in _waiting(stored) if folded(notice.to) == me],
@@ -133,7 +133,7 @@ def unacknowledged(root: Path) -> list[Notice]:
     return [notice for notice in waiting if notice.level != "FYI" or now() - notice.sent < _FYI_ANNOUNCED]
 
 
-def acknowledge(repository: Repository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:
+def acknowledge(repository: LocalRepository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:
     """Record the answer, in place of any earlier one."""
     why = _check_part(why, "--why")
 

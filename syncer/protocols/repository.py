@@ -9,7 +9,7 @@ from syncer.git import Git
 
 
 @dataclass(frozen=True)
-class Repository:
+class LocalRepository:
     """`git` runs at the top of the work tree. `prefix` leads from there to the project: empty, or ending in `/`."""
 
     root: Path
@@ -58,12 +58,12 @@ class Repository:
         return self.git.maybe("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
 
-def open_repository(root: Path) -> Repository:
+def open_repository(root: Path) -> LocalRepository:
     found = Git(root).run("rev-parse", "--show-toplevel", "--show-prefix")
     if found.status:
         raise SyncError(f"{root} is not in a git work tree: {found.reason}.", "Run this in the project, or `git init`.")
     top, _, prefix = found.text.partition("\n")
-    return Repository(root, Git(Path(top)), prefix)
+    return LocalRepository(root, Git(Path(top)), prefix)
 
 
 def contains(git: Git, tip: str | None, commit: str | None) -> bool:

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from syncer import limits
-from syncer.errors import SyncError
+from syncer.errors import SyncError, refuse_other_format
 from syncer.git import NO_USER
-from syncer.protocols.repository import Repository
+from syncer.protocols.repository import LocalRepository
 from syncer.protocols.shared_ref import SharedRef
 
 if TYPE_CHECKING:
@@ -30,15 +30,10 @@ def written(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds")
 
 
-def refuse_newer_format(name: str, found: object) -> None:
-    if str(found) != str(FORMAT):
-        raise SyncError(f"{name} has format {found}, and this wf-sync reads format {FORMAT}.", "Upgrade wf-sync.")
-
-
 class Store(Generic[Record]):
     """On the shared remote if there is one, else in the repository that the worktrees share."""
 
-    def __init__(self, repository: Repository, kind: str, record: type[Record]) -> None:
+    def __init__(self, repository: LocalRepository, kind: str, record: type[Record]) -> None:
         name, remote = f"refs/wf-sync/{kind}", repository.shared_remote
         copy = f"refs/wf-sync/remotes/{remote}/{kind}" if remote else name
         # No code travels here, so a pre-push hook that runs the project's tests has nothing to check.
@@ -68,7 +63,7 @@ class Store(Generic[Record]):
         limits.enforce(self._ref.name, "bytes of text", len(data), limits.TEXT_BYTES)
         try:
             stored = json.loads(data)
-            refuse_newer_format(self._ref.name, stored["format"])
+            refuse_other_format(self._ref.name, stored["format"], FORMAT)
             return [self._parse(record) for record in stored[self._kind]]
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             remove = f"git push {self._ref.remote} --delete" if self._ref.remote else "git update-ref -d"

@@ -15,8 +15,8 @@ from typing import TypeVar
 from syncer.disk import cache_folder, digest
 from syncer.errors import SyncError
 from syncer.recall import words
-from syncer.recall.passages import Passage, Place
-from syncer.recall.shelf import Origin, Shelf
+from syncer.recall.corpus import Corpus, Origin
+from syncer.recall.passages import Passage, PassageLocation
 
 T = TypeVar("T")
 _SCHEMA = """
@@ -29,7 +29,7 @@ _SECONDS_A_COMMIT = 0.5  # so that a run which is cut short has not worked in va
 
 
 @dataclass(frozen=True)
-class Row:
+class IndexedPassage:
     id: int
     origin: Origin
     length: int  # in words
@@ -38,12 +38,12 @@ class Row:
     stored: str
 
     @property
-    def source_and_place(self) -> tuple[str, Place]:
+    def source_and_place(self) -> tuple[str, PassageLocation]:
         name, *place = json.loads(self.stored)
-        return name, Place(*place)
+        return name, PassageLocation(*place)
 
 
-class Index:
+class PassageIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         if self._db.execute("PRAGMA user_version").fetchone()[0] not in (0, _release()):
@@ -52,10 +52,10 @@ class Index:
         if not self._db.execute("PRAGMA user_version").fetchone()[0]:
             self._db.execute(f"PRAGMA user_version = {_release()}")
 
-    def update(self, shelf: Shelf, deadline: float) -> list[str]:
+    def update(self, corpus: Corpus, deadline: float) -> list[str]:
         """Read the sources that changed, as far as there is time. Returns why any could not be read."""
-        stamps = shelf.stamps()
-        rows = self._db.execute("SELECT name, stamp FROM sources WHERE origin = ?", [shelf.origin])
+        stamps = corpus.stamps()
+        rows = self._db.execute("SELECT name, stamp FROM sources WHERE origin = ?", [corpus.origin])
         stored = {os.fsdecode(name): stamp for name, stamp in rows}
         read: dict[str, list[Passage] | str] = {name: [] for name in stored if name not in stamps}
         written = time.monotonic()
@@ -63,13 +63,13 @@ class Index:
             if time.monotonic() > deadline:
                 read[name], stamps[name] = [], ""
                 continue
-            read[name] = _read(shelf, name)
+            read[name] = _read(corpus, name)
             if time.monotonic() > written + _SECONDS_A_COMMIT:
-                self._write(shelf.origin, read, stamps)
+                self._write(corpus.origin, read, stamps)
                 read, written = {}, time.monotonic()
         if read:
-            self._write(shelf.origin, read, stamps)
-        problems = self._db.execute("SELECT problem FROM sources WHERE origin = ? AND problem != ''", [shelf.origin])
+            self._write(corpus.origin, read, stamps)
+        problems = self._db.execute("SELECT problem FROM sources WHERE origin = ? AND problem != ''", [corpus.origin])
         return [os.fsdecode(problem) for (problem,) in problems]
 
     def _write(self, origin: Origin, read: dict[str, list[Passage] | str], stamps: dict[str, str]) -> None:
@@ -117,14 +117,14 @@ class Index:
         found = self._db.execute("SELECT json_group_array(rowid) FROM terms(?)", [f"{column}: ({either})"])
         return set(json.loads(found.fetchone()[0]))
 
-    def rows(self, ids: Iterable[int]) -> list[Row]:
+    def rows(self, ids: Iterable[int]) -> list[IndexedPassage]:
         chosen = "SELECT * FROM places WHERE id IN (SELECT value FROM json_each(?))"
-        return [Row(*row) for row in self._db.execute(chosen, [json.dumps(list(ids))])]
+        return [IndexedPassage(*row) for row in self._db.execute(chosen, [json.dumps(list(ids))])]
 
 
-def _read(shelf: Shelf, name: str) -> list[Passage] | str:
+def _read(corpus: Corpus, name: str) -> list[Passage] | str:
     try:
-        return shelf.passages(name)
+        return corpus.passages(name)
     except SyncError as error:
         return error.cause
     except OSError as error:
@@ -138,7 +138,7 @@ def _release() -> int:
     return zlib.crc32(str(sorted(source.stat().st_mtime for source in sources)).encode()) >> 1 | 1
 
 
-def using_index(root: Path, use: Callable[[Index], T], patience: float) -> T:
+def using_index(root: Path, use: Callable[[PassageIndex], T], patience: float) -> T:
     """A damaged index is built again. Where none can be kept, or another writer stays too long, memory serves."""
     path = cache_folder() / "indexes" / f"{digest(str(root))[:20]}.sqlite"
     with suppress(OSError):
@@ -147,11 +147,11 @@ def using_index(root: Path, use: Callable[[Index], T], patience: float) -> T:
     for _ in range(2):
         try:
             with closing(sqlite3.connect(path, timeout=patience, isolation_level=None)) as connection:
-                return use(Index(connection))
+                return use(PassageIndex(connection))
         except (sqlite3.DatabaseError, ValueError, TypeError) as error:  # the last two: garbage in a sound page
             if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY:
                 break
             with suppress(OSError):
                 path.unlink()
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
-        return use(Index(connection))
+        return use(PassageIndex(connection))

@@ -16,7 +16,7 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 
 
 @dataclass(frozen=True)
-class Place:
+class PassageLocation:
     """Lines `start` up to `end` of a text, counted from 0. The index keeps this, and not the text."""
 
     path: str
@@ -28,7 +28,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Passage:
-    place: Place
+    place: PassageLocation
     text: str
     heading: str = ""
     outer: str = ""  # what it stands under: the file's name, outer headings, the sentence that leads into its list
@@ -68,7 +68,7 @@ def passages(path: str, body: str) -> list[Passage]:
             text = "" if rule.kind == "heading" else _LINK_TARGET.sub("]", "".join(shown[start:end]))
             above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
             title = "" if heading is None else shown[heading][:_CONTEXT_CHARACTERS]
-            found.append(Passage(Place(path, start, end, heading), text, title, above[:_CONTEXT_CHARACTERS]))
+            found.append(Passage(PassageLocation(path, start, end, heading), text, title, above[:_CONTEXT_CHARACTERS]))
         if lead is not None:
             found[lead] = _reaching(found[lead], rule.end, shown, saved)
         elif found and found[-1].place.end == rule.end and _leads_in(rule, shown):
@@ -84,7 +84,7 @@ def _pieces(shown: list[str], rule: Rule) -> Iterator[tuple[int, int]]:
         if blank or size + len(shown[at]) > _PASSAGE_CHARACTERS:
             if start < at:
                 yield start, at
-            start, size = at + blank, 0
+            start, size = (at + 1 if blank else at), 0
         size += 0 if blank else len(shown[at])
 
 

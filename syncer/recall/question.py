@@ -27,7 +27,7 @@ class Idea:
 
 
 @dataclass(frozen=True)
-class _Vocabulary:
+class _WordList:
     filler: set[str]
     everyday: set[Phrase]
     groups: dict[Phrase, list[list[Phrase]]]  # the lines of synonyms that each is on
@@ -41,11 +41,11 @@ class _Vocabulary:
 
 
 @once
-def _vocabulary() -> _Vocabulary:
+def _vocabulary() -> _WordList:
     return cache.remember("vocabulary", (stamp(str(_WORD_LIST)), stamp(__file__)), _read_vocabulary)
 
 
-def _read_vocabulary() -> _Vocabulary:
+def _read_vocabulary() -> _WordList:
     sections: defaultdict[str, list[list[str]]] = defaultdict(list)
     section = ""
     for line in _WORD_LIST.read_text("utf-8").splitlines():
@@ -63,7 +63,7 @@ def _read_vocabulary() -> _Vocabulary:
         for member in group:
             groups[member].append(group)
     filler = {word for line in sections["filler"] for word in line}
-    return _Vocabulary(filler, {phrases[entry] for line in sections["everyday"] for entry in line}, dict(groups))
+    return _WordList(filler, {phrases[entry] for line in sections["everyday"] for entry in line}, dict(groups))
 
 
 def ideas(question: str) -> list[Idea]:

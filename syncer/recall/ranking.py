@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from syncer.recall.index import Index, Row
+from syncer.recall.index import IndexedPassage, PassageIndex
 from syncer.recall.question import Idea, Phrase
 
 _SYNONYM = 0.95
@@ -21,14 +21,14 @@ _ORIGINS = {"project": 1.0, "tag": 1.0, "upstream": 0.99, "history": 0.85}
 
 @dataclass(frozen=True)
 class Ranked:
-    row: Row
+    row: IndexedPassage
     score: float
     share: float  # of the question's weight, how much the passage and its heading have
     telling: int  # how many of the ideas that they have are neither everyday words nor frequent in the project
 
 
 @dataclass(frozen=True)
-class _Found:
+class _Occurrences:
     """The passages that have some words."""
 
     text: set[int]
@@ -39,8 +39,9 @@ class _Found:
     def anywhere(self) -> set[int]:
         return self.text | self.heading
 
-    def strength(self, row: Row, brevity: float) -> float:
-        text, heading = brevity * (row.id in self.text), _HEADING * (row.id in self.heading)
+    def strength(self, row: IndexedPassage, brevity: float) -> float:
+        text = brevity if row.id in self.text else 0
+        heading = _HEADING if row.id in self.heading else 0
         if text or heading:
             return max(text, heading) + _IN_BOTH * min(text, heading)
         near = range(max(row.first, row.id - _NEIGHBOURS), min(row.last, row.id + _NEIGHBOURS) + 1)
@@ -48,33 +49,33 @@ class _Found:
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class _IdeaMatches:
     idea: Idea
-    own: _Found
-    any_word: _Found  # its own or a related one
+    own: _Occurrences
+    any_word: _Occurrences  # its own or a related one
     own_weight: float
     any_weight: float
 
 
 class Ranking:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: PassageIndex) -> None:
         self._index, self._size = index, index.size()
-        self._found: dict[frozenset[Phrase], _Found] = {}
+        self._found: dict[frozenset[Phrase], _Occurrences] = {}
 
-    def _find(self, phrases: frozenset[Phrase]) -> _Found:
+    def _find(self, phrases: frozenset[Phrase]) -> _Occurrences:
         if phrases not in self._found:
             columns = (self._index.matching(column, phrases) for column in ("text", "heading", "above"))
-            self._found[phrases] = _Found(*columns)
+            self._found[phrases] = _Occurrences(*columns)
         return self._found[phrases]
 
-    def _rarity(self, found: _Found) -> float:
+    def _rarity(self, found: _Occurrences) -> float:
         return math.log(1 + (self._size + 1) / (len(found.anywhere) + 1))
 
-    def _evidence(self, idea: Idea) -> _Evidence:
+    def _evidence(self, idea: Idea) -> _IdeaMatches:
         own, any_word = self._find(frozenset([idea.own])), self._find(idea.related | {idea.own})
         rarity = self._rarity(any_word)
         # A word that is rare only because the documents prefer its synonym is not all that telling.
-        return _Evidence(idea, own, any_word, idea.weight * (self._rarity(own) + rarity) / 2, idea.weight * rarity)
+        return _IdeaMatches(idea, own, any_word, idea.weight * (self._rarity(own) + rarity) / 2, idea.weight * rarity)
 
     def rank(self, ideas: list[Idea]) -> list[Ranked]:
         """The best first."""
@@ -82,7 +83,7 @@ class Ranking:
         ranked = [self._ranked(row, evidence) for row in self._index.rows(_candidates(evidence))]
         return sorted(ranked, key=lambda one: -one.score)
 
-    def _ranked(self, row: Row, evidence: list[_Evidence]) -> Ranked:
+    def _ranked(self, row: IndexedPassage, evidence: list[_IdeaMatches]) -> Ranked:
         brevity = 1 / (1 + _LENGTH_MATTERS * (min(row.length / _USUAL_LENGTH, 10) - 1))
         score = sum(
             max(one.own_weight * one.own.strength(row, brevity), _SYNONYM * one.any_weight * strength)
@@ -98,7 +99,7 @@ class Ranking:
         return Ranked(row, score * _ORIGINS[row.origin], share, telling)
 
 
-def _candidates(evidence: list[_Evidence]) -> list[int]:
+def _candidates(evidence: list[_IdeaMatches]) -> list[int]:
     """A first, rough choice, so that a large project costs little more than a small one."""
     words = [one for one in evidence if not one.idea.guessed]
     votes: Counter[int] = Counter()

@@ -12,14 +12,14 @@ from pathlib import Path
 from syncer.errors import SyncError
 from syncer.project.root import find_root
 from syncer.recall import words
-from syncer.recall.history_shelf import UNCOMMITTED, Overwritten
-from syncer.recall.index import Index, using_index
-from syncer.recall.passages import Place, without_secrets
-from syncer.recall.project_shelves import Files, Reasons
+from syncer.recall.corpus import Corpus, Origin
+from syncer.recall.index import PassageIndex, using_index
+from syncer.recall.overwritten import UNCOMMITTED, OverwrittenContext
+from syncer.recall.passages import PassageLocation, without_secrets
+from syncer.recall.project_files import ProjectFiles, TagReasons
 from syncer.recall.question import ideas
 from syncer.recall.ranking import Ranked, Ranking
-from syncer.recall.shelf import Origin, Shelf
-from syncer.recall.upstream_shelf import Unpulled, template_documents
+from syncer.recall.unpulled import UnpulledRules, template_documents
 
 _QUESTION_CHARACTERS = 2000
 _SHOWN_CHARACTERS = 1200
@@ -44,31 +44,31 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Answer:
+class SearchResult:
     hits: list[Hit]
     unread: list[str]  # what could not be searched, and why
 
 
-def _todays_shelves(root: Path) -> list[Shelf]:
-    return [Files(root, template_documents(root)), Reasons(root)]
+def _todays_corpora(root: Path) -> list[Corpus]:
+    return [ProjectFiles(root, template_documents(root)), TagReasons(root)]
 
 
 def prepare(root: Path) -> None:
     """Index ahead of the first prompt, which has no time for a large project."""
-    Unpulled(root)
-    using_index(root, lambda index: [index.update(shelf, math.inf) for shelf in _todays_shelves(root)], patience=10)
+    UnpulledRules(root)
+    using_index(root, lambda index: [index.update(corpus, math.inf) for corpus in _todays_corpora(root)], patience=10)
 
 
-def recall(start: Path, question: str, limit: int) -> Answer:
+def recall(start: Path, question: str, limit: int) -> SearchResult:
     root = find_root(start)
-    unpulled = Unpulled(root)
-    shelves: list[Shelf] = [*_todays_shelves(root), Overwritten(root), unpulled]
+    unpulled = UnpulledRules(root)
+    corpora: list[Corpus] = [*_todays_corpora(root), OverwrittenContext(root), unpulled]
     question = question[:_QUESTION_CHARACTERS]
 
-    def search(index: Index) -> Answer:
-        unread = [problem for shelf in shelves for problem in index.update(shelf, math.inf)]
-        hits = _hits(_varied(Ranking(index).rank(ideas(question))), shelves, question)
-        return Answer(list(islice(hits, limit)), list(dict.fromkeys(unread)))
+    def search(index: PassageIndex) -> SearchResult:
+        unread = [problem for corpus in corpora for problem in index.update(corpus, math.inf)]
+        hits = _hits(_varied(Ranking(index).rank(ideas(question))), corpora, question)
+        return SearchResult(list(islice(hits, limit)), list(dict.fromkeys(unread)))
 
     return using_index(root, search, patience=10)
 
@@ -78,18 +78,18 @@ def bearing_on(root: Path, prompt: str) -> list[Hit]:
     questions = [found for found in map(ideas, _parts(prompt)) if sum(len(i.own) for i in found if not i.everyday) > 1]
     if not questions:
         return []
-    shelves = _todays_shelves(root)
-    origins = {shelf.origin for shelf in shelves}
+    corpora = _todays_corpora(root)
+    origins = {corpus.origin for corpus in corpora}
     deadline = time.monotonic() + _PROMPT_SECONDS
 
-    def search(index: Index) -> list[Hit]:
-        for shelf in shelves:
-            index.update(shelf, deadline)
+    def search(index: PassageIndex) -> list[Hit]:
+        for corpus in corpora:
+            index.update(corpus, deadline)
         ranking = Ranking(index)
         ranked = ([one for one in ranking.rank(question) if one.row.origin in origins] for question in questions)
         clear = sorted((one for answers in ranked for one in _clear(answers)), key=lambda one: -one.score)
         close = [one for one in clear if one.score >= 0.45 * clear[0].score]
-        return list(islice(_hits(_varied(close), shelves, prompt[:_QUESTION_CHARACTERS]), _PROMPT_HITS))
+        return list(islice(_hits(_varied(close), corpora, prompt[:_QUESTION_CHARACTERS]), _PROMPT_HITS))
 
     return using_index(root, search, patience=0.5)
 
@@ -119,9 +119,9 @@ def _varied(ranked: list[Ranked]) -> list[Ranked]:
     return [ranked[at] for at in sorted(range(len(ranked)), key=lambda at: -scores[at])]
 
 
-def _hits(ranked: Iterable[Ranked], shelves: list[Shelf], question: str) -> Iterator[Hit]:
+def _hits(ranked: Iterable[Ranked], corpora: list[Corpus], question: str) -> Iterator[Hit]:
     """Each with its text, read now. What an earlier hit has already said is left out."""
-    by_origin = {shelf.origin: shelf for shelf in shelves}
+    by_origin = {corpus.origin: corpus for corpus in corpora}
     texts: dict[tuple[str, ...], list[str]] = {}
     said: set[str] = set()
     for one in ranked:
@@ -138,7 +138,7 @@ def _hits(ranked: Iterable[Ranked], shelves: list[Shelf], question: str) -> Iter
             yield Hit(place.path, place.start + 1, _heading(texts[key], place), text, origin, _note(origin, name))
 
 
-def _heading(document: list[str], place: Place) -> str:
+def _heading(document: list[str], place: PassageLocation) -> str:
     title = "" if place.heading is None else document[place.heading]
     if place.blob:  # only the overwritten lines were read when it was indexed
         above = next((line for line in reversed(document[: place.start + 1]) if line.startswith("#")), "")
@@ -164,4 +164,5 @@ def _excerpt(text: str, question: str) -> str:
     ]
     rarest = min((piece for piece in asked if piece in lowered), key=lowered.count, default="")
     start = max(0, lowered.find(rarest) - _SHOWN_CHARACTERS // 4)
-    return "…" * bool(start) + text[start : start + _SHOWN_CHARACTERS] + "…" * bool(text[start + _SHOWN_CHARACTERS :])
+    end = start + _SHOWN_CHARACTERS
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")

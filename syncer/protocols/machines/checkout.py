@@ -6,8 +6,8 @@ from pathlib import Path
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.protocols import context_file
-from syncer.protocols.machines.context_merge import Merged, merge_context
-from syncer.protocols.repository import Repository
+from syncer.protocols.machines.context_merge import MergedContext, merge_context
+from syncer.protocols.repository import LocalRepository
 from syncer.protocols.shared_ref import SharedRef
 
 _OPERATIONS = {
@@ -19,32 +19,32 @@ _OPERATIONS = {
 }
 
 
-def remote_branch(repository: Repository, remote: str, branch: str) -> SharedRef:
+def remote_branch(repository: LocalRepository, remote: str, branch: str) -> SharedRef:
     return SharedRef(repository.git, remote, f"refs/heads/{branch}", f"refs/remotes/{remote}/{branch}")
 
 
-def unfinished_operation(repository: Repository) -> str | None:
+def unfinished_operation(repository: LocalRepository) -> str | None:
     git_folder = Path(repository.git.text("rev-parse", "--absolute-git-dir"))
     started = next((operation for name, operation in _OPERATIONS.items() if (git_folder / name).exists()), None)
     return started or ("merge" if repository.git.text("ls-files", "--unmerged") else None)
 
 
-def store_blob(repository: Repository, data: bytes) -> str:
+def store_blob(repository: LocalRepository, data: bytes) -> str:
     """Store the bytes as `git add` would store context.md, line-ending rules included."""
     path = context_file.git_path(repository)
     return repository.git.text("hash-object", "-w", f"--path={path}", "--stdin", stdin=data)
 
 
-def _staged_blob(repository: Repository) -> str | None:
+def _staged_blob(repository: LocalRepository) -> str | None:
     return repository.git.maybe("rev-parse", "--quiet", "--verify", f":0:{context_file.git_path(repository)}")
 
 
-def _staging(repository: Repository, blob: str | None) -> tuple[str, ...]:
+def _staging(repository: LocalRepository, blob: str | None) -> tuple[str, ...]:
     path = context_file.git_path(repository)
     return ("update-index", *(("--add", "--cacheinfo", "100644", blob) if blob else ("--force-remove", "--")), path)
 
 
-def tree_with(repository: Repository, start: str | None, blob: str | None) -> str:
+def tree_with(repository: LocalRepository, start: str | None, blob: str | None) -> str:
     """The tree of `start` with another context.md, made without the user's index."""
     with tempfile.TemporaryDirectory() as folder:
         git = repository.git.with_env(GIT_INDEX_FILE=str(Path(folder, "index")))
@@ -53,7 +53,7 @@ def tree_with(repository: Repository, start: str | None, blob: str | None) -> st
         return git.text("write-tree")
 
 
-def commit(repository: Repository, tree: str, parents: list[str | None], message: str) -> str:
+def commit(repository: LocalRepository, tree: str, parents: list[str | None], message: str) -> str:
     options = [word for parent in parents if parent for word in ("-p", parent)]
     if repository.git.maybe("config", "--type=bool", "commit.gpgSign") == "true":  # commit-tree does not look
         options.append("-S")
@@ -63,7 +63,7 @@ def commit(repository: Repository, tree: str, parents: list[str | None], message
     return done.text
 
 
-def merged_tree(repository: Repository, ours: str, theirs: str) -> str:
+def merged_tree(repository: LocalRepository, ours: str, theirs: str) -> str:
     """Both lines of history merged in memory. Only context.md, which we merge ourselves, may conflict."""
     done = repository.git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", theirs, ours)
     tree, *names = done.text.split("\0")
@@ -77,14 +77,14 @@ def merged_tree(repository: Repository, ours: str, theirs: str) -> str:
     return tree
 
 
-def can_follow(repository: Repository, head: str | None, target: str) -> bool:
+def can_follow(repository: LocalRepository, head: str | None, target: str) -> bool:
     """Whether the work tree could go from `head` to `target`, context.md aside, with all uncommitted work kept."""
     repository.git.run("update-index", "-q", "--refresh")
     trees = [tree_with(repository, commit, _staged_blob(repository)) for commit in (head, target)]
     return not repository.git.run("read-tree", "--dry-run", "-m", "-u", *trees).status
 
 
-def fast_forward(repository: Repository, target: str, staged: str | None = None) -> str | None:
+def fast_forward(repository: LocalRepository, target: str, staged: str | None = None) -> str | None:
     """Move the branch and every file but context.md to `target`; `staged` is to be that file's text in the index.
 
     Returns git's reason if uncommitted work is in the way, and then nothing has changed.
@@ -108,7 +108,7 @@ def fast_forward(repository: Repository, target: str, staged: str | None = None)
     return None if moved else done.reason.removeprefix("error: ")
 
 
-def update_context(repository: Repository, old: str, new: str) -> Merged:
+def update_context(repository: LocalRepository, old: str, new: str) -> MergedContext:
     """Take the file from `old` to `new`. It is read at the last moment, so that any edit since `old` stays.
 
     Call this before `fast_forward`: if the run died between the two the other way round, the arriving entries

@@ -1,13 +1,12 @@
 """Two machines' versions of context.md as one, with nothing dropped and no conflict markers."""
 
 import heapq
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from syncer.formats.history import Entry, heading_indexes, join_blocks, read_history
+from syncer.merge.order import interleave, with_occurrence
 from syncer.text import lines
 
 Key = tuple[str, int]  # a text, and how many times it has occurred so far
@@ -15,29 +14,20 @@ _TWO_VERSIONS = "> Two machines rewrote this at once. Merge the two versions, th
 
 
 @dataclass(frozen=True)
-class Merged:
+class MergedContext:
     text: str
     clashes: list[str]  # the headings of what both sides rewrote
 
 
-def merge_context(base: str, ours: str, theirs: str) -> Merged:
+def merge_context(base: str, ours: str, theirs: str) -> MergedContext:
     if theirs in (base, ours):
-        return Merged(ours, [])
+        return MergedContext(ours, [])
     if ours == base:
-        return Merged(theirs, [])
+        return MergedContext(theirs, [])
     histories = [read_history(text) for text in (base, ours, theirs)]
     sections, state_clashes = _merge_state(*(_sections(history.state) for history in histories))
     entries, entry_clashes = _merge_entries(*(_by_text(history.entries) for history in histories))
-    return Merged(join_blocks(sections + entries), state_clashes + entry_clashes)
-
-
-def _numbered(texts: Iterable[str]) -> list[Key]:
-    counts: Counter[str] = Counter()
-    keys = []
-    for text in texts:
-        counts[text] += 1
-        keys.append((text, counts[text]))
-    return keys
+    return MergedContext(join_blocks(sections + entries), state_clashes + entry_clashes)
 
 
 def _sections(state: str) -> dict[Key, str]:
@@ -46,24 +36,12 @@ def _sections(state: str) -> dict[Key, str]:
     starts = [index for index in heading_indexes(all_lines) if all_lines[index].startswith(("# ", "## "))]
     blocks = ["".join(all_lines[start:end]) for start, end in pairwise([0, *starts, len(all_lines)])]
     headings = ["", *(all_lines[start].strip() for start in starts)]
-    return dict(zip(_numbered(headings), blocks, strict=True))
-
-
-def _interleave(ours: dict[Key, str], theirs: dict[Key, str]) -> list[Key]:
-    """Their order, with each section that only we have after the one that it follows here."""
-    followers: dict[Key, list[Key]] = {key: [] for key in theirs}
-    anchor = next(iter(theirs))
-    for key in ours:
-        if key in theirs:
-            anchor = key
-        else:
-            followers[anchor].append(key)
-    return [key for anchor, after in followers.items() for key in (anchor, *after)]
+    return dict(zip(with_occurrence(headings), blocks, strict=True))
 
 
 def _merge_state(base: dict[Key, str], ours: dict[Key, str], theirs: dict[Key, str]) -> tuple[list[str], list[str]]:
     blocks, clashes = [], []
-    for key in _interleave(ours, theirs):
+    for key in interleave(list(theirs), list(ours)):
         old, mine, other = (side.get(key, "") for side in (base, ours, theirs))
         if mine.rstrip() in (old.rstrip(), other.rstrip()):
             blocks.append(other)
@@ -84,7 +62,7 @@ def _both_versions(heading: str, mine: str, other: str) -> str:
 
 
 def _by_text(entries: list[Entry]) -> dict[Key, Entry]:
-    return dict(zip(_numbered(entry.text.rstrip() for entry in entries), entries, strict=True))
+    return dict(zip(with_occurrence(entry.text.rstrip() for entry in entries), entries, strict=True))
 
 
 def _newest_first(entries: dict[Key, Entry], wanted: set[Key]) -> list[tuple[datetime, str]]:

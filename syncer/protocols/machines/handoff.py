@@ -13,10 +13,10 @@ from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE, Entry, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
-from syncer.protocols.machines.context_merge import Merged, merge_context
+from syncer.protocols.machines.context_merge import MergedContext, merge_context
 from syncer.protocols.machines.pointer import format_pointer
 from syncer.protocols.names import one_line
-from syncer.protocols.repository import Repository, contains
+from syncer.protocols.repository import LocalRepository, contains
 from syncer.protocols.store import now
 from syncer.protocols.texts import refuse_hazards
 from syncer.text import Text
@@ -41,13 +41,13 @@ class Handoff:
 class _Plan:
     pushed: str
     local: str  # where the local branch goes: `pushed`, or a parent of it
-    merged: Merged
+    merged: MergedContext
     theirs: str
     others: list[str]
 
 
 class _Sender:
-    def __init__(self, repository: Repository, entry: Entry, consent: Consent) -> None:
+    def __init__(self, repository: LocalRepository, entry: Entry, consent: Consent) -> None:
         self.repository, self.entry, self.consent = repository, entry, consent
         self.remote, self.branch = _destination(repository)
         self.head = repository.commit_of("HEAD")
@@ -128,7 +128,7 @@ class _Sender:
         return merge, merge if can_follow else local
 
 
-def _destination(repository: Repository) -> tuple[str, str]:
+def _destination(repository: LocalRepository) -> tuple[str, str]:
     if operation := checkout.unfinished_operation(repository):
         raise SyncError(f"A {operation} is under way here.", "Finish or abort it, then run again.")
     if not repository.branch:
@@ -141,7 +141,7 @@ def _destination(repository: Repository) -> tuple[str, str]:
     return repository.upstream
 
 
-def _refuse_unsendable_file(repository: Repository, file: Text) -> None:
+def _refuse_unsendable_file(repository: LocalRepository, file: Text) -> None:
     path = context_file.git_path(repository)
     if not repository.git.with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "--quiet", "--", f"./{path}").status:
         raise SyncError(f"Git is told to ignore {path}.", f"If it may be pushed: `git add --force {CONTEXT_FILE}`.")
@@ -165,7 +165,7 @@ def _make_entry(role: str, topic: str | None, body: str, source: str) -> Entry:
 
 
 def hand_off(
-    repository: Repository, role: str, topic: str | None, body: str, source: str | None, consent: Consent
+    repository: LocalRepository, role: str, topic: str | None, body: str, source: str | None, consent: Consent
 ) -> Handoff:
     """`source` names the file that held the body. With none, a failed handoff saves the body so that it is not lost."""
     entry = _make_entry(role, topic, body, source or "The entry")

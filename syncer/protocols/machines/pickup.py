@@ -12,7 +12,7 @@ from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import merge_context
 from syncer.protocols.machines.handoff import TRAILER
 from syncer.protocols.machines.pointer import Pointer, parse_pointer
-from syncer.protocols.repository import Repository, contains
+from syncer.protocols.repository import LocalRepository, contains
 from syncer.protocols.shared_ref import fetch_branches
 
 
@@ -37,7 +37,7 @@ class Pickup:
     waiting: int = 0
 
 
-def pick_up_new(repository: Repository) -> Pickup:
+def pick_up_new(repository: LocalRepository) -> Pickup:
     """Every entry that is new here, on this branch or handed off on another."""
     remote = repository.upstream[0] if repository.upstream else repository.shared_remote
     with context_file.locked(repository.root):
@@ -57,13 +57,13 @@ def pick_up_new(repository: Repository) -> Pickup:
     return Pickup(found, obstacle)
 
 
-def _branches_with_handoffs(repository: Repository, remote: str) -> list[str]:
+def _branches_with_handoffs(repository: LocalRepository, remote: str) -> list[str]:
     here = ["--not", "HEAD"] if repository.commit_of("HEAD") else []
     log = ("log", "--no-show-signature", "--format=%S", f"--grep=^{TRAILER}: ", f"--glob=refs/remotes/{remote}/*")
     return sorted(set(repository.git.text(*log, *here, "--").split()))
 
 
-def pick_up(repository: Repository, message: str) -> Pickup:
+def pick_up(repository: LocalRepository, message: str) -> Pickup:
     """The entry that the message points at. If it is not there, nothing moves."""
     pointer = parse_pointer(message, repository.remotes)
     place = _place(repository, pointer)
@@ -87,7 +87,7 @@ def pick_up(repository: Repository, message: str) -> Pickup:
     return Pickup(found, obstacle, len(seen.unseen(repository.root, [text])))
 
 
-def _place(repository: Repository, pointer: Pointer) -> tuple[str, str] | None:
+def _place(repository: LocalRepository, pointer: Pointer) -> tuple[str, str] | None:
     """The remote and branch to read. The sender may call the remote by another name than we do."""
     if not pointer.branch:
         return repository.upstream
@@ -106,7 +106,7 @@ def _is_at(entry: Entry, time: datetime) -> bool:
     return entry.time.replace(tzinfo=None) == time.replace(tzinfo=None)
 
 
-def _pointed_at(repository: Repository, pointer: Pointer, entries: list[Entry], name: str) -> list[Entry]:
+def _pointed_at(repository: LocalRepository, pointer: Pointer, entries: list[Entry], name: str) -> list[Entry]:
     """The entries with the pointer's time. Its commit tells apart those written in the same minute."""
     if pointer.time:
         entries = [entry for entry in entries if _is_at(entry, pointer.time)]
@@ -133,7 +133,7 @@ def _pointed_at(repository: Repository, pointer: Pointer, entries: list[Entry], 
     return list({entry.text.rstrip(): entry for entry in entries}.values())
 
 
-def _follow(repository: Repository, tip: str) -> Obstacle | None:
+def _follow(repository: LocalRepository, tip: str) -> Obstacle | None:
     """Fast-forward to the remote's tip, carrying along staged and unstaged edits of context.md."""
     head, name = repository.commit_of("HEAD"), " ".join(repository.upstream or ())
     if contains(repository.git, head, tip):

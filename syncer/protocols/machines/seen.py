@@ -4,10 +4,11 @@ import json
 from pathlib import Path
 
 from syncer import disk
+from syncer.errors import refuse_other_format
 from syncer.formats.history import Entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.repository import open_repository
-from syncer.protocols.store import FORMAT, refuse_newer_format
+from syncer.protocols.store import FORMAT
 
 
 def _path(root: Path) -> Path:
@@ -22,7 +23,7 @@ def _key(entry: Entry) -> str:
 def _load(root: Path) -> set[str]:
     try:
         stored = json.loads(_path(root).read_bytes())
-        refuse_newer_format(str(_path(root)), stored["format"])
+        refuse_other_format(str(_path(root)), stored["format"], FORMAT)
         return set(stored["entries"])
     except (FileNotFoundError, ValueError, TypeError, KeyError):  # forgetting only shows entries once more
         return set()

@@ -33,7 +33,7 @@ _OUTPUTS = {
 
 
 @dataclass(frozen=True)
-class Status:
+class TaskStatus:
     task: Task
     current: Round | None
     gaps: list[Gap]
@@ -80,14 +80,14 @@ class Status:
         )
 
 
-def status(task: Task) -> Status:
+def status(task: Task) -> TaskStatus:
     decided = []
     for past in (past for stage in task.stages for past in task.rounds(stage) if past.verdict):
         if paper := read_paper(past.folder / (APPROVAL if past.verdict == "approved" else REJECTION)):
             decided.append((paper.facts.get("at", ""), past, paper.body))
     current = None if task.closed else task.current()
     history = [(past, said) for _, past, said in sorted(decided, key=lambda item: item[0])]
-    return Status(task, current, gaps(current) if current else [], history)
+    return TaskStatus(task, current, gaps(current) if current else [], history)
 
 
 def _open(task: Task, stage: str, stages: tuple[str, ...], remark: str) -> None:

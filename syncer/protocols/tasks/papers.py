@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from syncer import disk
-from syncer.protocols.store import FORMAT, refuse_newer_format
+from syncer.errors import refuse_other_format
+from syncer.protocols.store import FORMAT
 from syncer.protocols.texts import read_text
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:\w+:.*\n)+)---[ \t]*\n")
@@ -34,7 +35,7 @@ def read_paper(path: Path) -> Paper | None:
     facts = {key.lower(): value.strip().strip("\"'") for key, _, value in pairs}
     if not front or not facts.get("format", "").isdigit():  # the writer's own front matter is part of the text
         return Paper({}, text.body.strip())
-    refuse_newer_format(str(path), facts["format"])
+    refuse_other_format(str(path), facts["format"], FORMAT)
     return Paper(facts, text.body[front.end() :].strip())
 
 

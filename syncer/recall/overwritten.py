@@ -8,8 +8,8 @@ from pathlib import Path
 from syncer import cache
 from syncer.formats.history import CONTEXT_FILE
 from syncer.git import Git
-from syncer.recall.passages import Passage, Place, passages
-from syncer.recall.shelf import Origin
+from syncer.recall.corpus import Origin
+from syncer.recall.passages import Passage, PassageLocation, passages
 from syncer.stamps import stamp
 from syncer.text import decode, lines
 
@@ -21,7 +21,7 @@ _HUNK = re.compile(r"(?m)^@@ -(\d+)[^\n]*\n")
 _COMMITS_A_CALL = 100
 
 
-class Overwritten:
+class OverwrittenContext:
     origin: Origin = "history"
 
     def __init__(self, root: Path) -> None:
@@ -45,13 +45,15 @@ class Overwritten:
         patch = self._patch(name)
         blob = _OLD_BLOB.search(patch)
         return [
-            replace(one, place=Place(CONTEXT_FILE, first + one.place.start, first + one.place.end, blob=blob[1]))
+            replace(
+                one, place=PassageLocation(CONTEXT_FILE, first + one.place.start, first + one.place.end, blob=blob[1])
+            )
             for first, text in _removed(patch)
             for one in passages(CONTEXT_FILE, text)
             if blob
         ]
 
-    def lines(self, name: str, place: Place) -> list[str]:
+    def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(decode(self._git.blobs([place.blob])[0] or b"", CONTEXT_FILE).body)
 
     def _patch(self, name: str) -> str:

@@ -2,12 +2,12 @@
 
 from typing import Literal, Protocol
 
-from syncer.recall.passages import Passage, Place
+from syncer.recall.passages import Passage, PassageLocation
 
 Origin = Literal["project", "tag", "history", "upstream"]
 
 
-class Shelf(Protocol):
+class Corpus(Protocol):
     """Sources of one kind, each with a name."""
 
     @property
@@ -18,5 +18,5 @@ class Shelf(Protocol):
 
     def passages(self, name: str) -> list[Passage]: ...
 
-    def lines(self, name: str, place: Place) -> list[str]:
+    def lines(self, name: str, place: PassageLocation) -> list[str]:
         """All the lines of the text that the place is in."""

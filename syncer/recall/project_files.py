@@ -12,8 +12,8 @@ from syncer.formats.history import CONTEXT_FILE
 from syncer.project.draft import inside
 from syncer.project.listing import markdown_files
 from syncer.project.root import LEDGER_FILE
-from syncer.recall.passages import Passage, Place, passages, without_secrets
-from syncer.recall.shelf import Origin
+from syncer.recall.corpus import Origin
+from syncer.recall.passages import Passage, PassageLocation, passages, without_secrets
 from syncer.stamps import stamp
 from syncer.text import decode, lines, why_not_text
 
@@ -21,7 +21,7 @@ _RECORD = re.compile(r"""(?i)\b(?:change|always): *["']?([^"',}\n]*)""")
 
 
 @dataclass(frozen=True)
-class Files:
+class ProjectFiles:
     root: Path
     documents: Collection[str]  # the template's own, which count even where git ignores them
     origin: Origin = "project"
@@ -34,7 +34,7 @@ class Files:
     def passages(self, name: str) -> list[Passage]:
         return passages(name, self._body(name))
 
-    def lines(self, name: str, place: Place) -> list[str]:
+    def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(self._body(name))
 
     def _body(self, name: str) -> str:
@@ -51,7 +51,7 @@ class Files:
 
 
 @dataclass(frozen=True)
-class Reasons:
+class TagReasons:
     root: Path
     origin: Origin = "tag"
 
@@ -60,9 +60,9 @@ class Reasons:
 
     def passages(self, name: str) -> list[Passage]:
         reasons = enumerate(without_secrets("".join(self._reasons())))
-        return [Passage(Place(name, at, at + 1), reason) for at, reason in reasons if reason.strip()]
+        return [Passage(PassageLocation(name, at, at + 1), reason) for at, reason in reasons if reason.strip()]
 
-    def lines(self, name: str, place: Place) -> list[str]:
+    def lines(self, name: str, place: PassageLocation) -> list[str]:
         return self._reasons()
 
     def _reasons(self) -> list[str]:

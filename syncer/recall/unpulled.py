@@ -11,8 +11,8 @@ from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
 from syncer.project.listing import WELL_KNOWN
 from syncer.project.root import LEDGER_FILE, answers_files
-from syncer.recall.passages import Passage, Place, passages
-from syncer.recall.shelf import Origin
+from syncer.recall.corpus import Origin
+from syncer.recall.passages import Passage, PassageLocation, passages
 from syncer.stamps import is_unchanged, stamps_of
 from syncer.text import decode_text, lines
 
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Template:
+class _TemplateDocuments:
     """What a search needs to know of one, kept so that it need not be read each time."""
 
     watched: dict[str, str]  # the stamps of the answers, the ledger and the mirror
     documents: list[str]
 
 
-def _known(root: Path) -> dict[str, _Template]:
+def _known(root: Path) -> dict[str, _TemplateDocuments]:
     """By answers file."""
     return cache.load("template-documents", str(root)) or {}
 
@@ -40,7 +40,7 @@ def template_documents(root: Path) -> list[str]:
     return [*WELL_KNOWN, *listed] if answers_files(root) else []
 
 
-class Unpulled:
+class UnpulledRules:
     """Making one also brings `template_documents` up to date."""
 
     origin: Origin = "upstream"
@@ -54,7 +54,7 @@ class Unpulled:
         if self._templates != known:
             cache.store("template-documents", str(root), self._templates)
 
-    def _read(self, answers_file: str) -> _Template:
+    def _read(self, answers_file: str) -> _TemplateDocuments:
         from syncer.project.answers import read_answers
         from syncer.upstream.mirror import Mirror
 
@@ -62,7 +62,7 @@ class Unpulled:
         with suppress(SyncError):  # `passages` meets the same failure, and reports it
             watched.append(str(Mirror(read_answers(self._root, answers_file).address, self._root).folder))
             documents = sorted(filter(is_markdown, self._rendered(answers_file)[0].render.files))
-        return _Template(stamps_of(self._root, watched), documents)
+        return _TemplateDocuments(stamps_of(self._root, watched), documents)
 
     def stamps(self) -> dict[str, str]:
         return {file: digest(template.watched) for file, template in self._templates.items()}
@@ -78,7 +78,7 @@ class Unpulled:
         shown = {path: lines(_body(new, path)) for path in changed}
         return [one for one in found if not had >= {line.strip() for line in _own_lines(one, shown[one.place.path])}]
 
-    def lines(self, name: str, place: Place) -> list[str]:
+    def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(_body(self._rendered(name)[1], place.path))
 
     def _rendered(self, name: str) -> "tuple[Baseline, Render]":

@@ -12,7 +12,7 @@ _DAY_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class Outlook:
+class StatusSummary:
     """Numbers only: no word of the template's, not even a tag's name, may reach an agent before it is pulled."""
 
     watched: dict[str, str]  # the stamp of each file and folder that the rest depends on
@@ -23,11 +23,11 @@ class Outlook:
     conflicts: int = 0
 
     def store(self, root: Path) -> None:
-        cache.store("outlooks", str(root), self)
+        cache.store("status-summaries", str(root), self)
 
 
-def current_outlook(root: Path) -> Outlook | None:
-    stored: Outlook | None = cache.load("outlooks", str(root))
+def current_summary(root: Path) -> StatusSummary | None:
+    stored: StatusSummary | None = cache.load("status-summaries", str(root))
     return stored if stored and is_unchanged(stored.watched) else None
 
 
