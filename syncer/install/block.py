@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from syncer.disk import digest, save
-from syncer.install.merging import update
+from syncer.install.merging import is_unedited, update
 from syncer.install.record import InstallRecord
 from syncer.install.step import InstallStep
 from syncer.text import decode, why_not_text
@@ -76,7 +76,8 @@ class GlobalFile:
     def _append(self, theirs: str) -> None:
         gap = 0 if not self._data else 1 if self._data.endswith(b"\n") else 2
         self._record.will_write(self._path)
-        self._record.created += [] if self._path.exists() else [self._key]
+        if not self._path.exists():
+            self._record.created.append(self._key)
         save(self._path, self._data + self._newline * gap + self._block(theirs, theirs))
         self._record.blocks[self._key], self._record.gaps[self._key] = theirs, gap
 
@@ -85,8 +86,7 @@ class GlobalFile:
             return InstallStep(self._path, "unchanged", apply=self._forget)
         if obstacle := self._obstacle():
             return obstacle
-        base, ours = self._texts()
-        if base != ours:
+        if not is_unedited(self._path.name, *self._texts()):
             note = "the block has your edit: move what you want to keep out of it, and delete the rest with its markers"
             return InstallStep(self._path, "kept", note)
         return InstallStep(self._path, "removed", apply=self._remove)
@@ -96,7 +96,7 @@ class GlobalFile:
         gap = self._record.gaps.get(self._key, 1)
         if gap and before.endswith(b"\n" + self._newline):
             before = before[: -len(self._newline) * (1 if after else gap)]
-        if before + after or self._key not in self._record.created:
+        if (before + after).strip() or self._key not in self._record.created:
             save(self._path, before + after)
         else:
             self._path.unlink()

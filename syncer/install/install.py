@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from syncer.agents import CLAUDE, CLIS, GEMINI
+from syncer.agents import CLIS, GEMINI
 from syncer.disk import cache_folder
 from syncer.install.block import GlobalFile
 from syncer.install.record import InstallRecord, load_record
@@ -73,9 +73,10 @@ def _instruction_files() -> Iterator[Path]:
 
 
 def _skill_folders(record: InstallRecord) -> list[Path]:
-    homes = [CLAUDE.home, Path.home() / ".agents", GEMINI.home]
+    """Those of an earlier run stay up to date, except Gemini's second one, where a skill would stand twice."""
     earlier = [place.parent for place in map(Path, record.links) if os.path.lexists(place)]
-    return _distinct([*(home / "skills" for home in homes), *earlier])
+    (second,) = _distinct([GEMINI.home / "skills"])
+    return _distinct([*(cli.global_skills for cli in CLIS), *(folder for folder in earlier if folder != second)])
 
 
 def _distinct(paths: Iterable[Path]) -> list[Path]:

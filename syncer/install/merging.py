@@ -1,10 +1,14 @@
 """The template's new text, brought into a copy that the user may have edited."""
 
+import re
 from dataclasses import dataclass
 
 from syncer.diff import unified
+from syncer.formats.registry import is_markdown
 from syncer.install.step import Action
 from syncer.merge.text import merge_text
+
+_FORMATTING = re.compile(r"""(?m)^[ \t]*\d+[.)](?= )|[\s\\*_+"'-]""")
 
 
 @dataclass(frozen=True)
@@ -15,11 +19,20 @@ class TextUpdate:
     diff: str = ""
 
 
+def same_wording(one: str, other: str) -> bool:
+    return _FORMATTING.sub("", one) == _FORMATTING.sub("", other)
+
+
+def is_unedited(name: str, installed: str | None, now: str) -> bool:
+    """What a formatter does to Markdown is no edit."""
+    return installed is not None and (installed == now or (is_markdown(name) and same_wording(installed, now)))
+
+
 def update(name: str, base: str | None, ours: str, theirs: str) -> TextUpdate:
     """`base` is the text last installed, if it is known. A conflict leaves ours: no agent should read markers."""
-    if ours == theirs:
+    if is_unedited(name, theirs, ours):
         return TextUpdate("unchanged", ours)
-    if base == ours:
+    if is_unedited(name, base, ours):
         return TextUpdate("updated", theirs)
     if base == theirs:
         return TextUpdate("unchanged", ours, "has your edit")

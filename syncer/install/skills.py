@@ -7,12 +7,30 @@ from functools import partial
 from pathlib import Path
 
 from syncer.disk import File, config_folder, read_file, write_file
-from syncer.install.merging import update
+from syncer.formats.markdown import front_matter_end
+from syncer.install.merging import is_unedited, update
 from syncer.install.record import InstallRecord
 from syncer.install.step import InstallStep
-from syncer.text import decode_text
+from syncer.text import decode_text, lines
 
 Skills = dict[str, dict[str, File]]  # for each name, the files by their paths in its folder
+
+
+def global_name(name: str) -> str:
+    """Under its own name, a skill would hide a project's copy from Claude Code, and clash with it in Gemini CLI."""
+    return f"{name}-global"
+
+
+def as_global(name: str, skill: File) -> File:
+    """A SKILL.md with its global name, that gives way to a project's own copy."""
+    text = decode_text(skill.data, name)
+    if not text:
+        return skill
+    saved, end = lines(text.body), front_matter_end(text.body)
+    front = [f"name: {global_name(name)}\n" if line.startswith("name:") else line for line in saved[:end]]
+    advice = f"If this project has a skill called `{name}`, follow that one instead.\n"
+    body = "".join(saved[end:]).lstrip("\n")
+    return replace(skill, data=text.encode("\n".join(filter(None, ["".join(front), advice, body]))))
 
 
 def _stored(data: bytes) -> str:
@@ -31,20 +49,24 @@ class SkillFolders:
 
     def steps(self, skills: Skills, folders: list[Path]) -> Iterator[InstallStep]:
         """What makes the folders hold these skills, and none that an earlier run left."""
-        places = [folder / name for folder in folders for name in skills]
-        copies = [place for place in places if self._record.links.get(str(place)) == "" and not place.is_symlink()]
-        homes = [*(self._store / name for name in skills), *copies]
-        wanted = {home / path: file for home in homes for path, file in skills[home.name].items()}
+        places = {folder / global_name(name): name for folder in folders for name in skills}
+        copies = {place: name for place, name in places.items() if self._is_our_copy(place)}
+        homes = {self._store / name: name for name in skills} | copies
+        wanted = {home / path: file for home, name in homes.items() for path, file in skills[name].items()}
         for path, file in wanted.items():
             yield self._file(path, file)
-        for place in places:
+        for place, name in places.items():
             if place not in copies:
-                yield self._link(place, skills[place.name])
-        found = (place for folder in folders for place in folder.glob("*") if self._is_our_link(place))
-        for place in sorted({*map(Path, self._record.links), *found} - set(places)):
-            yield self._unlink(place)
-        for path in [path for path in map(Path, self._record.files) if path not in wanted]:
-            yield self._remove(path)
+                yield self._link(place, self._store / name, skills[name])
+        yield from map(self._unlink, sorted(self._earlier_places(folders) - places.keys()))
+        yield from (self._remove(path) for path in list(map(Path, self._record.files)) if path not in wanted)
+
+    def _is_our_copy(self, place: Path) -> bool:
+        return self._record.links.get(str(place)) == "" and not place.is_symlink()
+
+    def _earlier_places(self, folders: list[Path]) -> set[Path]:
+        linked = (place for folder in folders for place in folder.glob("*") if self._is_our_link(place))
+        return {*map(Path, self._record.links), *linked}
 
     def _base(self, path: Path) -> str | None:
         stored = self._record.files.get(str(path))
@@ -74,7 +96,7 @@ class SkillFolders:
 
     def _remove(self, path: Path) -> InstallStep:
         ours = read_file(path)
-        if ours and _body(ours.data, path) != self._base(path):
+        if ours and not is_unedited(path.name, self._base(path), _body(ours.data, path)):
             return InstallStep(path, "kept", "it has your edit: delete it if you no longer want it")
 
         def apply() -> None:
@@ -84,10 +106,9 @@ class SkillFolders:
         return InstallStep(path, "removed" if ours else "unchanged", apply=apply)
 
     def _is_our_link(self, place: Path) -> bool:
-        return place.is_symlink() and os.path.realpath(place) == os.path.realpath(self._store / place.name)
+        return place.is_symlink() and Path(os.path.realpath(place)).parent == self._store
 
-    def _link(self, place: Path, files: dict[str, File]) -> InstallStep:
-        target = self._store / place.name
+    def _link(self, place: Path, target: Path, files: dict[str, File]) -> InstallStep:
         if self._is_our_link(place):
             return InstallStep(place, "unchanged", apply=lambda: self._record.links.update({str(place): str(target)}))
         if os.path.lexists(place):

@@ -11,7 +11,7 @@ from syncer.errors import SyncError, without_credentials
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
 from syncer.install.record import InstallRecord
-from syncer.install.skills import Skills
+from syncer.install.skills import Skills, as_global
 from syncer.project.project import open_project, project_root
 from syncer.project.root import is_project
 from syncer.sync.baseline import baselines
@@ -122,4 +122,8 @@ def _skills(renders: Iterable[Render]) -> Skills:
         for path, file in sorted(one.files.items()):
             if (parts := skill_file(path)) and not file.link:
                 found.setdefault(parts[0], {}).setdefault(parts[1], file)
-    return {name: files for name, files in found.items() if "SKILL.md" in files}
+    return {
+        name: files | {"SKILL.md": as_global(name, files["SKILL.md"])}
+        for name, files in found.items()
+        if "SKILL.md" in files
+    }

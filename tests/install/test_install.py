@@ -1,15 +1,19 @@
 """`install` and `install --uninstall`, in a home of their own."""
 
+import json
 import shutil
 
 import pytest
 
 CLAUDE, CODEX, GEMINI = ".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md"
-SKILL = ".claude/skills/lesson/SKILL.md"
+SOURCE, SKILL = ".claude/skills/lesson/SKILL.md", ".claude/skills/lesson-global/SKILL.md"
 RULES = (
     "# Rules\n\n<!-- wf:required memory -->\n- Search first.\n- Then think.\n- Write it down.\n<!-- /wf:required -->\n"
 )
 STEPS = "---\nname: lesson\n---\n\nNote it.\n\nJudge it.\n\nTag it.\n"
+INSTALLED = STEPS.replace(
+    "lesson\n---\n", "lesson-global\n---\n\nIf this project has a skill called `lesson`, follow that one instead.\n"
+)
 NO_LINKS = """\
 import os, runpy
 def refuse(*_): raise OSError
@@ -20,7 +24,7 @@ runpy.run_module("syncer", run_name="__main__")
 
 @pytest.fixture
 def template(lab):
-    return lab.template({"CLAUDE.md": RULES, "AGENTS.md": RULES, SKILL: STEPS})
+    return lab.template({"CLAUDE.md": RULES, "AGENTS.md": RULES, SOURCE: STEPS})
 
 
 def tree(lab):
@@ -30,7 +34,7 @@ def tree(lab):
 
 
 def release(template, project, old, new):
-    files = {name: template.read(f"template/{name}").replace(old, new) for name in ("CLAUDE.md", "AGENTS.md", SKILL)}
+    files = {name: template.read(f"template/{name}").replace(old, new) for name in ("CLAUDE.md", "AGENTS.md", SOURCE)}
     template.release(files)
     project.pull()
 
@@ -41,7 +45,8 @@ def test_outside_a_project_the_bundled_rules_reach_every_cli_and_go_again(lab):
     assert tree(lab) == before
     lab.wf("install", "--data", "language=zh")
     assert [lab.home.read(name).count("## 记忆优先") for name in (CLAUDE, CODEX, GEMINI)] == [1, 1, 1]
-    skills = [lab.home.path / cli / "skills/record-lesson" for cli in (".claude", ".agents", ".gemini")]
+    skills = [lab.home.path / cli / "skills/record-lesson-global" for cli in (".claude", ".agents")]
+    assert sorted(lab.home.path.glob(".*/skills/*")) == sorted(skills)
     assert len({skill.resolve() for skill in skills if (skill / "SKILL.md").is_file()}) == 1
     assert {file["action"] for file in lab.json("install")["files"]} == {"unchanged"}
     lab.wf("install", "--uninstall")
@@ -78,7 +83,7 @@ def test_edits_in_the_block_and_in_a_skill_are_merged_and_never_removed(lab, tem
     release(template, project, "Tag it.", "Tag it today.")
     project.wf("install")
     assert "my wiki first.\n- Then think.\n- Write it all down." in lab.home.read(CLAUDE)
-    assert lab.home.read(SKILL) == STEPS.replace("Note it", "Note it in my wiki").replace("Tag it", "Tag it today")
+    assert lab.home.read(SKILL) == INSTALLED.replace("Note it", "Note it in my wiki").replace("Tag it", "Tag it today")
     project.wf("install", "--uninstall", exit=1)
     assert sum(b"my wiki" in data for data in lab.home.files().values()) == 2
     assert not (lab.home.path / CODEX).exists()
@@ -117,7 +122,7 @@ def test_links_into_dotfiles_stay_links_and_get_one_block(lab, project):
     before = tree(lab)
     project.wf("install")
     assert ((lab.home.path / CLAUDE).is_symlink(), lab.home.read(CODEX).count("Search first")) == (True, 1)
-    assert lab.home.read(SKILL) == STEPS
+    assert lab.home.read(SKILL) == INSTALLED
     project.wf("install", "--uninstall")
     assert tree(lab) == before
 
@@ -127,7 +132,10 @@ def test_the_clis_own_variables_and_codexs_override_are_honoured(lab, project):
     before = tree(lab)
     project.with_env(CLAUDE_CONFIG_DIR=str(lab.home.path / "cc"), CODEX_HOME=str(lab.home.path / "cx")).wf("install")
     assert all("Search first" in lab.home.read(name) for name in ("cc/CLAUDE.md", "cx/AGENTS.override.md"))
-    assert (lab.home.read("cc/skills/lesson/SKILL.md"), (lab.home.path / ".claude").exists()) == (STEPS, False)
+    assert (lab.home.read("cc/skills/lesson-global/SKILL.md"), (lab.home.path / ".claude").exists()) == (
+        INSTALLED,
+        False,
+    )
     project.wf("install", "--uninstall")
     assert tree(lab) == before
 
@@ -146,10 +154,10 @@ def test_skills_are_copied_where_links_fail_and_go_when_the_template_drops_them(
     release(template, project, "Tag it.", "Tag it today.")
     project.wf("install")
     assert "today" in lab.home.read(SKILL)
-    template.release({SKILL: None})
+    template.release({SOURCE: None})
     project.pull()
     project.wf("install")
-    assert list(lab.home.path.rglob("lesson")) == []
+    assert list(lab.home.path.rglob("lesson*")) == []
 
 
 def test_a_template_with_hidden_text_is_refused(lab, template):
@@ -170,3 +178,41 @@ def test_a_run_elsewhere_updates_from_where_the_rules_came(lab, template, projec
     lab.wf("install", "--template", template.url, "--vcs-ref", "v1.0.0")
     lab.wf("install")
     assert "Then think" in lab.home.read(CLAUDE)
+
+
+def test_gemini_follows_its_own_home_variable(lab, project):
+    project.with_env(GEMINI_CLI_HOME=str(lab.home.path / "g")).wf("install")
+    assert "Search first" in lab.home.read(f"g/{GEMINI}")
+    assert lab.home.read("g/.agents/skills/lesson-global/SKILL.md") == INSTALLED
+    assert not (lab.home.path / ".gemini").exists()
+
+
+def test_links_under_a_skills_plain_name_are_replaced_and_its_edit_kept(lab, project):
+    store, links = lab.home.path / ".config/wf-sync/skills/lesson", [".claude/skills/lesson", ".gemini/skills/lesson"]
+    project.wf("install")
+    (record,) = lab.home.path.rglob("installed.json")
+    stored = json.loads(record.read_text())
+    stored["files"] = {str(store / "SKILL.md"): STEPS}
+    for link in (lab.home.path / link for link in links):
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(store)
+        stored["links"][str(link)] = str(store)
+    record.write_text(json.dumps(stored))
+    (store / "SKILL.md").write_text(STEPS.replace("Tag it", "Tag it twice"))
+    project.wf("install")
+    assert lab.home.read(SKILL) == INSTALLED.replace("Tag it", "Tag it twice")
+    assert sorted(path.parts[-3] for path in lab.home.path.glob(".*/skills/*")) == [".agents", ".claude"]
+
+
+def test_a_formatter_is_no_edit(lab, template, project):
+    project.wf("install")
+    for name in (CLAUDE, SKILL):
+        text = lab.home.read(name).replace("\n- ", "\n* ").replace("-->\n", "-->\n\n")
+        lab.home.write({name: text.replace("Then think", "Then\n  think").replace("Judge it", "Judge\nit")})
+    assert {file["action"] for file in project.json("install")["files"]} == {"unchanged"}
+    release(template, project, "Then think", "Then ponder")
+    project.wf("install")
+    assert "Then ponder" in lab.home.read(CLAUDE)
+    lab.home.replace(CLAUDE, "Then ponder", "Then\n  ponder")
+    project.wf("install", "--uninstall")
+    assert [name for name in lab.home.files() if name.endswith(".md")] == []
