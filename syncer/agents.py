@@ -30,6 +30,13 @@ class AgentCli(Agent):
     review_command: str  # reads the task on stdin, and changes nothing
 
     @property
+    def global_skills(self) -> Path:
+        """Where it finds skills in every project."""
+        if self.skills.startswith(self.folders[0]):
+            return self.home / "skills"
+        return (self.home.parent if self.variable_names_parent else Path.home()) / self.skills
+
+    @property
     def home(self) -> Path:
         """Its configuration folder."""
         if not (moved := os.environ.get(self.home_variable)):
@@ -75,7 +82,9 @@ GEMINI = AgentCli(
     prompt_event="BeforeAgent",
     memory="tmp/*/memory",
     # Headless, the default mode denies whatever would prompt; the plan mode can switch to approving everything.
-    review_command="gemini --approval-mode default --output-format json -p 'Write the review that is asked for above.'",
+    # It runs only in a trusted folder, and trusting the project would run its hooks: so it is started elsewhere.
+    review_command="gemini --skip-trust --include-directories {project} --approval-mode default --output-format json "
+    "-p 'Write the review that is asked for above.'",
 )
 CLIS = (CLAUDE, CODEX, GEMINI)
 AGENTS = (

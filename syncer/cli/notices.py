@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from syncer.cli import options, output
 from syncer.cli.claims import session
 from syncer.project.root import find_root
 from syncer.protocols import notices
+from syncer.protocols.names import folded
 from syncer.protocols.notices import ANSWERS, LEVELS, OWNERSHIP_QUESTIONS, TOUCHES, Notice
 from syncer.protocols.repository import open_repository
 from syncer.protocols.store import written
@@ -61,6 +63,8 @@ def inbox(me: str) -> int:
     found = notices.read_inbox(open_repository(find_root(Path.cwd())), me)
     for notice in found.waiting:
         output.say((f"{notice.id}  {notice.level}", "bold"), f" from {notice.sender}, {notice.sent:%Y-%m-%d %H:%M}")
+        if folded(notice.to) != folded(me):
+            output.say(f"  To: {notice.to}. If that is another session, and not you on an earlier topic, leave it.")
         for label, text in notice.parts:
             output.say(f"  {label}: {text}".replace("\n", "\n    "))
     if found.waiting:
@@ -76,7 +80,7 @@ def inbox(me: str) -> int:
         "sent": [*map(_described, found.sent)],
         "questions": OWNERSHIP_QUESTIONS,
     }
-    answer = "Answer each with `wf-sync ack ID accept|return|escalate`. An FYI needs none; `ack` clears it."
+    answer = f"Answer each with `wf-sync ack ID accept|return|escalate --as {quote(me)}`. `ack` also clears an FYI."
     return output.finish(result, answer if found.waiting else "Carry on.")
 
 

@@ -1,6 +1,7 @@
 """What sessions and machines are called."""
 
 import platform
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,9 @@ from syncer.protocols.texts import as_text
 
 NAME_CHARACTERS = 200
 _OTHER_SIDE = {"overseer": "worker", "worker": "overseer"}
-_CHINESE_ROLES = {"统筹者": "overseer", "执行者": "worker"}  # both sides must spell a role alike to find each other
+_UP_TO_ROLE = r".+?-.+?-(overseer|worker)(?=-|$)"
+# Both sides must spell a role alike to find each other.
+_CHINESE_ROLES = {"统筹者": "overseer", "全局者": "overseer", "执行者": "worker", "工作者": "worker"}
 
 
 @dataclass(frozen=True)
@@ -53,3 +56,12 @@ def session_name(root: Path, role: str, topic: str | None) -> SessionName:
     place = f"{machine()} {root.name}"
     other_side = "-".join(f"{place} {_OTHER_SIDE.get(role, 'overseer')}".split())
     return SessionName("-".join(f"{place} {role} {topic}".split()), f"{other_side}-", bool(_machine_tag()))
+
+
+def without_topic(name: str, root: Path) -> str:
+    """What stays of a session's name when it turns to another topic. A name with no role in it stays whole."""
+    parts = [_CHINESE_ROLES.get(part, part) for part in folded(name).split("-")]
+    spelled, folder = "-".join(parts), "-".join(folded(root.name).split())
+    # The folder's own name may hold a role's, as `queue-worker` does.
+    found = re.match(rf".+?-{re.escape(folder)}-[^-]+", spelled) or re.match(_UP_TO_ROLE, spelled)
+    return found[0] if found else folded(name)

@@ -3,6 +3,7 @@
 import re
 import shlex
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -12,7 +13,7 @@ from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import seen
-from syncer.protocols.names import folded, one_line
+from syncer.protocols.names import folded, one_line, without_topic
 from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import Store, now
 from syncer.protocols.texts import refuse_hazards
@@ -44,6 +45,7 @@ class Notice:
     updated: datetime
     answer: str = ""
     answer_why: str = ""
+    answered_by: str = ""
 
     @property
     def parts(self) -> list[tuple[str, str]]:
@@ -113,40 +115,48 @@ def send(repository: LocalRepository, notice: Notice) -> None:
         seen.mark(repository.root, read_history(entry).entries)
 
 
-def _waiting(stored: list[Notice]) -> list[Notice]:
-    """The most urgent first."""
-    waiting = [notice for notice in stored if not notice.answer]
-    return sorted(waiting, key=lambda notice: (notice.level != "BLOCKING", notice.level != "ACTION"))
+def _by_urgency(notices: Iterable[Notice]) -> list[Notice]:
+    return sorted(notices, key=lambda notice: (notice.level != "BLOCKING", notice.level != "ACTION"))
+
+
+def _same_session(repository: LocalRepository, one: str, other: str) -> bool:
+    return without_topic(one, repository.root) == without_topic(other, repository.root)
+
+
+def _waits_for(notice: Notice, me: str) -> bool:
+    """Two sessions may share a role. Then the other's answer does not take a notice from the one that it names."""
+    answered_by_another = folded(notice.answered_by or me) != folded(me)
+    return not notice.answer or (answered_by_another and folded(notice.to) == folded(me))
 
 
 def read_inbox(repository: LocalRepository, name: str) -> Inbox:
-    me, stored = folded(one_line(name, "--as")), _store(repository).read()
+    me, stored = one_line(name, "--as"), _store(repository).read()
     return Inbox(
-        [notice for notice in _waiting(stored) if folded(notice.to) == me],
-        [notice for notice in stored if folded(notice.sender) == me],
+        _by_urgency(one for one in stored if _same_session(repository, one.to, me) and _waits_for(one, me)),
+        [one for one in stored if _same_session(repository, one.sender, me)],
     )
 
 
 def unacknowledged(root: Path) -> list[Notice]:
     """Everybody's unanswered notices as of the last contact. An FYI gets no answer, so it counts only while new."""
-    waiting = _waiting(_store(open_repository(root)).last_seen())
+    waiting = _by_urgency(one for one in _store(open_repository(root)).last_seen() if not one.answer)
     return [notice for notice in waiting if notice.level != "FYI" or now() - notice.sent < _FYI_ANNOUNCED]
 
 
 def acknowledge(repository: LocalRepository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:
     """Record the answer, in place of any earlier one."""
-    why = _check_part(why, "--why")
+    why, me = _check_part(why, "--why"), one_line(name, "--as") if name else ""
 
     def decide(stored: list[Notice]) -> tuple[list[Notice], Notice]:
         notice = next((notice for notice in stored if notice.id == notice_id.strip().lower()), None)
         if notice is None:
             raise SyncError(f"There is no notice {notice_id}.", "Take the id from `wf-sync inbox --as NAME`.")
-        if name and folded(one_line(name, "--as")) != folded(notice.to):
+        if me and not _same_session(repository, me, notice.to):
             raise SyncError(
                 f"Notice {notice.id} is addressed to {notice.to}, not to {name}.",
                 f"Do not act on it: tell {notice.sender} that it was misrouted.",
             )
-        answered = replace(notice, answer=answer, answer_why=why, updated=now())
+        answered = replace(notice, answer=answer, answer_why=why, answered_by=me, updated=now())
         return [answered if old is notice else old for old in stored], answered
 
     return _store(repository).change(decide)

@@ -79,6 +79,7 @@ class Store(Generic[Record]):
                 if field.type is datetime
                 else str(stored[field.name])
                 for field in fields(self._record)
+                if field.name in stored
             }
         )
 

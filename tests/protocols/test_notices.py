@@ -1,5 +1,6 @@
 """Notices and their answers, between two clones."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -82,3 +83,33 @@ def test_the_hook_stops_announcing_an_fyi_that_nobody_need_answer(api, monkeypat
     later = notices.now() + timedelta(days=2)
     monkeypatch.setattr(notices, "now", lambda: later)
     assert [notice.level for notice in notices.unacknowledged(api.path)] == ["ACTION"]
+
+
+def test_a_notice_follows_its_role_to_a_new_topic_and_is_not_taken_from_the_one_it_names(api, web):
+    def waiting(name):
+        return [one["to"] for one in web.json("inbox", "--as", name)["notices"]]
+
+    login, billing = "desk-shop-worker-login", "desk-shop-worker-billing"
+    sent = notify(api, "action", "--to", login)
+    assert waiting(billing) == waiting("desk-shop-工作者-billing") == [login]
+    assert waiting("desk-shop-overseer-worker-pool") == waiting("laptop-shop-worker-login") == []
+    web.wf("ack", sent["id"], "--as", "desk-shop-overseer-login", exit=2)
+    web.wf("ack", sent["id"], "--as", billing)
+    assert (waiting(billing), waiting(login)) == ([], [login])
+
+
+def test_a_folder_named_like_a_role_does_not_mix_the_roles_up(lab, api):
+    clone = lab.clone("remote.git", "queue-worker")
+    overseer, worker = (clone.json("name", role, "retries")["name"] for role in ("全局者", "工作者"))
+    assert overseer.endswith("-overseer-retries") and worker.endswith("-worker-worker-retries")
+    notify(clone, "action", "--to", worker)
+    assert [len(clone.json("inbox", "--as", f"{name}-2")["notices"]) for name in (overseer, worker)] == [0, 1]
+
+
+def test_a_notice_stored_without_the_name_of_who_answered_opens(api, web):
+    notify(api, "action")
+    stored = json.loads(api.git("show", "refs/wf-sync/remotes/origin/notices:records.json"))
+    del stored["notices"][0]["answered_by"]
+    api.commit({"records.json": json.dumps(stored)})
+    api.git("push", "--force", "origin", "HEAD:refs/wf-sync/notices")
+    assert len(web.json("inbox", "--as", "web")["notices"]) == 1

@@ -232,3 +232,16 @@ def test_only_the_users_own_settings_choose_the_commands(lab, ready):
     for text, cause in (("format: 2", "format 2"), ("comands: {}", "comands"), ("timeout: soon", "seconds")):
         lab.home.write({".config/wf-sync/review.yml": text})
         assert cause in review(ready, exit=2)["error"]
+
+
+def test_gemini_reads_the_project_without_trusting_it(lab, ready):
+    stand_in(lab, "codex")
+    stand_in(
+        lab,
+        "gemini",
+        "if '--skip-trust' not in sys.argv: sys.exit(55)\n"
+        "project = pathlib.Path(sys.argv[sys.argv.index('--include-directories') + 1])\n"
+        "print(list(pathlib.Path().iterdir()), (project / 'app.py').read_text())",
+    )
+    review(ready)
+    assert ready.read(f"{ROUND}/blue.md").endswith("\n[] one\n")

@@ -16,8 +16,19 @@ from syncer import limits
 from syncer.protocols.tasks.answers import Answer, judge
 from syncer.text import readable
 
+_PROJECT = "{project}"
 
-def ask(command: list[str], prompt: str, folder: Path, seconds: float, interrupted: Event) -> Answer:
+
+def ask(command: list[str], prompt: str, project: Path, seconds: float, interrupted: Event) -> Answer:
+    """A command that is told where the project is starts in an empty folder; any other, in the project."""
+    if not any(_PROJECT in word for word in command):
+        return _run(command, prompt, project, seconds, interrupted)
+    told = [word.replace(_PROJECT, str(project)) for word in command]
+    with tempfile.TemporaryDirectory(prefix="wf-sync-review-", ignore_cleanup_errors=True) as empty:
+        return _run(told, f"{prompt}\n===== The project is in {project} =====\n", Path(empty), seconds, interrupted)
+
+
+def _run(command: list[str], prompt: str, folder: Path, seconds: float, interrupted: Event) -> Answer:
     program = shutil.which(command[0])
     # A relative find is in the current folder, which Windows searches first and a cloned repository controls.
     if not program or not os.path.isabs(program):
