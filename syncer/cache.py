@@ -1,5 +1,6 @@
 """Values that are slow to compute, kept in the cache folder. A damaged entry counts as missing."""
 
+import os
 import pickle
 import time
 import zlib
@@ -9,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from syncer.disk import File, cache_folder, digest, write_file
+from syncer.disk import File, cache_folder, digest, usual_cache_folder, write_file
 
 T = TypeVar("T")
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -23,6 +24,17 @@ def _release() -> tuple[float, ...]:
 
 def _entry(kind: str, key: object) -> Path:
     return cache_folder() / kind / digest(_release(), key)[:40]
+
+
+def writable_folder(name: str) -> Path:
+    """A folder of the cache. Where the usual cache is read-only, it starts as a copy of the one there."""
+    usual, folder = usual_cache_folder() / name, cache_folder() / name
+    if folder != usual and not folder.exists():
+        for parent, _, files in os.walk(usual):
+            for path in (Path(parent, file) for file in files):
+                write_file(folder / path.relative_to(usual), File(path.read_bytes()))
+            (folder / Path(parent).relative_to(usual)).mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _checksum(data: bytes) -> bytes:
@@ -40,8 +52,7 @@ def load(kind: str, key: object) -> Any:
 
 def store(kind: str, key: object, value: object) -> None:
     data = pickle.dumps(value)
-    with suppress(OSError):  # a full or read-only cache costs speed, not the command
-        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # a full cache costs speed, not the command
         write_file(_entry(kind, key), File(_checksum(data) + data))
         _drop_old_entries(kind)
 

@@ -5,6 +5,7 @@ import os
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -18,6 +19,11 @@ class File:
     executable: bool = False
     link: bool = False
     permissions: int | None = field(default=None, compare=False, repr=False)  # as read, for writing it elsewhere
+    placeholder: bool = field(default=False, compare=False, repr=False)  # a link that git keeps as a plain file
+
+    @property
+    def is_lfs_pointer(self) -> bool:
+        return self.data.startswith(b"version https://git-lfs.github.com/spec/v1\noid sha256:")
 
 
 def read_file(path: Path) -> File | None:
@@ -41,7 +47,7 @@ def write_file(path: Path, file: File) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_of(path, os.getpid())
     try:
-        if file.link:
+        if file.link and not file.placeholder:
             draft.symlink_to(os.fsdecode(file.data))
         else:
             draft.touch()
@@ -84,9 +90,29 @@ def _own_folder(variable: str, default: Path) -> Path:
     return Path(os.environ[variable], "wf-sync") if os.environ.get(variable) else default
 
 
+def usual_cache_folder() -> Path:
+    return _own_folder("XDG_CACHE_HOME", platformdirs.user_cache_path("wf-sync", appauthor=False))
+
+
 def cache_folder() -> Path:
     """Mirrors, renders and indexes. Deleting it changes only speed."""
-    return _own_folder("XDG_CACHE_HOME", platformdirs.user_cache_path("wf-sync", appauthor=False))
+    return _writable_cache(usual_cache_folder())
+
+
+@cache
+def _writable_cache(usual: Path) -> Path:
+    """A sandbox or a container may let us write to the temporary folder alone."""
+    with suppress(OSError):
+        usual.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(usual, os.W_OK):
+            return usual
+    import tempfile
+
+    user = os.getuid() if hasattr(os, "getuid") else 0  # on Windows, each user has a temporary folder of their own
+    spare = Path(tempfile.gettempdir(), f"wf-sync-cache-{digest(user, str(usual))[:12]}")
+    spare.mkdir(mode=0o700, exist_ok=True)
+    # Entries are unpickled, so never use a folder that somebody else has put there.
+    return spare if spare.lstat().st_uid == user else Path(tempfile.mkdtemp(prefix="wf-sync-cache-"))
 
 
 def config_folder() -> Path:

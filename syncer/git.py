@@ -1,26 +1,37 @@
 """The one way to run git."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from syncer.errors import SyncError, without_credentials
 
-# Git exports these to hooks. Left set, they would aim our calls at the hook's repository.
-_REPOSITORY_VARIABLES = (
+OLDEST_GIT = (2, 38)
+# Git exports these to hooks. Left set, they would aim our calls at the hook's repository, or change what a path means.
+_CALLER_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_DIR GIT_GRAFT_FILE GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE "
-    "GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_WORK_TREE"
+    "GIT_NAMESPACE GIT_OBJECT_DIRECTORY GIT_PREFIX GIT_QUARANTINE_PATH GIT_SHALLOW_FILE GIT_WORK_TREE "
+    "GIT_GLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_LITERAL_PATHSPECS GIT_NOGLOB_PATHSPECS"
 )
-# Settings of the user's that would change what we parse.
-_PLAIN_OUTPUT = [
-    part
-    for name in ("core.quotePath", "color.ui", "log.showSignature", "log.follow")
-    for part in ("-c", f"{name}=false")
-]
+# These act for the user, whose hooks must run as if the user had typed them: with none of the settings below.
+_RUN_HOOKS = frozenset(["checkout", "commit", "fetch", "merge", "push", "tag", "update-ref"])
+_PLAIN_VARIABLES = {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", "LANGUAGE": "C"}
+# Newer gits also run hooks that are defined in the settings, whatever core.hooksPath is.
+_HOOK_EVENTS = ("post-checkout", "post-index-change", "pre-auto-gc", "pre-push", "reference-transaction")
+NO_HOOKS = (f"core.hooksPath={os.path.abspath(os.devnull)}", *(f"hook.{name}.enabled=false" for name in _HOOK_EVENTS))
+_PLAIN_SETTINGS = (
+    *(f"{name}=false" for name in ("core.quotePath", "color.ui", "log.showSignature", "log.follow")),
+    "core.safecrlf=false",  # it would refuse each file that we wrote with LF
+    *NO_HOOKS,
+)
+_USAGE_STATUS = 129
+_NOT_UNDERSTOOD = re.compile(r"unknown (option|switch|rev --)|unrecognized argument")
+_DISTRUSTED = re.compile(r"git config --global --add safe\.directory (.+)")
 NO_USER = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -30,15 +41,26 @@ NO_USER = {
 
 def isolate_from_caller() -> None:
     """Drop a calling hook's repository, for us and every program we start; forbid prompts without a terminal."""
-    for name in _REPOSITORY_VARIABLES.split():
+    for name in _CALLER_VARIABLES.split():
         os.environ.pop(name, None)
     if not os.isatty(0):
         os.environ.update(GIT_TERMINAL_PROMPT="0", GCM_INTERACTIVE="never")
 
 
 @cache
-def _git_program() -> str | None:
-    return shutil.which(os.environ.get("GIT_PYTHON_GIT_EXECUTABLE", "git"))
+def _program() -> str:
+    if found := shutil.which("git"):
+        return os.path.abspath(found)
+    raise SyncError("Git was not found.", "Install git and put it on PATH.")
+
+
+def as_options(settings: Iterable[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
+
+
+def object_format(object_name: str) -> str:
+    """The option for `git init` that suits a full hash. Git cannot fetch from one format into the other."""
+    return f"--object-format={'sha256' if len(object_name) == 64 else 'sha1'}"
 
 
 class GitError(SyncError):
@@ -62,42 +84,67 @@ class Done:
         return " ".join(said[:3]).removeprefix("fatal: ").rstrip(".") or f"exit status {self.status}"
 
 
+def _refuse_unfit_git(failed: Done) -> None:
+    """Some failures are no answer to what was asked, and a caller would name a wrong cause for them."""
+    if distrusted := _DISTRUSTED.search(failed.stderr):
+        raise GitError(
+            f"Git does not trust {distrusted[1].strip()}, which belongs to another user (safe.directory).",
+            f"If you trust it, run `{distrusted[0].strip()}`.",
+        )
+    if failed.status == _USAGE_STATUS or _NOT_UNDERSTOOD.search(failed.stderr):
+        said = subprocess.run([_program(), "--version"], capture_output=True, check=False).stdout
+        found = re.search(rb"(\d+)\.(\d+)", said)
+        if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+            raise SyncError(
+                f"Git {found[0].decode()} is too old for this.",
+                f"Install git {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or later.",
+            )
+
+
 @dataclass(frozen=True)
 class Git:
-    """Git in one folder. Paths are literal, never patterns; put `--` before anything that a user named."""
+    """Git in one folder. Put `--` before anything that a user named.
+
+    Paths are literal, never patterns, except for the commands that run the user's hooks.
+    """
 
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
+    hooks: bool = True  # False for a repository that is ours, not the user's
 
     def with_env(self, **env: str) -> "Git":
-        return Git(self.folder, {**self.env, **env})
+        return replace(self, env={**self.env, **env})
 
     def run(self, *args: str, stdin: bytes = b"", timeout: float | None = None) -> Done:
         """Run a command whose failure the caller handles. A timeout counts as a failure."""
-        if not _git_program():
-            raise SyncError("Git was not found.", "Install git and put it on PATH.")
-        from git.cmd import Git as GitPython
-
-        if not self.folder.is_dir():  # GitPython would silently use the current folder
+        if not self.folder.is_dir():
             return Done(128, b"", f"{self.folder} is not a folder")
-        started = GitPython(self.folder).execute(
-            [GitPython.GIT_PYTHON_GIT_EXECUTABLE or "git", *_PLAIN_OUTPUT, *args],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env={"GIT_LITERAL_PATHSPECS": "1", **self.env},
+        settings, variables = ((), {}) if self.hooks and args[0] in _RUN_HOOKS else (_PLAIN_SETTINGS, _PLAIN_VARIABLES)
+        started = subprocess.Popen(
+            [_program(), *as_options(settings), *args],
+            cwd=self.folder,
+            env={**os.environ, **variables, **self.env},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
         try:
             stdout, stderr = started.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            started.kill()
             return Done(128, b"", f"no answer within {timeout:g} seconds")
-        return Done(started.returncode, stdout, without_credentials(stderr.decode("utf-8", "replace")))
+        finally:
+            started.terminate()  # if it still runs; unlike a kill, this lets git remove its lock files
+        done = Done(started.returncode, stdout, without_credentials(stderr.decode("utf-8", "replace")))
+        if done.status:
+            _refuse_unfit_git(done)
+        return done
 
     def must(self, *args: str, stdin: bytes = b"") -> Done:
         """Run a command that has to succeed."""
         done = self.run(*args, stdin=stdin)
         if done.status:
-            raise GitError(f"git {args[0]} failed in {self.folder}: {done.reason}.", "Fix that, then run again.")
+            command = next(word for word in args if not word.startswith("-") and "=" not in word)
+            raise GitError(f"git {command} failed in {self.folder}: {done.reason}.", "Fix that, then run again.")
         return done
 
     def text(self, *args: str, stdin: bytes = b"") -> str:

@@ -1,6 +1,7 @@
 """Bytes as text, with the way that they were saved set aside so that it never counts as an edit."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from syncer import limits
@@ -28,35 +29,48 @@ class Text:
     crlf: bool = False
     final_newline: bool = True
     odd_endings: frozenset[str] = frozenset()  # in a file with mixed line ends, the lines that use the rarer one
+    cr: bool = False  # most lines end with a carriage return alone
 
     def encode(self, body: str) -> bytes:
         """Another body, saved the way that this text was."""
+        usual = "\r" if self.cr else "\r\n" if self.crlf else "\n"
+        if not self.final_newline:
+            body = body.removesuffix("\n")
         if self.odd_endings:
-            body = "".join(
-                line.replace("\n", "\r\n") if self.crlf != (line in self.odd_endings) else line for line in lines(body)
-            )
-        elif self.crlf:
-            body = body.replace("\n", "\r\n")
-        if not self.final_newline and body.endswith("\n"):
-            body = body[:-1].removesuffix("\r")
+            odd = "\r\n" if usual == "\n" else "\n"
+            body = "".join(line.replace("\n", odd if line in self.odd_endings else usual) for line in lines(body))
+        else:
+            body = body.replace("\n", usual)
         return body.encode("utf-8-sig" if self.bom else "utf-8", "surrogateescape")
+
+
+def _mostly_cr(text: str) -> bool:
+    """Otherwise a carriage return alone is a character of its line, as it is to git."""
+    return text.count("\r") - text.count("\r\n") > text.count("\n")
+
+
+def _with_lf(text: str) -> str:
+    unified = text.replace("\r\n", "\n")
+    return unified.replace("\r", "\n") if _mostly_cr(text) else unified
 
 
 def decode(data: bytes, name: str) -> Text:
     """Read the bytes of the file called `name`, refusing what is past the limits."""
     limits.enforce(name, "bytes of text", len(data), limits.TEXT_BYTES)
     saved = data.decode("utf-8-sig", "surrogateescape")
-    if len(saved) > limits.LINE_CHARACTERS:
-        limits.enforce(name, "characters in a line", max(map(len, saved.split("\n"))), limits.LINE_CHARACTERS)
+    body, cr = _with_lf(saved), _mostly_cr(saved)
+    if len(body) > limits.LINE_CHARACTERS:
+        limits.enforce(name, "characters in a line", max(map(len, body.split("\n"))), limits.LINE_CHARACTERS)
     crlf_count, line_count = saved.count("\r\n"), saved.count("\n")
-    crlf = crlf_count * 2 > line_count
+    crlf = not cr and crlf_count * 2 > line_count
     odd: frozenset[str] = frozenset()
-    if 0 < crlf_count < line_count:
+    if cr and line_count:
+        odd = frozenset(lines(body)) - {f"{line}\n" for line in re.findall(r"(?<![^\r\n])([^\r\n]*)\r", saved)}
+    elif 0 < crlf_count < line_count:
         usual = {line.replace("\r\n", "\n") for line in lines(saved) if line.endswith("\r\n") == crlf}
-        odd = frozenset(lines(saved.replace("\r\n", "\n"))) - usual
-    final_newline = not saved or saved.endswith("\n")
-    body = saved.replace("\r\n", "\n") + ("" if final_newline else "\n")
-    return Text(body, data.startswith(codecs.BOM_UTF8), crlf, final_newline, odd)
+        odd = frozenset(lines(body)) - usual
+    final_newline = not body or body.endswith("\n")
+    return Text(body if final_newline else f"{body}\n", data.startswith(codecs.BOM_UTF8), crlf, final_newline, odd, cr)
 
 
 def decode_text(data: bytes, name: str) -> Text | None:
@@ -66,4 +80,4 @@ def decode_text(data: bytes, name: str) -> Text | None:
 
 def readable(data: bytes) -> str:
     """For showing or comparing, never for writing back: no BOM, LF line ends, and bad bytes replaced."""
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return _with_lf(data.decode("utf-8-sig", "replace"))

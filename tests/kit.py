@@ -38,7 +38,7 @@ GUIDE = """\
 # Each command gets a fresh process, forked where possible from one that has already imported the slow libraries.
 if "forkserver" in multiprocessing.get_all_start_methods():
     PROCESSES = multiprocessing.get_context("forkserver")
-    PROCESSES.set_forkserver_preload(["kit", "copier._cli", "git", "click", "markdown_it", "ruamel.yaml", "filelock"])
+    PROCESSES.set_forkserver_preload(["kit", "copier._cli", "click", "markdown_it", "ruamel.yaml", "filelock"])
 else:
     PROCESSES = multiprocessing.get_context("spawn")
 # Starting a process also collects the status of every finished one. Of two threads that do so, the second records 255.

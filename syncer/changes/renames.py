@@ -10,7 +10,7 @@ _COMMON = 20  # a line that stands in more files than this tells nothing, and wo
 
 
 def distinct_lines(data: bytes) -> set[bytes]:
-    return {line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")} - {b""}
+    return {line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()} - {b""}
 
 
 def match_renames(gone: Mapping[str, bytes], appeared: Iterable[tuple[str, bytes]]) -> dict[str, str]:

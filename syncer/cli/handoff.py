@@ -31,24 +31,26 @@ def _mention_waiting(count: int) -> None:
         output.say(f"Entries not picked up here yet: {count}. `wf-sync pickup` shows them.")
 
 
-def _ask_about_commits(destination: str, commits: list[str]) -> bool:
-    listed = "".join(f"  {commit}\n" for commit in commits)
-    return output.confirm(f"These unpushed commits would go to {destination} too:\n{listed}Push them?")
+def _ask(warnings: dict[str, list[str]]) -> bool:
+    listed = ("\n  ".join([f"{warning}:", *items]) for warning, items in warnings.items())
+    return output.confirm("\n".join([*listed, "Go ahead?"]))
 
 
 @options.command('wf-sync handoff --role overseer --topic "login flow" --file notes.md')
 @click.option("--role", required=True, help="Who writes: overseer or worker.")
 @click.option("--file", required=True, type=click.File("rb"), metavar="FILE", help="The entry's body; - is stdin.")
 @click.option("--topic", help="A few words for the entry's heading.")
-@click.option("-y", "--yes", is_flag=True, help="Let other unpushed commits go with it.")
+@click.option("-y", "--yes", is_flag=True, help="Let unpushed commits go with it, and uncommitted work stay behind.")
 def handoff(role: str, file: BinaryIO, topic: str | None, yes: bool) -> int:
     """Append an entry to context.md, commit that file alone, push, and print the pointer to send."""
     repository = open_repository(find_root(Path.cwd()))
-    source = file.name if Path(str(file.name)).is_file() else None
+    source = file.name if Path(str(getattr(file, "name", ""))).is_file() else None
     body = as_text(file.read(limits.TEXT_BYTES + 1), source or "The entry").body
-    done = hand_off(repository, role, topic, body, source, lambda *asked: yes or _ask_about_commits(*asked))
+    done = hand_off(repository, role, topic, body, source, lambda warnings: yes or _ask(warnings))
     for commit in done.also_pushed:
         output.say(f"Also pushed: {commit}")
+    for path in done.left_behind:
+        output.say(f"Not committed, so still only here: {path}")
     output.say("The remote has the entry. Its pointer:\n\n", (done.pointer, "bold"), "\n")
     _mention_waiting(done.waiting)
     if done.behind:
@@ -60,6 +62,7 @@ def handoff(role: str, file: BinaryIO, topic: str | None, yes: bool) -> int:
         next_step = clash.next_step
     result = {"pointer": done.pointer, "commit": done.commit, "entries": [_described(done.entry)]}
     details = {"also_pushed": done.also_pushed, "both_rewrote": done.clashes, "behind": done.behind}
+    details["left_behind"] = done.left_behind
     return output.finish(result | details, next_step, look=bool(done.clashes))
 
 

@@ -1,16 +1,14 @@
 """The entry point: finds the command, and turns failures into one message and exit status 2."""
 
 import gc
-import io
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from syncer.cli import output
+from syncer.cli import output, streams
 from syncer.errors import SyncError
 from syncer.git import isolate_from_caller
 
@@ -84,15 +82,28 @@ def run(args: list[str]) -> int:
     return 2
 
 
+def _restart_in_utf8() -> None:
+    """Git and templates spell file names in UTF-8 whatever the locale is, and Python can only be told at its start."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [os.fsencode(sys.executable), b"-Xutf8", *map(_as_utf8, sys.orig_argv[1:])])
+
+
+def _as_utf8(argument: str) -> bytes:
+    typed = os.fsencode(argument)
+    try:
+        return typed.decode().encode()
+    except UnicodeDecodeError:  # typed in the locale's own encoding
+        return argument.encode("utf-8", "surrogateescape")
+
+
 def main() -> NoReturn:
+    _restart_in_utf8()
     gc.set_threshold(1_000_000)  # a short run makes few cycles, and collecting while Copier is imported is slow
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    streams.prepare()
     isolate_from_caller()
     status = run(sys.argv[1:])
-    with suppress(BrokenPipeError):
-        sys.stdout.flush()
-        sys.stderr.flush()
+    if lost := streams.flush():
+        output.fail(SyncError(f"The report could not be written: {lost}.", "Send it elsewhere."), as_json=False)
+        status = status or 1  # the work itself is done
     # Agents read a hook's exit status 2 as "erase the prompt". `_exit` skips a slow teardown that we do not need.
     os._exit(0 if sys.argv[1:2] == ["hook"] else status)

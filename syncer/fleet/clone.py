@@ -8,7 +8,7 @@ from syncer.address import parse_remote
 from syncer.errors import SyncError
 from syncer.fleet.listing import Listed
 from syncer.forge.connect import git_env
-from syncer.git import Git
+from syncer.git import Git, object_format
 
 BRANCH = "wf-sync/update"
 # Our commits name their own tree, so that one which a person amended no longer passes for ours.
@@ -29,8 +29,7 @@ class Clone:
         self.folder.mkdir(parents=True)
         self._git = Git(self.folder, {"GIT_REFLOG_ACTION": "wf-sync", "GIT_LFS_SKIP_SMUDGE": "1"})
         self._signed_in = self._git.with_env(**git_env(listed.url))
-        self._git.must("init", "--quiet", "--template=")
-        self.default_branch, has_update = self._branches()
+        self.default_branch, has_update = self._start()
         wanted = [self.default_branch, *[BRANCH] * has_update]
         refspecs = [f"refs/heads/{branch}:refs/theirs/{branch}" for branch in wanted]
         self._transfer("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._url, *refspecs)
@@ -45,8 +44,8 @@ class Clone:
             raise SyncError(f"Cannot {what}: {done.reason}.", "Check the address and your access, then run again.")
         return done.text
 
-    def _branches(self) -> tuple[str, bool]:
-        """The default branch, and whether the update branch exists."""
+    def _start(self) -> tuple[str, bool]:
+        """Start the repository. Returns the default branch, and whether the update branch exists."""
         usual = ("main", "master")  # for a bare repository whose HEAD names a branch that was never pushed
         patterns = ("HEAD", *(f"refs/heads/{name}" for name in (*usual, BRANCH)))
         listing = self._transfer("ls-remote", "--symref", "--", self._url, *patterns, timeout=_ANSWER_SECONDS)
@@ -54,6 +53,7 @@ class Clone:
         defaults = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing) + [n for n in usual if n in names]
         if not defaults or defaults[0] == BRANCH:
             raise SyncError("The repository has no default branch to update.", "Push the project to it first.")
+        self._git.must("init", "--quiet", "--template=", object_format(listing.split()[-2]))
         return defaults[0], BRANCH in names
 
     def has_commits_of_others(self) -> bool:

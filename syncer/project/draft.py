@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from syncer.agents import NOT_SEARCHED
 from syncer.disk import File, read_file
+from syncer.errors import SyncError
+from syncer.project.modes import IndexModes
+
+_MOST_LINKS = 40  # on the way to one file, as in Linux
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ def walk(root: Path, start: str = "") -> Iterator[str]:
 class Draft:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._modes = IndexModes(root)
         self._on_disk: dict[str, File | None] = {}
         self._pending: dict[str, File | None] = {}
         self._removed_by_folded_name: dict[str, str] = {}
@@ -47,7 +52,8 @@ class Draft:
         if path in self._pending:
             return self._pending[path]
         if path not in self._on_disk:
-            self._on_disk[path] = None if self._is_gone(path) else read_file(self.root / path)
+            file = None if self._is_gone(path) else read_file(self.root / path)
+            self._on_disk[path] = file and self._modes.as_git_sees(path, file)
         return self._on_disk[path]
 
     def _is_gone(self, path: str) -> bool:
@@ -60,22 +66,34 @@ class Draft:
         return any(parent in self._pending for parent in parents(path))
 
     def put(self, path: str, file: File | None) -> None:
-        self.read(path)
+        old = self.read(path)
+        if file and file.is_lfs_pointer and not (old and old.is_lfs_pointer):
+            raise SyncError(
+                f"The template keeps {path} in Git LFS, and git did not download it.",
+                "Install git-lfs, run `git lfs install` without --skip-smudge, then run again.",
+            )
+        if file and file.link and old and old.placeholder:
+            file = replace(file, placeholder=True)
         self._pending[path] = file
         if file is None:
             self._removed_by_folded_name[path.casefold()] = path
 
     def locate(self, path: str, *, follow: bool = True) -> str | None:
         """Where the path leads through links; None if that leaves the project or enters `.git`."""
-        if ".git" in path.lower() and inside(self.root, self.root / path) is None:
-            return None
-        for step in [*parents(path), *([path] if follow else [])]:
-            if (file := self.read(step)) and file.link:
-                target = Path(os.path.realpath((self.root / step).parent / os.fsdecode(file.data)))
-                resolved = inside(self.root, target / path[len(step) :].lstrip("/"))
-                is_loop = target.is_symlink()
-                return None if is_loop or resolved in (None, path) else self.locate(resolved or "", follow=follow)
-        return path
+        for _ in range(_MOST_LINKS):
+            if ".git" in path.lower() and inside(self.root, self.root / path) is None:
+                return None
+            steps = [*parents(path), path] if follow else parents(path)
+            link = next(((step, file) for step in steps if (file := self.read(step)) and file.link), None)
+            if link is None:
+                return path
+            step, file = link
+            target = Path(os.path.realpath((self.root / step).parent / os.fsdecode(file.data)))
+            resolved = inside(self.root, target / path[len(step) :].lstrip("/"))
+            if resolved is None or target.is_symlink():  # `realpath` leaves a loop as it is
+                return None
+            path = resolved
+        return None
 
     def obstacle(self, path: str, moving: str | None = None) -> str | None:
         """A file where the path needs a folder, or a folder with content where it needs a file."""

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from syncer.disk import File, draft_of, read_file, remove_file, state_folder, write_file
 from syncer.errors import SyncError
+from syncer.git import Git
 from syncer.project import journal
 from syncer.project.draft import Edit, inside
+from syncer.project.modes import IndexModes
 from syncer.project.snapshot import Snapshot
 
 
@@ -17,8 +19,9 @@ class EditedMeanwhile(SyncError):
 
 
 def _same(one: File | None, other: File | None) -> bool:
-    """Not every file system keeps the executable bit, so it does not count."""
-    return (one and (one.data, one.link)) == (other and (other.data, other.link))
+    """As they stand on disk. Not every file system keeps the executable bit, so it does not count."""
+    first, second = (file and (file.data, file.link and not file.placeholder) for file in (one, other))
+    return first == second
 
 
 def _place(root: Path, path: str, file: File | None) -> None:
@@ -40,7 +43,9 @@ class Transaction:
         self.root = root
         self._journal = state_folder(root) / "journal"
         self._undo_point = state_folder(root) / "undo"
+        self._undo_branch = state_folder(root) / "undo-branch"
         self._snapshot = Snapshot(root)
+        self._made: list[Edit] = []
 
     @property
     def interrupted(self) -> bool:
@@ -56,6 +61,7 @@ class Transaction:
             if not _same(read_file(self.root / edit.path), edit.before):
                 raise EditedMeanwhile(f"{edit.path} keeps changing while wf-sync works.", "Save it, then run again.")
             _place(self.root, edit.path, edit.after)
+        self._made += edits
 
     def written(self) -> list[str]:
         """The paths that this transaction has changed so far."""
@@ -71,14 +77,28 @@ class Transaction:
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
+        branch = self._branch()
+        with self._rolled_back_on_failure():
+            yield
+        if self._journal.exists():
+            self._undo_branch.write_bytes(branch)
+            self._journal.replace(self._undo_point)
+
+    @contextmanager
+    def _rolled_back_on_failure(self) -> Iterator[None]:
+        self._made = []
         try:
             yield
         except BaseException:
             with suppress(OSError):  # the journal stays, and the next run tries again
                 self.roll_back()
             raise
-        if self._journal.exists():
-            self._journal.replace(self._undo_point)
+        modes = IndexModes(self.root)
+        for edit in self._made:
+            modes.record(edit.path, edit.before, edit.after)
+
+    def _branch(self) -> bytes:
+        return Git(self.root).run("branch", "--show-current").stdout.strip()
 
     def roll_back(self) -> None:
         """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is."""
@@ -96,29 +116,46 @@ class Transaction:
         self._journal.unlink(missing_ok=True)
 
     def undo(self) -> list[Edit]:
-        """Restore the bytes from before the last transaction, finished or not."""
+        """Restore the bytes from before the last transaction, finished or not.
+
+        The undo point stays, since the same pull may stand on another branch too.
+        """
         if self.interrupted:
             edits = [edit for _, edit in journal.read(self._journal)[0]]
             self.roll_back()
             return edits
+        reversal = self._reversal()
+        on_disk = {edit.path: read_file(self.root / edit.path) for edit in reversal}
+        untouched = [edit for edit in reversal if _same(on_disk[edit.path], edit.before)]
+        others = [edit for edit in reversal if not _same(on_disk[edit.path], edit.before)]
+        branch = (read_file(self._undo_branch) or File(b"")).data
+        if others and branch and branch != self._branch():
+            raise SyncError(
+                f"The last pull was on the branch {os.fsdecode(branch)}, and the files here are not as it left them.",
+                "Switch to that branch, then run again.",
+            )
+        if since := [edit.path for edit in others if not _same(on_disk[edit.path], edit.after)]:
+            raise SyncError(
+                f"Undo would destroy edits made since the pull, in {', '.join(since)}.",
+                "Put those files back as the pull left them, or go back with git.",
+            )
+        # An edit of the mode alone looks untouched even once it has been taken back.
+        edits = [edit for edit in untouched if not others or on_disk[edit.path] != edit.after]
+        if not edits:
+            raise SyncError("The files are as they were before the last pull.", "Use git to go further back.")
+        with self._rolled_back_on_failure():
+            self.write(edits)
+        self._journal.unlink()
+        return edits
+
+    def _reversal(self) -> list[Edit]:
+        """From what the last transaction left to what it found, removals first."""
         if not self._undo_point.exists():
             raise SyncError("There is no pull to undo in this folder.", "Use git to go further back.")
         entries, is_whole = journal.read(self._undo_point)
         if not is_whole:
             raise SyncError(f"The undo point {self._undo_point} is damaged.", "Go back with git instead.")
-        original: dict[str, File | None] = {}
-        written: dict[str, File | None] = {}
-        for _, edit in entries:
-            original.setdefault(edit.path, edit.before)
-            written[edit.path] = edit.after
-        edits = [Edit(path, read_file(self.root / path), file) for path, file in original.items()]
-        edits = sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is not None)
-        if since := [e.path for e in edits if not _same(e.before, written[e.path]) and not _same(e.before, e.after)]:
-            raise SyncError(
-                f"Undo would destroy edits made since the pull, in {', '.join(since)}.",
-                "Put those files back as the pull left them, or go back with git.",
-            )
-        with self.all_or_nothing():
-            self.write(edits)
-        self._undo_point.unlink()
-        return edits
+        found = {edit.path: edit.before for _, edit in reversed(entries)}
+        left = {edit.path: edit.after for _, edit in entries}
+        edits = (Edit(path, file, found[path]) for path, file in left.items() if file != found[path])
+        return sorted(edits, key=lambda edit: edit.after is not None)

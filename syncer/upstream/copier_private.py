@@ -273,7 +273,7 @@ class _Worker(Worker):
             unsafe=self.unsafe_features,
             message=self._render_string(message).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
-            cacheable=not self.read_project,
+            cacheable=not self.read_project and not any(file.is_lfs_pointer for file in self.files.values()),
         )
 
 

@@ -14,14 +14,19 @@ from typing import Literal
 
 from syncer import cache, limits
 from syncer.address import git_url, local_path
-from syncer.disk import File, cache_folder, digest, write_file
+from syncer.disk import File, digest, write_file
 from syncer.errors import SyncError, without_credentials
-from syncer.git import Done, Git, GitError
+from syncer.git import NO_HOOKS, Done, Git, GitError, as_options, object_format
 from syncer.project.lock import holding
 
 Contact = Literal["always", "if-needed", "never"]
 _PATIENCE_SECONDS = 60
 _WANTS_LOGIN = re.compile(r"could not read (Username|Password)|Authentication failed|error: 40[13]|not found")
+
+# So that a version renders the same on every machine. On Windows, git has tried for itself whether links can be made.
+_AS_COMMITTED = ["core.autocrlf=false", "core.eol=lf", "clone.defaultRemoteName=origin"]
+if os.name != "nt":
+    _AS_COMMITTED.append("core.symlinks=true")
 
 
 class Unreachable(SyncError):
@@ -97,8 +102,8 @@ class Mirror:
         self.url = _find(address, project)
         self.contact, self._meanwhile = contact, meanwhile
         self.unreachable: Unreachable | None = None  # set when the cache had to stand in
-        self.folder = cache_folder() / "mirrors" / digest(without_credentials(self.url))[:20]
-        self.git = Git(self.folder, {"GIT_DIR": str(self.folder)})
+        self.folder = cache.writable_folder(f"mirrors/{digest(without_credentials(self.url))[:20]}")
+        self.git = Git(self.folder, {"GIT_DIR": str(self.folder)}, hooks=False)
         self._listing_file = self.folder / "wf-sync-refs"
         self._contacted = False
         self._login: dict[str, str] = {}
@@ -174,16 +179,18 @@ class Mirror:
         return git_env(self.url)
 
     def _fetch(self, listing: str) -> None:
-        head = ["+HEAD:refs/wf-sync/head"] * ("\tHEAD" in listing and not listing.startswith("ref: "))  # on no branch
+        refs = _parse_refs(listing)
+        refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+        if refs.head and not refs.default_branch:
+            refspecs.append("+HEAD:refs/wf-sync/head")
 
         def attempt() -> Done:
             if not self.folder.exists():
-                Git(self.folder.parent).must("init", "--quiet", "--bare", "--template=", self.folder.name)
+                hashes = object_format(refs.head or next(iter(refs.tags.values()), ""))
+                Git(self.folder.parent).must("init", "--quiet", "--bare", "--template=", hashes, self.folder.name)
             # The address is never stored, since it may hold a token. One pack is faster than loose objects.
             options = ("--quiet", "--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc", "--keep")
-            return self.git.with_env(**self._login).run(
-                "fetch", *options, "--", self.url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", *head
-            )
+            return self.git.with_env(**self._login).run("fetch", *options, "--", self.url, *refspecs)
 
         existed = self.folder.exists()
         done = attempt()
@@ -266,13 +273,17 @@ class Mirror:
         with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch, "template").resolve()
             folder.mkdir()
+            # Git LFS downloads from the remote, which the mirror does not store.
+            remote = [] if self.contact == "never" else [f"remote.origin.url={self.url}"]
+            settings, for_lfs = as_options(_AS_COMMITTED), as_options(remote)
             if with_git or ".gitmodules" in modes:
-                git = Git(folder)
-                git.must("clone", "--quiet", "--shared", "--no-checkout", "--", str(self.folder), ".")
+                git = Git(folder, {"GIT_LITERAL_PATHSPECS": "0", **self._login}, hooks=False)
+                options = ("--quiet", "--shared", "--no-checkout", *as_options(NO_HOOKS))  # Copier runs git there too
+                git.must(*settings, "clone", *options, "--", str(self.folder), ".")
                 git.must("remote", "set-url", "--", "origin", without_credentials(self.url))
-                git.must("checkout", "--quiet", "--detach", commit)
-                git.with_env(GIT_LITERAL_PATHSPECS="0").must("submodule", "update", "--init", "--recursive")
+                git.must(*settings, *for_lfs, "checkout", "--quiet", "--detach", commit)
+                git.must(*settings, "submodule", "update", "--init", "--recursive")
             else:
-                env = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(Path(scratch, "index"))}
-                self.text("-c", "core.autocrlf=false", "read-tree", "-u", "--reset", commit, env=env)
+                env = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(Path(scratch, "index")), **self._login}
+                self.text(*settings, *for_lfs, "read-tree", "-u", "--reset", commit, env=env)
             yield Checkout(folder, modes)

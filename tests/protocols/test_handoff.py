@@ -65,8 +65,8 @@ def set_hook(lab, path, script):
 
 def test_the_pointer_leads_to_the_entry_in_the_file(lab, east, west):
     start_work(east)
-    hand_off(east, "An earlier one, perhaps in the same minute.")
-    pointer = hand_off(east.inside("deep"), "Ship the 登录 page.", "--topic", "login")["pointer"]
+    hand_off(east, "An earlier one, perhaps in the same minute.", "--yes")
+    pointer = hand_off(east.inside("deep"), "Ship the 登录 page.", "--topic", "login", "--yes")["pointer"]
 
     assert re.search(r"^## \[\d{4}-\d\d-\d\d \d\d:\d\d [-+]\d\d:\d\d\] overseer: login$", on_remote(lab), re.M)
     assert east.git("rev-parse", "--short=12", "HEAD").strip() in pointer
@@ -83,7 +83,7 @@ def test_two_time_zones_hand_off_at_once_and_the_messages_are_dropped(lab, east,
         start_work(machine)
 
     def send(machine, body):  # a new interpreter, since a forked one keeps its parent's time zone
-        return machine.run("wf-sync", "handoff", "--role", "overseer", "--file", "-", stdin=body).returncode
+        return machine.run("wf-sync", "handoff", "--role", "overseer", "--file", "-", "--yes", stdin=body).returncode
 
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(send, (east, west), ("From the east.", "From the west."))) == [0, 0]
@@ -145,9 +145,18 @@ def test_other_commits_need_consent_and_are_merged(lab, east, west):
     assert picked_up(east, pointer) == ["West."]
 
 
+def test_uncommitted_work_is_named_and_needs_consent(east):
+    east.write({"note.md": "Done.\n", "context.md": CONTEXT.replace("none", "login"), "app.py": "two\n", "a/新.py": ""})
+    before = snapshot(east)
+    command = ("handoff", "--role", "worker", "--file", "note.md")
+    assert "on this machine: app.py; a/新.py." in east.wf(*command, exit=2).stderr
+    assert snapshot(east) == before
+    assert east.json(*command, "--yes")["left_behind"] == ["app.py", "a/新.py"]
+
+
 def test_consent_on_a_terminal(lab, east):
     east.commit({"lib.py": "two\n", "note.md": "Done.\n"})
-    done = east.on_terminal("handoff", "--role", "worker", "--file", "note.md", keys=[("Push them?", "y\n")])
+    done = east.on_terminal("handoff", "--role", "worker", "--file", "note.md", keys=[("Go ahead?", "y\n")])
     assert (done.returncode, on_remote(lab, "lib.py")) == (0, "two\n")
 
 
@@ -170,7 +179,7 @@ def test_uncommitted_work_in_a_file_that_the_remote_changed(lab, east, west):
     assert snapshot(west) == before
 
     for body in ("West.", "West again."):
-        assert hand_off(west, body)["behind"]
+        assert hand_off(west, body, "--yes")["behind"]
     assert_work_is_intact(west)
     assert (west.read("context.md"), on_remote(lab, "app.py")) == (on_remote(lab), "east\n")
     west.git("merge-base", "--is-ancestor", "HEAD", "origin/main")

@@ -85,6 +85,23 @@ def test_undo_restores_the_bytes_but_never_destroys_an_edit(three):
     three.wf("undo", exit=2)
 
 
+@pytest.mark.parametrize("pulled_there_too", [False, True])
+def test_undo_on_another_branch_keeps_the_undo_point(template, project, pulled_there_too):
+    project.commit({".gitignore": "local.md\n"})
+    before = project.files()
+    template.release({"GUIDE.md": NEWER, "local.md": "Ignored, so on every branch.\n"})
+    project.pull("--commit")
+    project.git("switch", "--create", "other", "HEAD" if pulled_there_too else "HEAD^")
+    if pulled_there_too:
+        project.wf("undo")
+        project.commit()
+    else:
+        assert "branch main" in project.wf("undo", exit=2).stderr and "local.md" in project.files()
+    project.git("switch", "main")
+    project.wf("undo")
+    assert project.files() == before
+
+
 def test_commit_takes_only_what_the_pull_wrote(template, project):
     project.write({"staged.txt": "mine\n"})
     project.git("add", "staged.txt")

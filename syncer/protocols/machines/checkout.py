@@ -29,6 +29,13 @@ def unfinished_operation(repository: LocalRepository) -> str | None:
     return started or ("merge" if repository.git.text("ls-files", "--unmerged") else None)
 
 
+def uncommitted(repository: LocalRepository) -> list[str]:
+    """The project's staged, edited and untracked files, from the top of the work tree."""
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    listed = repository.git.text("--no-optional-locks", "status", *options, "--", repository.prefix or ".")
+    return [entry[3:] for entry in listed.split("\0") if entry]
+
+
 def store_blob(repository: LocalRepository, data: bytes) -> str:
     """Store the bytes as `git add` would store context.md, line-ending rules included."""
     path = context_file.git_path(repository)

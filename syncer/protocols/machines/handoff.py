@@ -7,6 +7,7 @@ it, so a failure at any earlier point leaves them as they were.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from syncer import disk
 from syncer.errors import SyncError
@@ -22,7 +23,8 @@ from syncer.protocols.texts import refuse_hazards
 from syncer.text import Text
 
 TRAILER = "Handoff-Entry"
-Consent = Callable[[str, list[str]], bool]  # may these commits go to that branch?
+Consent = Callable[[dict[str, list[str]]], bool]  # given each warning with its commits or files: go ahead?
+_MOST_NAMED = 20
 _CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
 
 
@@ -33,6 +35,7 @@ class Handoff:
     entry: Entry
     clashes: list[str]
     also_pushed: list[str]
+    left_behind: list[str]  # files with uncommitted work
     waiting: int  # entries from elsewhere that this machine has not picked up
     behind: bool  # uncommitted work kept the remote's other changes out of the work tree
 
@@ -47,13 +50,14 @@ class _Plan:
 
 
 class _Sender:
-    def __init__(self, repository: LocalRepository, entry: Entry, consent: Consent) -> None:
+    def __init__(self, repository: LocalRepository, entry: Entry, source: str | None, consent: Consent) -> None:
         self.repository, self.entry, self.consent = repository, entry, consent
         self.remote, self.branch = _destination(repository)
         self.head = repository.commit_of("HEAD")
         self.file = context_file.read(repository)
         _refuse_unsendable_file(repository, self.file)
         self.ours = context_file.with_entry(self.file.body, entry.text)
+        self.left_behind = _uncommitted_work(repository, source)
         self.agreed: set[str] = set()
 
     def send(self) -> Handoff:
@@ -69,6 +73,7 @@ class _Sender:
             self.entry,
             plan.merged.clashes + late.clashes,
             plan.others,
+            self.left_behind,
             len(seen.unseen(repository.root, [late.text])),
             behind=bool(stuck) or plan.local != plan.pushed,
         )
@@ -78,7 +83,8 @@ class _Sender:
         fork = repository.git.maybe("merge-base", head, tip) if head and tip else None
         base, theirs = context_file.committed(repository, fork, tip)
         refuse_hazards(self.file.body, CONTEXT_FILE, already_sent=base + theirs if tip else self._published_text())
-        others = self._agree_on_other_commits(tip)
+        others = self._other_commits(tip)
+        self._agree(others)
         merged = merge_context(base, self.ours, theirs)
         if not any(entry.text.rstrip() == self.entry.text.rstrip() for entry in read_history(merged.text).entries):
             context_file.with_entry(theirs, self.entry.text)  # names the unclosed block that would hide it
@@ -92,20 +98,29 @@ class _Sender:
         boundary = [line[1:] for line in listed.split() if line.startswith("-")] if listed else [self.head or ""]
         return "".join(context_file.committed(self.repository, *boundary))
 
-    def _agree_on_other_commits(self, tip: str | None) -> list[str]:
+    def _other_commits(self, tip: str | None) -> list[str]:
         if not self.head:
             return []
         published = tip or f"--remotes={self.remote}"
         log = ("log", "--no-show-signature", "--format=%h %s", self.head, "--not", published, "--")
-        others = [line for line in self.repository.git.text(*log).split("\n") if line]
-        destination = f"{self.remote}/{self.branch}"
-        if not self.agreed.issuperset(others) and not self.consent(destination, others):
-            raise SyncError(
-                f"These unpushed commits would go to {destination} with the handoff: {'; '.join(others)}.",
-                "If they may, run again with --yes.",
-            )
-        self.agreed.update(others)
-        return others
+        return [line for line in self.repository.git.text(*log).split("\n") if line]
+
+    def _agree(self, commits: list[str]) -> None:
+        """Ask about both at once, since --yes agrees to both."""
+        files = self.left_behind[:_MOST_NAMED]
+        if unnamed := len(self.left_behind) - len(files):
+            files.append(f"and {unnamed} more")
+        if self.agreed.issuperset([*commits, *files]):
+            return
+        warnings = {
+            f"These unpushed commits would go to {self.remote}/{self.branch} with the handoff": commits,
+            "This uncommitted work would stay on this machine": files,
+        }
+        warnings = {warning: items for warning, items in warnings.items() if items}
+        if not self.consent(warnings):
+            cause = " ".join(f"{warning}: {'; '.join(items)}." for warning, items in warnings.items())
+            raise SyncError(cause, "If that is what you want, run again with --yes.")
+        self.agreed.update(commits, files)
 
     def _commits(self, tip: str | None, blob: str) -> tuple[str, str]:
         """The commit to push, and the one that the local branch can move to."""
@@ -141,9 +156,14 @@ def _destination(repository: LocalRepository) -> tuple[str, str]:
     return repository.upstream
 
 
+def _uncommitted_work(repository: LocalRepository, source: str | None) -> list[str]:
+    going = {(repository.root / CONTEXT_FILE).resolve(), source and Path(source).resolve()}
+    return [path for path in checkout.uncommitted(repository) if (repository.git.folder / path).resolve() not in going]
+
+
 def _refuse_unsendable_file(repository: LocalRepository, file: Text) -> None:
     path = context_file.git_path(repository)
-    if not repository.git.with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "--quiet", "--", f"./{path}").status:
+    if repository.git.ignored([path]):
         raise SyncError(f"Git is told to ignore {path}.", f"If it may be pushed: `git add --force {CONTEXT_FILE}`.")
     last, staged = context_file.committed(repository, "HEAD", ":0")
     if len(_CONFLICT_MARKERS.findall(file.body)) > len(_CONFLICT_MARKERS.findall(last)):
@@ -171,7 +191,7 @@ def hand_off(
     entry = _make_entry(role, topic, body, source or "The entry")
     try:
         with context_file.locked(repository.root):
-            return _Sender(repository, entry, consent).send()
+            return _Sender(repository, entry, source, consent).send()
     except SyncError as error:
         if source:
             raise

@@ -154,7 +154,10 @@ def _follow(repository: LocalRepository, tip: str) -> Obstacle | None:
     if not (reason := checkout.fast_forward(repository, tip, still_staged)):
         return both_rewrote(clashes) if clashes else None
     if before != updated == disk.read_file(path):
-        disk.write_file(path, before) if before else path.unlink()
+        if before:
+            disk.write_file(path, before)
+        else:
+            path.unlink()
     return Obstacle(
         f"Your branch stays put, so as not to disturb your work: {reason}.",
         f"Commit that work, then run `git pull --rebase {name}`.",
