@@ -1,4 +1,4 @@
-"""Read JSON (with comments and trailing commas), TOML and YAML into the tree of `data_tree`."""
+"""Read JSON (with comments and trailing commas), TOML, YAML and requirements into the tree of `data_tree`."""
 
 import json
 import re
@@ -13,6 +13,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TOML_KEY = rf"(?:{_STRING}|'[^'\n]*+'|[\w. \t-])++"
 _TOML_LONG_STRING = r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}' + r"|'''.*?'{3,5}"
 _TABLE = re.compile(rf"(\[\[?)({_TOML_KEY})\]\]?")
+_REQUIREMENT = re.compile(r"^[ \t]*+((?!#)\S++(?:(?:[ \t]|(?<=\\)\n)++(?!#)\S++)*+)", re.MULTILINE)
 _SYNTAX = {  # what to skip, a key, and a value that is no container
     "json": (r"(?:\s|//[^\n]*|/\*.*?\*/)*+", rf"({_STRING})\s*:", rf"{_STRING}|[\w.+-]+"),
     "toml": (
@@ -25,15 +26,21 @@ _SYNTAX = {  # what to skip, a key, and a value that is no container
 _PARSABLE = {code: code + 0x400 for code in range(0xDC80, 0xDD00)}
 
 
-def read_data(text: str, form: Format, name: str) -> Node | None:
-    """The tree, or None if the text does not parse or doubles a key. Like every line, the first gets a break before."""
+def read_data(text: str, form: Format, name: str, *, lenient: bool = False) -> Node | None:
+    """The tree, or None if the text does not parse or doubles a key. Like every line, the first gets a break before.
+
+    `lenient` is for front matter, whose values need not be YAML.
+    """
     text = f"\n{text}"
     parsable = text.translate(_PARSABLE)
     try:
         if form == "yaml":
-            from syncer.formats.yaml_spans import yaml_spans
+            from syncer.formats.yaml_spans import lenient_spans, yaml_spans
 
-            spans = yaml_spans(parsable, name)
+            spans = lenient_spans(parsable, name) if lenient else yaml_spans(parsable, name)
+        elif form == "requirements":
+            items = [Span("value", *line.span(1), value=line[1]) for line in _REQUIREMENT.finditer(text)]
+            spans = [Span("list", 0, len(text) - 1, "requirements", children=items)]
         else:
             scanner = _Scanner(parsable, form, name)
             spans = scanner.json_file() if form == "json" else scanner.toml_file()
@@ -65,7 +72,7 @@ class _Scanner:
             name = header[2].strip()
             table = self._table(Span("map", header.start(), self.at, f"[{name}]", inner=self.at))
             if header[1] == "[[":
-                table.key = None
+                table.key, table.tag = None, f"[[{name}]]"
             if array and name.startswith(f"{array}."):  # belongs to the latest item of an array of tables
                 tables[-1].children.append(table)
                 tables[-1].end = table.end

@@ -1,26 +1,102 @@
-"""What the items of a list in a data file are."""
+"""What the items of a list in a data file are, and whether their order matters."""
 
 import re
+from collections.abc import Sequence
+from typing import Literal
 
 from syncer.formats.data_tree import Node
+
+# A set's order means nothing. Requirements and hooks are sets whose items have names. A command is a sequence of
+# arguments, which take their meaning from each other.
+ListKind = Literal["set", "requirements", "hooks", "sequence", "command"]
+Place = tuple[str, ...]  # the keys that lead to an entry; a step into a list item starts with "- "
+
+PERMISSION_KEYS = ("allow", "ask", "deny")
 
 _COMMAND_KEYS = ("args", "argv", "cmd", "command", "entrypoint")
 _NAMING_KEYS = ("id", "name", "repo", "matcher", "command", "uses", "label", "key", "path")
 _VERSIONED = re.compile(r"([A-Za-z-][\w./-]*+)(?:\[[^\]]*\])?\s*(?:$|[=<>]|[~!]=|@v?\d)")
+_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:$|[<>(@;]|[=~!]=)")
+_SINGLE_OPTION = re.compile(r"(?:-i|--index-url)\b")
+_REQUIREMENTS_KEY = re.compile(r"(?:^|_)(?:dependencies|requires?|requirements|deps)$|^dependency_groups$")
+_SET_KEY = re.compile(
+    r"(?:^|_)(?:allow(?:ed|list)?|ask|deny(?:list)?|permissions|tools|globs?|files|exclude[sd]?|include|ignored?|omit"
+    r"|select|(?:un)?fixable|classifiers|keywords|tags|labels|branches|types|needs|words|recommendations|markers"
+    r"|directories|domains|servers|authors|maintainers|reviewers|assignees|testpaths|apply_to)$"
+    r"|^paths$|^(?:exclude|ignore|allowed|disallowed|known)_"
+)
+_HOLDS_SETS = ("permissions", "per_file_ignores", "matrix")
 
 
 def name_of(item: Node) -> str | None:
     """What a list item is about: a package without its version, an option without its value, a mapping's name."""
-    if item.kind == "map":
-        values = {entry.key: entry.value for entry in item.entries if entry.value}
-        return next((f"{key} {_stem(values[key]) or values[key]}" for key in _NAMING_KEYS if key in values), None)
-    return _stem(item.value or "") if item.kind == "value" else None
+    if item.kind != "map":
+        return _stem(item.value or "") if item.kind == "value" else None
+    values = {entry.key: entry.value for entry in item.entries if entry.value}
+    key = next((key for key in _NAMING_KEYS if key in values), None)
+    if key is None:
+        return None
+    return f"{key} {values[key].partition('@')[0] if key == 'uses' else values[key]}"
 
 
 def _stem(value: str) -> str | None:
     return match[1] if (match := _VERSIONED.match(value)) else None
 
 
+def package_of(requirement: str) -> str | None:
+    """The package as pip compares it, with the environments that the requirement is for."""
+    if _SINGLE_OPTION.match(requirement):
+        return "--index-url"
+    if not (match := _REQUIREMENT.match(requirement)):
+        return None
+    marker = re.sub(r"[\s'\"]", "", requirement.partition("\\\n")[0].partition(";")[2])
+    return f"{re.sub(r'[-_.]+', '-', match[1]).lower()};{marker}"
+
+
 def is_command_line(node: Node) -> bool:
     """Whether the items of a list take their meaning from their position."""
     return node.key in _COMMAND_KEYS or any((item.value or "").startswith("-") for item in node.entries)
+
+
+def place_of(entry: Node, parent: Place) -> Place:
+    """A TOML table has the place that the same data would have if it were nested."""
+    if entry.key is not None:
+        return (*parent, *entry.key[1:-1].split(".")) if entry.key.startswith("[") else (*parent, entry.key)
+    return (*array_place(entry, parent), f"- {name_of(entry) or ''}" if entry.is_container else f"- {entry.meaning}")
+
+
+def array_place(item: Node, parent: Place) -> Place:
+    """The place of the list that holds an item. That of a TOML `[[table]]` is in its header."""
+    return (*parent, *item.tag.strip("[]").split(".")) if item.tag.startswith("[[") else parent
+
+
+def list_kind(place: Place, versions: Sequence[Node]) -> ListKind:
+    """How the versions of the list at this place may be merged. In doubt it is a sequence."""
+    keys = [_snake_case(step) for step in place if not step.startswith("- ")]
+    grandparent, parent, key = ["", "", "", *keys][-3:]
+    items = [item for version in versions for item in version.entries]
+    if parent == "hooks" or (key == "hooks" and grandparent == "hooks"):
+        return "hooks" if all(item.kind == "map" for item in items) else "sequence"
+    if any(item.is_container for item in items):
+        return "set" if key in ("authors", "maintainers") else "sequence"
+    if _REQUIREMENTS_KEY.search(key) or _REQUIREMENTS_KEY.search(parent):
+        return "requirements"
+    if any(map(is_command_line, versions)):
+        return "command"
+    if any(_is_exception(item) for item in items):
+        return "sequence"
+    if _SET_KEY.search(key) or parent in _HOLDS_SETS:
+        return "set"
+    pins = [item.value or "" for item in items]
+    is_pinned = all(map(package_of, pins)) and any(re.search(r"[=>~]=\s*\d", pin) for pin in pins)
+    return "requirements" if is_pinned else "sequence"
+
+
+def _is_exception(item: Node) -> bool:
+    """A glob such as `!dist` overrules those before it. In `value`, a `!` also starts whatever is no string."""
+    value = item.value or ""
+    return value.startswith("!") and (f'"{value}' in item.head or f"'{value}" in item.head)
+
+
+def _snake_case(key: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", key).lower()

@@ -11,6 +11,7 @@ _COMMENT = r"(?:#|//|---|\.\.\.|%)[^\n]*|/\*.*?\*/"  # YAML's document marks and
 _TRAIL = re.compile(rf"[ \t]*+(?>{_COMMENT})(?=[ \t]*(?:\n|\Z))|[ \t]*(?=\n)|", re.DOTALL)
 _OWN_COMMENT = re.compile(rf"(\s*+)({_COMMENT})", re.DOTALL)
 _COMMA = re.compile(rf"(?:\s|(?>{_COMMENT}))*+,", re.DOTALL)
+_TOML_LONG_STRING = re.compile(r"""(?:[^\n:=]*=\s*)?(?:"{3}|'{3})""")  # its indentation is part of its value
 
 
 class UnreadableError(ValueError):
@@ -29,6 +30,7 @@ class Span:
     inner: int = 0
     bracketed: bool = False
     children: "list[Span]" = field(default_factory=list)
+    tag: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Node:
     last_comma: bool = False
     close: str = ""
     trail: str = ""  # a comment after it on its last line
+    tag: str = ""  # what the head says besides the key: YAML's anchor and tag, or the header of a TOML `[[table]]`
 
     @property
     def is_container(self) -> bool:
@@ -60,9 +63,10 @@ class Node:
     def meaning(self) -> str:
         """The same for two nodes that hold the same data."""
         if not self.is_container:
-            return f"{self.kind[0]} {self.value!r}"
-        entries = [f"{entry.key or ''} {entry.meaning}" for entry in self.entries]
-        return f"{self.kind[0]}({','.join(sorted(entries) if self.kind == 'map' else entries)})"
+            return f"{self.kind[0]}{self.tag} {self.value!r}"
+        entries = sorted(self.entries, key=lambda entry: entry.key or "")  # items have no key, and keep their order
+        inside = ",".join(f"{entry.key or ''} {entry.meaning}" for entry in entries)
+        return f"{self.kind[0]}{self.tag}({inside})"
 
     @cached_property
     def comments(self) -> tuple[str, ...]:
@@ -97,7 +101,7 @@ class Node:
         return replace(
             self,
             lead=f"{blank}\n{new}{last.removeprefix(old)}" if newline else self.lead,
-            head=inside.sub(f"\n{new}", self.head),
+            head=self.head if _TOML_LONG_STRING.match(self.head) else inside.sub(f"\n{new}", self.head),
             close=inside.sub(f"\n{new}", self.close),
             children=tuple(child.shifted(old, new) for child in self.children),
         )
@@ -123,7 +127,7 @@ def _clear_of(comment: str, following: str, indent: str | None) -> str:
 def build(text: str, span: Span) -> Node:
     """The node for a span, with the text between its children shared out among them."""
     if span.kind == "value":
-        return Node("value", span.key, span.value, head=text[span.start : span.end])
+        return Node("value", span.key, span.value, head=text[span.start : span.end], tag=span.tag)
     keys = [child.key for child in span.children if child.key is not None]
     if len(set(keys)) < len(keys):
         raise UnreadableError
@@ -143,7 +147,8 @@ def build(text: str, span: Span) -> Node:
             usual = "\n" + " " * (starts[0] - text.rfind("\n", 0, starts[0]) - 1)
         children[0] = replace(children[0], lead=usual)
     head, close = text[span.start : span.inner], lead + text[starts[-1] : span.end]
-    return Node(span.kind, span.key, None, span.bracketed, "", head, note, pad, tuple(children), comma, close)
+    node = Node(span.kind, span.key, None, span.bracketed, "", head, note, pad, tuple(children), comma, close)
+    return replace(node, tag=span.tag) if span.tag else node
 
 
 def _gap(text: str) -> tuple[str, list[Node], str, bool]:

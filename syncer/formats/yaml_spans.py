@@ -12,6 +12,11 @@ _BLANK = re.compile(r"(?:[\s,]|#[^\n]*|(?<=\n)(?:---(?=\s)|%[^\n]*))*+")
 _OPENING = re.compile(r"[ \t]*[:-]?(?:[ \t]+[&!]\S*)*")  # a colon or dash, then any anchor and tag
 _ALIAS = re.compile(r"\*[^\s,\]}]+")
 _NEXT_DOCUMENT = re.compile(r"\n---(?=\s)")
+_TOP_KEY = re.compile(r"(?<=\n)(?=[\w-]+:)")
+_VALUE = re.compile(r"^( *+(?:- +)?(?:[\w-]+:[ \t]+)?)(?!#|[\w-]+:$)(.*)", re.MULTILINE)
+_MASKED = {ord(sign): 0xF000 + ord(sign) for sign in "*&!:[]{}\"'#%@`|>,?"}  # to private-use characters
+_UNMASKED = {masked: sign for sign, masked in _MASKED.items()}
+_OLD_BOOLEANS = ("yes", "no", "on", "off")  # many readers take these for booleans, so quotes change their meaning
 
 
 def yaml_spans(text: str, name: str) -> list[Span]:
@@ -26,6 +31,32 @@ def yaml_spans(text: str, name: str) -> list[Span]:
         if root is not None and root.start_mark.index < root.end_mark.index:
             documents.append(_Walk(text, start).document(root, str(len(documents))))
     return documents
+
+
+def lenient_spans(text: str, name: str) -> list[Span]:
+    """As agents read front matter: under a key that is not YAML, such as `globs: *.ts`, each value is just text."""
+    try:
+        return yaml_spans(text, name)
+    except UnreadableError:
+        spans = yaml_spans("".join(_readable(entry, name) for entry in _TOP_KEY.split(text)), name)
+    waiting = list(spans)
+    for span in waiting:
+        span.value = span.value.translate(_UNMASKED)
+        waiting += span.children
+    return spans
+
+
+def _readable(entry: str, name: str) -> str:
+    try:
+        compose_yaml(entry, name)
+    except YamlError:
+        return _VALUE.sub(lambda line: line[1] + line[2].translate(_MASKED), entry)
+    return entry
+
+
+def _properties(node: Node) -> str:
+    anchor = f"&{node.anchor}" if node.anchor else ""
+    return anchor + str(node.tag) if str(node.tag).startswith("!") else anchor
 
 
 class _Walk:
@@ -46,9 +77,11 @@ class _Walk:
             return Span("value", start, end, key, f"!{self.text[at:end]}")
         if isinstance(node, ScalarNode):
             end = start + len(self.text[start:last].rstrip()) if first < last else inner
-            value = node.value if str(node.tag).endswith(":str") else f"!{node.value} {node.tag}"
-            return Span("value", start, end, key, value)
+            is_string = str(node.tag).endswith(":str") and (node.style or node.value.lower() not in _OLD_BOOLEANS)
+            value = node.value if is_string else f"!{node.value} {node.tag}"
+            return Span("value", start, end, key, value, tag=_properties(node))
         span = Span("map" if isinstance(node, MappingNode) else "list", start, last, key, inner=inner)
+        span.tag = _properties(node)
         if getattr(node, "flow_style", False):
             span.bracketed = True
             span.inner = self.text.index("{" if span.kind == "map" else "[", first, last) + 1

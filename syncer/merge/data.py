@@ -1,94 +1,95 @@
-"""Merge JSON, YAML and TOML: by lines where that gives sound data, else by key."""
+"""Merge JSON, YAML, TOML and requirements files by key and item. A clean line merge stands if it has that data."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from syncer.formats.data import read_data
-from syncer.formats.data_items import name_of
+from syncer.formats.data_style import own_style, restyled
 from syncer.formats.data_tree import Node
 from syncer.formats.registry import Format
-from syncer.merge.blend import blend
+from syncer.merge.lines import join_lines, merge_lines, side_by_side
 from syncer.merge.regions import narrowed
-from syncer.merge.result import Merged, assemble, one_sided
-from syncer.merge.tree import TreeMerge
-from syncer.merge.versions import Versions
+from syncer.merge.result import Conflict, Merged, Part, assemble, one_sided
+from syncer.merge.tree import DISPUTE_EDGE, merge_trees
 from syncer.text import lines
 
-_FIRST_INDENT = re.compile(r'^([ \t]+)["\[{]', re.MULTILINE)
+_Read = Callable[[str], Node | None]
+
+_TOP_KEY = re.compile(r"^[\w-]+(?=:)", re.MULTILINE)
 
 
-def merge_data(name: str, form: Format, base: str, ours: str, theirs: str) -> Merged:
+def merge_data(name: str, form: Format, base: str, ours: str, theirs: str, *, lenient: bool = False) -> Merged:
+    """With an empty base, every entry of both sides is kept. `lenient` is as in `read_data`."""
     if merged := one_sided(base, ours, theirs):
         return merged
-    versions = Versions.of(name, base, ours, theirs)
-    by_lines = versions.merged(Versions.conflict)
-    tree = read_data(by_lines.text, form, name) if by_lines.outcome == "merged" else None
-    if tree and not _doubled(tree):
+
+    @cache
+    def read(text: str) -> Node | None:
+        tree = read_data(text, form, name, lenient=lenient) if text.strip() else Node("map", close=f"\n{text}")
+        return tree if tree and tree.text == f"\n{text}" else None
+
+    old, mine, new = map(read, (base, ours, theirs))
+    if not old or not mine or not new or (form == "yaml" and not _same_documents(old, mine, new)):
+        return _as_lines(form, read, base, ours, theirs)
+    style = own_style(mine, old)
+    given = restyled(new, style)
+    sides = [side for side in merge_trees(form, restyled(old, style), mine, given) if side]
+    texts = [side.text.replace(DISPUTE_EDGE, "").removeprefix("\n") for side in sides]
+    by_lines = merge_lines(base, ours, theirs)
+    line_tree = read(by_lines.text) if by_lines.outcome == "merged" else None
+    lines_agree = line_tree is not None and all(_holds(line_tree, side) for side in sides)
+    is_sound = all(_holds(read(text), side) and text[-1:] in "\n" for text, side in zip(texts, sides, strict=True))
+    is_settled = is_sound and texts[0] == texts[1]
+    if lines_agree and not (is_settled and given.text != new.text):
         return by_lines
-    mine, new = read_data(ours, form, name), read_data(theirs, form, name)
-    if not mine or not new:
-        merged = versions.merged(blend)
-        return by_lines if (mine or new) and not read_data(merged.text, form, name) else merged
-    if tree and not _doubled(tree) - (_doubled(mine) | _doubled(new)):
-        return by_lines
-    if by_key := merge_by_key(name, form, base, ours, theirs):
-        return by_key
-    merged = versions.merged(blend)
-    if merged.outcome == "conflict" or (merged.outcome == "blended" and read_data(merged.text, form, name)):
+    if is_settled:
+        return assemble(texts[:1], blended=not lines_agree)
+    return assemble(_conflicts(*sides), blended=True) if is_sound else side_by_side(ours, theirs)
+
+
+def _same_documents(*trees: Node) -> bool:
+    """The documents of a YAML file are known by their position, which a new or removed one would shift."""
+    return len({len(tree.entries) for tree in trees} - {0}) <= 1
+
+
+def _as_lines(form: Format, read: _Read, base: str, ours: str, theirs: str) -> Merged:
+    """For what cannot be taken apart, such as YAML with another tool's placeholders."""
+    merged = merge_lines(base, ours, theirs) if base.strip() else join_lines(ours, theirs)
+    if merged.outcome == "conflict" or read(merged.text):
         return merged
-    return assemble(narrowed(lines(ours), lines(theirs)), blended=True)
+    got, mine, new = (Counter(_TOP_KEY.findall(text)) for text in (merged.text, ours, theirs))
+    if (read(ours) and read(theirs)) or (form == "yaml" and got - (mine | new)):
+        return side_by_side(ours, theirs)
+    return merged
 
 
-def merge_by_key(name: str, form: Format, base: str, ours: str, theirs: str) -> Merged | None:
-    """None if a version cannot be read, or if the text of the result would not hold the merged data."""
-    if form == "json":
-        base, theirs = _indented_like(ours, base), _indented_like(ours, theirs)
-    trees = []
-    for text in (base, ours, theirs):
-        tree = read_data(text, form, name) if text.strip() else Node("map", close=f"\n{text}")
-        if not tree or tree.text != f"\n{text}":
-            return None
-        trees.append(tree)
-    for_project, for_template = (TreeMerge(name, side).entry(*trees) for side in (False, True))
-    results = {tree.text: tree for tree in (for_project, for_template)}
-    if not all(_holds(text, tree, form, name) for text, tree in results.items()):
-        return None
-    mine, new = (lines(tree.text.removeprefix("\n")) for tree in (for_project, for_template))
-    return assemble(narrowed(mine, new), blended=True)
-
-
-def _indented_like(model: str, text: str) -> str:
-    wanted, found = _FIRST_INDENT.search(model), _FIRST_INDENT.search(text)
-    if not wanted or not found or wanted[1] == found[1]:
-        return text
-    return re.sub(f"(?m)^(?:{found[1]})+", lambda steps: steps[0].replace(found[1], wanted[1]), text)
-
-
-def _holds(text: str, meant: Node, form: Format, name: str) -> bool:
-    """Whether the text, read afresh, gives the data that the merge meant."""
-    from deepdiff import DeepDiff
-
-    read = read_data(text.removeprefix("\n"), form, name)
-    if not read or not text.endswith("\n"):
+def _holds(read: Node | None, meant: Node) -> bool:
+    """Whether a text, read afresh, has the data that the merge meant."""
+    if read is None or (read.kind, read.key, read.tag) != (meant.kind, meant.key, meant.tag):
         return False
-    wanted, found = _plain(meant), _plain(read)
-    # A value that was merged line by line is known only from the text.
-    return wanted == found or not DeepDiff(wanted, found, exclude_types=[type(None)], zip_ordered_iterables=True)
+    if not meant.is_container:
+        return meant.value in (None, read.value)  # a value that was merged line by line is known only from the text
+    found, wanted = (sorted(node.entries, key=lambda entry: entry.key or "") for node in (read, meant))
+    return len(found) == len(wanted) and all(map(_holds, found, wanted))
 
 
-def _plain(node: Node) -> object:
-    return [(entry.key or "", _plain(entry)) for entry in node.entries] if node.is_container else node.value
+def _conflicts(ours: Node, theirs: Node) -> Iterator[Part]:
+    for part in narrowed(_labelled(ours, "project"), _labelled(theirs, "template")):
+        yield _unlabelled(part) if isinstance(part, str) else Conflict(_unlabelled(part.ours), _unlabelled(part.theirs))
 
 
-def _doubled(tree: Node) -> Counter[tuple[str, ...]]:
-    """The list items that stand more than once in their list."""
-    return Counter({item: count for item, count in Counter(_items(tree, ())).items() if count > 1})
+def _labelled(tree: Node, side: str) -> list[str]:
+    """The lines, with those of disputed entries made unlike any of the other side, so that no entry is cut."""
+    found, is_inside = [], False
+    for line in lines(tree.text):
+        edges = line.count(DISPUTE_EDGE)
+        plain = line.replace(DISPUTE_EDGE, "")
+        found.append(f"{DISPUTE_EDGE}{side} {plain}" if is_inside or edges else plain)
+        is_inside ^= edges % 2 == 1
+    return found[1:]  # a tree starts with a line break of its own
 
 
-def _items(node: Node, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    for entry in node.entries:
-        place = (*path, name_of(entry) or entry.meaning if entry.key is None else entry.key)
-        if entry.key is None:
-            yield place
-        yield from _items(entry, place)
+def _unlabelled(text: str) -> str:
+    return re.sub(rf"{DISPUTE_EDGE}\w+ ", "", text)

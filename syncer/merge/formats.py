@@ -3,39 +3,39 @@
 from syncer.formats.data import DATA_FORMATS
 from syncer.formats.markdown import front_matter_end
 from syncer.formats.registry import format_of, is_markdown
-from syncer.merge.blend import blend
-from syncer.merge.data import merge_by_key, merge_data
+from syncer.merge.data import merge_data
+from syncer.merge.front_matter import merge_front_matter
+from syncer.merge.lines import join_lines, merge_lines
 from syncer.merge.patterns import merge_patterns
 from syncer.merge.prose import joined, merge_prose, split_front_matter
 from syncer.merge.regions import narrowed
 from syncer.merge.result import Merged, assemble
 from syncer.merge.union import containing
-from syncer.merge.versions import Versions
 from syncer.text import lines
 
 
 def with_base(path: str, base: str, ours: str, theirs: str) -> Merged:
     form = format_of(path)
-    if form in DATA_FORMATS:
+    if form in (*DATA_FORMATS, "requirements"):
         return merge_data(path, form, base, ours, theirs)
     if form in ("ignore", "attributes"):
-        return merge_patterns(path, base, ours, theirs)
+        return merge_patterns(form, base, ours, theirs)
     if is_markdown(path):
         return merge_prose(path, base, ours, theirs)
-    return Versions.of(path, base, ours, theirs).merged(blend)
+    return merge_lines(base, ours, theirs)
 
 
 def without_base(path: str, ours: str, theirs: str) -> Merged:
     form = format_of(path)
     if form in ("ignore", "attributes"):
-        return merge_patterns(path, "", ours, theirs)
-    if form in DATA_FORMATS:
-        return merge_by_key(path, form, "", ours, theirs) or _contained(ours, theirs)
+        return merge_patterns(form, "", ours, theirs)
+    if form in (*DATA_FORMATS, "requirements"):
+        return merge_data(path, form, "", ours, theirs)
     if is_markdown(path) and front_matter_end(ours) and front_matter_end(theirs):
         (our_front, mine), (their_front, new) = map(split_front_matter, (ours, theirs))
-        front = merge_by_key(path, "yaml", "", our_front, their_front) or _contained(our_front, their_front)
+        front = merge_front_matter("", our_front, their_front)
         return joined(front, _contained(mine, new))
-    return _contained(ours, theirs)
+    return _contained(ours, theirs) if form == "markdown" else join_lines(ours, theirs)
 
 
 def _contained(ours: str, theirs: str) -> Merged:

@@ -1,92 +1,137 @@
-"""Which entries of two versions of a mapping or list are the same entry."""
+"""Which entries of the versions of a mapping or list are the same entry."""
 
-import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from syncer.diff import Hunk, hunks, unchanged, words
-from syncer.formats.data_items import name_of
+from syncer import likeness
+from syncer.diff import hunks, unchanged
+from syncer.formats.data_items import ListKind, name_of, package_of
 from syncer.formats.data_tree import Node
-from syncer.merge.edits import edits, likeness
 
 Entries = dict[int, Node]
+Mark = Callable[[Node], str | None]
 
-_SENTENCE = re.compile(r"(?:[^\s(]++ +){3}|[^(\u3400-\u9fff]*+[\u3400-\u9fff]{4}")
-_SAME_ITEM = 0.7
-
-
-def is_edit_of(old: Node, new: Node) -> bool:
-    """Whether an entry is an edited `old`, rather than another one in its place."""
-    if old.key is not None or old.meaning == new.meaning:
-        return True
-    return name_of(old) == name_of(new) is not None or likeness(words(old.text), words(new.text)) >= _SAME_ITEM
+_LABELS = ("name", "label")  # names that say nothing of what an item does
 
 
-def sentences(items: Iterable[Node]) -> list[str]:
-    """The list items that read like a rule or a command, and so could be one thing in two wordings."""
-    values = (item.value for item in items if item.kind == "value" and item.value)
-    return [value for value in values if _SENTENCE.match(value) and "::" not in value]
+@dataclass
+class Matching:
+    """The children of the base, the project and the template, in order. One entry has one number in all three."""
+
+    old: Entries
+    mine: Entries
+    new: Entries
+    disputed: set[int] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, base: Node, ours: Node, theirs: Node, kind: ListKind) -> "Matching":
+        """What a side added is not yet matched with what the other added."""
+        old = dict(enumerate(base.children))
+        sides, unused = [], len(old)
+        for side in (ours, theirs):
+            origins = _origins(old, dict(enumerate(side.children)), kind)
+            sides.append({origins.get(at, unused + at): node for at, node in enumerate(side.children)})
+            unused += len(side.children)
+        return cls(old, sides[0], sides[1])
+
+    def added(self, side: Entries) -> Entries:
+        """What only this side has."""
+        other = self.new if side is self.mine else self.mine
+        return {at: node for at, node in side.items() if at not in self.old and at not in other}
+
+    def join(self, pairs: dict[int, int]) -> None:
+        """Take each of the template's additions for the project's that it is paired with."""
+        self.new = {pairs.get(at, at): node for at, node in self.new.items()}
+
+    def shared_order(self, side: Entries) -> list[int]:
+        """The entries of the base that both sides kept, as this side has them."""
+        return [
+            at
+            for at, node in side.items()
+            if at in self.old and at in self.mine and at in self.new and node.kind != "comment"
+        ]
 
 
-def numbered(base: Sequence[Node], ours: Sequence[Node], theirs: Sequence[Node]) -> tuple[Entries, Entries]:
-    """Each side's entries under numbers that are equal for one entry: its place in the base, or a higher one."""
-    mine, new = _descendants(base, ours), _descendants(base, theirs)
-    our_fresh, their_fresh = _fresh(base, ours, mine), _fresh(base, theirs, new)
-    for theirs_at, ours_at in _same_entries([ours[at] for at in our_fresh], [theirs[at] for at in their_fresh]).items():
-        one, other = our_fresh[ours_at], their_fresh[theirs_at]
-        if one not in mine or mine[one] != new.get(other):
-            mine[one] = new[other] = len(base) + one
-    return (
-        {mine.get(at, len(base) + at): node for at, node in enumerate(ours)},
-        {new.get(at, len(base) + len(ours) + at): node for at, node in enumerate(theirs)},
-    )
+def exact_mark(node: Node) -> str:
+    return node.meaning if node.key is None else f"key {node.key}"
 
 
-def _fresh(base: Sequence[Node], side: Sequence[Node], origins: dict[int, int]) -> list[int]:
-    """The places of new entries, and of plain list items that were changed, perhaps into one that the other added."""
-    return [
-        at
-        for at, node in enumerate(side)
-        if at not in origins or (node.key is None and node.kind == "value" and node.value != base[origins[at]].value)
-    ]
+def item_name(node: Node, kind: ListKind) -> str | None:
+    """What stays the same when an item is edited."""
+    if node.key is not None or node.kind == "comment":
+        return None
+    if node.kind != "map":
+        return package_of(node.value or "") if kind == "requirements" else None
+    if kind != "hooks":
+        return f"{name}{node.tag}" if (name := name_of(node)) else None
+    given = {entry.key: entry for entry in node.entries}
+    if "hooks" in given:
+        return f"matcher {given['matcher'].value if 'matcher' in given else ''}"
+    return " ".join(given[key].meaning for key in ("matcher", "command", "args", "if") if key in given) or None
 
 
-def _same_entries(one: Sequence[Node], other: Sequence[Node], found: dict[int, int] | None = None) -> dict[int, int]:
-    """For places in `other`, the place in `one` of the entry with the same key, else data, else name."""
-    found = dict(found or {})
-    marks: Iterable[Callable[[Node], str | None]] = (
-        lambda node: node.key,
-        lambda node: node.meaning if node.key is None else None,
-        lambda node: name_of(node) if node.key is None else None,
-    )
-    for mark in marks:
-        taken = set(found.values())
-        free: defaultdict[str | None, deque[int]] = defaultdict(deque)
-        for place, node in enumerate(one):
-            if place not in taken and (own := mark(node)) is not None:
-                free[own].append(place)
-        for place, node in enumerate(other):
-            if place not in found and (places := free.get(mark(node))):
-                found[place] = places.popleft()
-    return found
+def paired(one: Entries, other: Entries, mark: Mark) -> dict[int, int]:
+    """For entries of `other`, the first free one in `one` that has the same mark."""
+    free: defaultdict[str | None, deque[int]] = defaultdict(deque)
+    for at, node in one.items():
+        if (own := mark(node)) is not None:
+            free[own].append(at)
+    return {at: places.popleft() for at, node in other.items() if (places := free.get(mark(node)))}
 
 
-def _descendants(base: Sequence[Node], side: Sequence[Node]) -> dict[int, int]:
-    """For places in `side`, the place in `base` of the entry that it was, or that it has replaced."""
-    old, new = ([node.meaning if node.key is None else f"key {node.key}" for node in nodes] for nodes in (base, side))
-    changed = hunks(old, new)
-    found = _same_entries(base, side, {new_at: at for at, new_at in unchanged(changed, len(old))})
+def _origins(base: Entries, side: Entries, kind: ListKind) -> dict[int, int]:
+    """For places in `side`, the place in `base` of the entry that it was."""
+    changed = hunks(*([exact_mark(node) for node in nodes.values()] for nodes in (base, side)))
+    found = {new_at: at for at, new_at in unchanged(changed, len(base))}
     taken = set(found.values())
+
+    def free(old: Sequence[int], new: Sequence[int]) -> tuple[Entries, Entries]:
+        return {at: base[at] for at in old if at not in taken}, {at: side[at] for at in new if at not in found}
+
+    def record(pairs: dict[int, int]) -> None:
+        found.update(pairs)
+        taken.update(pairs.values())
+
+    everywhere = list(base), list(side)
+    record(paired(*free(*everywhere), exact_mark))
+    names = [Counter(item_name(node, kind) for node in nodes.values()) for nodes in (base, side)]
+    unique = {name for name, count in names[0].items() if count == 1 == names[1][name]}
+    record(paired(*free(*everywhere), lambda node: name if (name := item_name(node, kind)) in unique else None))
     for hunk in changed:
-        for is_comment in (True, False):
-            gone = [at for at in range(*hunk[:2]) if at not in taken and _is_loose(base[at], is_comment)]
-            come = [at for at in range(*hunk[2:]) if at not in found and _is_loose(side[at], is_comment)]
-            whole = Hunk(0, len(gone), 0, len(come))
-            pieces = edits(whole, [base[at].text for at in gone], [side[at].text for at in come])
-            for piece in pieces:
-                found.update(zip(come[piece.new_start : piece.new_end], gone[piece.start : piece.end], strict=False))
+        record(_edited(*free(range(*hunk[:2]), range(*hunk[2:])), kind))
     return found
 
 
-def _is_loose(node: Node, is_comment: bool) -> bool:
-    return node.key is None and (node.kind == "comment") == is_comment
+def _edited(gone: Entries, come: Entries, kind: ListKind) -> dict[int, int]:
+    """Among what went and came at one place, the comments and mappings that were only edited."""
+    index = likeness.Index((node.text, at) for at, node in gone.items() if node.key is None and node.kind != "value")
+    hits = [
+        (score, at, origin)
+        for at, node in come.items()
+        if node.key is None and node.kind != "value"
+        for score, origin in index.nearest(node.text)
+        if score >= likeness.EDITED and _is_edit(gone[origin], node, kind)
+    ]
+    pairs: dict[int, int] = {}
+    for _, at, origin in sorted(hits, key=lambda hit: -hit[0]):
+        pairs.setdefault(origin, at)
+    return {at: origin for origin, at in reversed(pairs.items())}
+
+
+def _is_edit(old: Node, new: Node, kind: ListKind) -> bool:
+    """Likeness is not enough to carry one side's edits over: at least half of the item must still be there."""
+    if (old.kind, old.tag) != (new.kind, new.tag):
+        return False
+    names = {item_name(node, kind) for node in (old, new)}
+    if len(names) > 1 and not all(name is None or name.startswith(_LABELS) for name in names):
+        return False
+    before, after = _settings(old), _settings(new)
+    return 2 * len("".join(before & after)) >= len("".join(before))
+
+
+def _settings(node: Node) -> set[str]:
+    """Every value in it, with its key."""
+    if node.kind == "value":
+        return set() if node.key in _LABELS else {f"{node.key or ''}{node.value}"}
+    return {setting for entry in node.entries for setting in _settings(entry)}

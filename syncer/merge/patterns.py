@@ -1,91 +1,161 @@
 """Merge ignore and attribute files by pattern. In both, a later line overrules an earlier one."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise, product
 
-from syncer.merge.order import interleave
-from syncer.merge.regions import Region
-from syncer.merge.result import Merged, Part, assemble
-from syncer.merge.versions import Versions
+from syncer.diff import hunks
+from syncer.formats.patterns import IGNORED, Pattern, decisions, read_pattern
+from syncer.formats.registry import Format
+from syncer.merge.lines import merge_lines, side_by_side
+from syncer.merge.order import interleave, with_occurrence
+from syncer.merge.result import Merged, assemble, one_sided
 from syncer.text import lines
 
 _Line = tuple[str, int]  # its text, and which of the lines with that text it is
+_Decision = tuple[str, Pattern] | None
+
+_MOST_MATCHES = 2_000_000  # a merge that would take more matches of a path against a pattern to check is a conflict
 
 
-def merge_patterns(name: str, base: str, ours: str, theirs: str) -> Merged:
-    merged = Versions.of(name, base, ours, theirs).merged(_by_pattern)
-    if merged.outcome == "conflict":
+def merge_patterns(form: Format, base: str, ours: str, theirs: str) -> Merged:
+    """The first arrangement of both sides' lines that decides each path as the sides meant, or else a conflict."""
+    if merged := one_sided(base, ours, theirs):
         return merged
-    text = lines(merged.text)
-    once = _without_doubles(text, _counts(text) - (_counts(lines(ours)) | _counts(lines(theirs))))
-    # Each side may have removed another copy of a pattern that the base had twice.
-    lost = {*lines(theirs)} - {*text}
-    once += [line for line in dict.fromkeys(lines(ours)) if line in lost and _is_pattern(line)]
-    return merged if "".join(once) == merged.text else assemble(once, blended=True)
-
-
-def _counts(text: list[str]) -> Counter[str]:
-    return Counter(" ".join(line.split()) for line in text)
-
-
-def _numbered(text: list[str]) -> dict[_Line, str]:
-    seen: Counter[str] = Counter()
-    numbered = {}
-    for line, following in zip(text, [*text[1:], ""], strict=False):
-        # A blank line goes with what it opens.
-        mark = " ".join(line.split()) or f" {following.strip()}"
-        seen[mark] += 1
-        numbered[mark, seen[mark]] = line
-    return numbered
-
-
-def _is_pattern(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith("#")
-
-
-def _by_pattern(versions: Versions, clash: Region) -> list[Part]:
-    old, mine, new = map(_numbered, (versions.base.lines[clash.start : clash.end], *versions.views(clash)))
-    our_own, their_own = (
-        [text for line, text in side.items() if line not in old and line not in other and _is_pattern(text)]
-        for side, other in ((mine, new), (new, mine))
-    )
-    is_attributes = versions.base.name.lower().endswith("attributes")
-    if _disagree(our_own, their_own, is_attributes=is_attributes):
-        return list(versions.conflict(clash))
-    # Where the order matters, the project's lines come last and so hold.
-    is_overruling = is_attributes or any(line.startswith("!") for line in our_own)
-    first, second = (new, mine) if is_overruling else (mine, new)
+    judge = _Judge(form, base, ours, theirs)
+    if judge.paths is None:
+        return side_by_side(ours, theirs)
+    old, mine, new = map(_numbered, (base, ours, theirs))
     known = new | mine
-    order = interleave(list(first), list(second), old, {line for line in known if not _is_pattern(known[line])})
-    return [known[line] for line in order if line not in old or (line in mine and line in new)]
+    comments = {line for line, text in known.items() if not read_pattern(text, form)}
+    kept = {line for line in known if line not in old or (line in mine and line in new)}
+    by_lines = merge_lines(base, ours, theirs)
+    has_those_lines = _counts(by_lines.text, form) == Counter(mark for mark, _ in kept - comments)
+    if by_lines.outcome == "merged" and has_those_lines and not judge.misjudged(by_lines.text):
+        return by_lines
+    orders = [interleave(list(first), list(second), old, comments) for first, second in ((mine, new), (new, mine))]
+    has_moved = _shared(mine, old, new) != _shared(old, mine, new)
+    is_template_first = form == "attributes" or _shared(new, old, mine) != _shared(old, mine, new)
+    for order in orders[::-1] if is_template_first and not has_moved else orders:
+        text = _joined([line for line in order if line in kept], mine, new)
+        if not (paths := judge.misjudged(text)):
+            return assemble([text], blended=True)
+    disputed = {line for line, text in known.items() if _reaches(text, form, paths)}
+    wanted = [kept - disputed | disputed & side.keys() for side in (mine, new)]
+    return side_by_side(
+        *("".join(known[line] for line in order if line in own) for order, own in zip(orders, wanted, strict=True))
+    )
 
 
-def _disagree(ours: list[str], theirs: list[str], *, is_attributes: bool) -> bool:
-    mine, new = (_settings(side, is_attributes=is_attributes) for side in (ours, theirs))
-    return any(new.get(subject, setting) != setting for subject, setting in mine.items())
+def _mark(line: str) -> str:
+    return " ".join(line.split())
 
 
-def _settings(text: list[str], *, is_attributes: bool) -> dict[tuple[str, str], str]:
-    """What the lines say of each pattern: whether it is ignored, or the value of each attribute."""
-    if not is_attributes:
-        return {(line.strip().removeprefix("!"), ""): line.strip() for line in text}
-    rows = (line.split() for line in text)
-    return {(pattern, each.lstrip("-!").partition("=")[0]): each for pattern, *given in rows for each in given}
+def _counts(text: str, form: Format) -> Counter[str]:
+    return Counter(_mark(line) for line in lines(text) if read_pattern(line, form))
 
 
-def _without_doubles(text: list[str], surplus: Counter[str]) -> list[str]:
-    """Drop the earlier copy of a pattern that the merge has doubled: the later one decides anyway."""
-    kept: list[str] = []
-    skip_blank = False
-    for at, line in enumerate(text):
-        mark = " ".join(line.split())
-        if _is_pattern(line) and surplus[mark] > 0:
-            surplus[mark] -= 1
-            is_last_of_group = at + 1 == len(text) or not text[at + 1].strip()
-            while is_last_of_group and kept and kept[-1].startswith("#") and surplus[" ".join(kept[-1].split())] > 0:
-                surplus[" ".join(kept.pop().split())] -= 1
-            skip_blank = not kept or not kept[-1].strip()
-        else:
-            if mark or not skip_blank:
-                kept.append(line)
-            skip_blank = False
-    return kept
+def _numbered(text: str) -> dict[_Line, str]:
+    found = lines(text)
+    # A blank line goes with what it opens.
+    marks = (_mark(line) or f" {_mark(following)}" for line, following in pairwise([*found, ""]))
+    return dict(zip(with_occurrence(marks), found, strict=True))
+
+
+def _shared(side: dict[_Line, str], *others: dict[_Line, str]) -> list[_Line]:
+    return [line for line in side if all(line in other for other in others)]
+
+
+def _joined(order: list[_Line], mine: dict[_Line, str], new: dict[_Line, str]) -> str:
+    """A blank line of the template's does not part the project's comment from its patterns, or follow another."""
+    text: list[str] = []
+    is_open = False
+    for line in order:
+        own = mine.get(line) or new[line]
+        if own.strip() or line in mine or not is_open:
+            text.append(own)
+        is_open = not own.strip() or (own.startswith("#") and line not in new)
+    return "".join(text)
+
+
+def _reaches(line: str, form: Format, paths: list[str]) -> bool:
+    pattern = read_pattern(line, form)
+    return pattern is not None and any(map(pattern.reaches, paths))
+
+
+class _Judge:
+    """Tries a result on paths that are made up from the patterns, and that changes of both sides bear on."""
+
+    def __init__(self, form: Format, base: str, ours: str, theirs: str) -> None:
+        self.form = form
+        self.versions = [self._read(text) for text in (base, ours, theirs)]
+        self.paths = self._telling_paths()
+
+    def _read(self, text: str) -> list[Pattern]:
+        return [pattern for line in lines(text) if (pattern := read_pattern(line, self.form))]
+
+    def _telling_paths(self) -> list[str] | None:
+        """None if there are too many to try."""
+        old, mine, new = self.versions
+        everything = list(dict.fromkeys(old + mine + new))
+        exceptions = [one for one in everything if one.settings != ((IGNORED, "yes"),)]
+        if not exceptions and {*old} <= {*mine} & {*new}:
+            return []  # lines that only ignore more cannot be at odds
+        ours, theirs = _changed(old, mine), _changed(old, new)
+        wild = [one for one in dict.fromkeys(ours + theirs + exceptions) if "*" in one.glob]
+        if (len(everything) + len(wild) ** 2) * min(len(ours), len(theirs)) > _MOST_MATCHES:
+            return None
+        paths = {one.example() for one in everything}.union(*(_overlaps(*pair) for pair in product(wild, wild)))
+        if self.form == "ignore":
+            paths |= {f"{path}/" for path in paths if not path.endswith("/")}
+        for side in sorted((ours, theirs), key=len):
+            paths = {path for path in paths if any(one.reaches(path) for one in side)}
+        return sorted(paths) if len(paths) * len(everything) <= _MOST_MATCHES else None
+
+    def misjudged(self, text: str) -> list[str]:
+        """The paths of which this result says something else than the sides meant."""
+        versions = [*self.versions, self._read(text)]
+        wrong = []
+        for path in self.paths or ():
+            found = [decisions(patterns, path, self.form) for patterns in versions]
+            if not all(_is_meant(*(each.get(name) for each in found)) for name in set().union(*found)):
+                wrong.append(path)
+        return wrong
+
+
+def _changed(old: list[Pattern], side: list[Pattern]) -> list[Pattern]:
+    """What the side has added, removed or moved."""
+    changed = hunks(list(map(repr, old)), list(map(repr, side)))
+    return [one for hunk in changed for one in (*old[hunk.start : hunk.end], *side[hunk.new_start : hunk.new_end])]
+
+
+def _overlaps(one: Pattern, other: Pattern) -> Iterator[str]:
+    """Paths that both patterns match."""
+    name = other.example().rstrip("/").rpartition("/")[2]
+    folder, slash, _ = one.example().rstrip("/").rpartition("/")
+    return (path for path in (one.example(name), folder + slash + name) if one.matches(path) and other.matches(path))
+
+
+def _is_meant(base: _Decision, ours: _Decision, theirs: _Decision, result: _Decision) -> bool:
+    old, mine, new = (decision and decision[0] for decision in (base, ours, theirs))
+    got = _effect(result)
+    if _effect(ours) == _effect(theirs) or new == old:
+        return got == _effect(ours)
+    if mine == old:
+        return got == _effect(theirs)
+    if not ours or not theirs:
+        return False
+    # Both sides have a new say, and the narrower pattern is an exception to the wider.
+    ours_holds, theirs_holds = _covers(theirs[1], ours[1]), _covers(ours[1], theirs[1])
+    if ours_holds and theirs_holds:
+        return False
+    return got == _effect(theirs if theirs_holds else ours) or not (ours_holds or theirs_holds)
+
+
+def _effect(decision: _Decision) -> str | None:
+    """An excepted path is treated like one that no line names."""
+    return None if decision is None or decision[0] == "no" or decision[0].startswith("!") else decision[0]
+
+
+def _covers(wide: Pattern, narrow: Pattern) -> bool:
+    return wide.reaches(narrow.example()) and wide.reaches(narrow.example("yz"))

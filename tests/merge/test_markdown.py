@@ -242,14 +242,6 @@ def test_a_conflict_covers_the_fewest_lines_and_the_rest_is_blended():
     assert marker_lines(merged.text) == [5]
 
 
-def test_programs_blend_neighbouring_edits_but_not_two_insertions():
-    base = "set -e\nPORT=80\nHOST=example\n"
-    assert blended(base.replace("80", "81"), base.replace("example", "other"), base, "run.sh").endswith(
-        "81\nHOST=other\n"
-    )
-    assert conflicts(base + "exit 0\n", base + "serve\n", base, "run.sh")
-
-
 def test_lines_added_to_one_code_block_must_each_stand_alone():
     block = "```\nmake build{}\n```\n".format
     assert blended(block("\nmake docs"), block("\nruff check"), block("")) == block("\nmake docs\nruff check")

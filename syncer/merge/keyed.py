@@ -1,0 +1,98 @@
+"""Mappings and sets, whose entries are told apart by key or value and not by position."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from syncer import likeness
+from syncer.formats.data_items import ListKind
+from syncer.formats.data_tree import Node
+from syncer.merge.agent_hooks import shared_groups
+from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired
+
+
+def match_keyed(matching: Matching, kind: ListKind) -> None:
+    """Match the sides' additions, and dispute each that stands for an entry which the other side changed."""
+
+    def additions() -> tuple[Entries, Entries]:
+        return matching.added(matching.mine), matching.added(matching.new)
+
+    matching.join(paired(*additions(), exact_mark))
+    if kind == "hooks":
+        matching.join(shared_groups(*additions()))
+    matching.join(paired(*additions(), lambda node: None if _is_group(node) else item_name(node, kind)))
+    for side, other in ((matching.mine, matching.new), (matching.new, matching.mine)):
+        matching.disputed.update(_contested(matching.old, side, other, kind), _under_removed(matching.old, side, other))
+
+
+def _is_group(node: Node) -> bool:
+    return any(entry.key == "hooks" or entry.tag.startswith("[[") for entry in node.entries)
+
+
+def _contested(old: Entries, side: Entries, other: Entries, kind: ListKind) -> Iterator[int]:
+    """The side's renamings, rewordings and copies of entries that the other side has changed or removed."""
+    come = {at: node for at, node in side.items() if at not in old and node.kind != "comment"}
+    touched = {
+        at: node
+        for at, node in old.items()
+        if node.kind != "comment" and (at not in other or other[at].meaning != node.meaning)
+    }
+    if not come or not touched:
+        return
+    removed = {exact_mark(node) for node in touched.values()} - {exact_mark(node) for node in other.values()}
+    yield from (at for at, node in come.items() if at not in other and exact_mark(node) in removed)
+    successors = _Successors(old, side, come, kind)
+    for at in touched.keys() - side.keys():
+        if (successor := successors.of(at)) is not None and successor not in other:
+            yield successor
+
+
+def _under_removed(old: Entries, side: Entries, other: Entries) -> Iterator[int]:
+    """The side's new TOML tables inside one that the other side has removed."""
+
+    def outer(node: Node) -> list[str]:
+        steps = (node.key or "").removesuffix("]").split(".")
+        return [f"{'.'.join(steps[:depth])}]" for depth in range(1, len(steps))]
+
+    removed = {node.key for at, node in old.items() if at not in other and (node.key or "").startswith("[")}
+    if removed:
+        removed -= {key for node in other.values() for key in outer(node)}
+        yield from (at for at, node in side.items() if at not in old and removed.intersection(outer(node)))
+
+
+class _Successors:
+    """Finds the new entry that seems to stand for one that a side no longer has."""
+
+    def __init__(self, old: Entries, side: Entries, come: Entries, kind: ListKind) -> None:
+        self.old, self.come, self.kind = old, come, kind
+        self.index = likeness.Index((node.text, at) for at, node in come.items())
+        self.by_value = {node.meaning: at for at, node in come.items()}
+        self.slots: dict[int, int] = {}  # for each entry that came or went, the kept entry before it
+        self.went: defaultdict[int, list[int]] = defaultdict(list)
+        self.came: defaultdict[int, list[int]] = defaultdict(list)
+        for entries, rest, runs in ((old, side, self.went), (side, old, self.came)):
+            slot = -1
+            for at in (at for at, node in entries.items() if node.kind != "comment"):
+                if at in rest:
+                    slot = at
+                else:
+                    self.slots[at] = slot
+                    runs[slot].append(at)
+
+    def of(self, at: int) -> int | None:
+        gone, slot = self.old[at], self.slots[at]
+        renamed = self.by_value.get(gone.meaning)
+        # Many keys are `true` or `1`, so such a value shows a renaming only in place.
+        if renamed is not None and (self.slots[renamed] == slot or not (gone.value or "").startswith("!")):
+            return renamed
+        for score, candidate in self.index.nearest(gone.text):
+            if self.slots[candidate] == slot and score >= likeness.EDITED:
+                return candidate
+            has_same_stance = likeness.stance(gone.text) == likeness.stance(self.come[candidate].text)
+            if score >= likeness.EDITED_AND_MOVED and has_same_stance:
+                return candidate
+        if len(self.went[slot]) == 1 == len(self.came[slot]):
+            (only,) = self.came[slot]
+            is_named = gone.key is not None or self.kind == "requirements"
+            if not is_named or likeness.similarity(gone.text, self.come[only].text) >= likeness.REPLACED_IN_PLACE:
+                return only
+        return None
