@@ -1,77 +1,119 @@
 """Which commit of the template a project last took, even when its answers file no longer tells."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
 
+from syncer import cache
+from syncer.address import local_path
 from syncer.changes.renames import distinct_lines
-from syncer.disk import File, read_file
 from syncer.errors import SyncError
-from syncer.git import Git
 from syncer.project.answers import Answers
 from syncer.project.draft import walk
 from syncer.project.project import Project
+from syncer.sync.recorded import RecordedFiles, last_recorded
 from syncer.upstream.history import History, distance
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render
-from syncer.upstream.versions import Version, describe
+from syncer.upstream.versions import Version, describe, release_of, releases, stale_copy
 
 _CANDIDATES = 6
-Lines = Callable[[list[str]], dict[str, set[bytes]]]  # the distinct lines of some of the project's files
+Lines = dict[str, set[bytes]]  # the distinct lines of each file
 
 
 def base_version(project: Project, answers: Answers, mirror: Mirror, recipe: Recipe) -> tuple[Version, bool]:
     """The version, and whether it had to be recovered from the project's files."""
-    pinned = project.ledger.base_hash(answers.file, answers.commit)
-    recorded = pinned or answers.commit
-    commit = mirror.resolve(recorded) if recorded else None
-    could_move = not pinned and answers.commit in mirror.refs.tags
-    if commit and answers.commit and not could_move:
-        return Version(commit, answers.commit), False
-    when, read = _as_recorded(project.root, answers.file)
-    if commit and answers.commit and mirror.time_of(commit) < when:  # a tag on a later commit must have moved
-        return Version(commit, answers.commit), False
+    name = answers.commit
+    pinned = project.ledger.base_hash(answers.file, name)
+    commit = mirror.resolve(pinned or name) if name else None
+    if commit and name and (pinned or name not in mirror.refs.tags):
+        return Version(commit, name), False
+    recorded = last_recorded(project.root, answers.file)
+    if commit and name and mirror.time_of(commit) < recorded.time:  # a tag on a later commit must have moved
+        former = _former_place(mirror, Version(commit, name), recipe, recorded)
+        return Version(former, name), former != commit
     followed = project.ledger.followed(answers.file)
-    history = History(mirror, followed and mirror.resolve(followed))
-    nearest = _nearest(project.root, history, mirror, recipe, read, commit)
-    return Version(nearest, answers.commit or describe(mirror, nearest).name), nearest != commit
+    tip = followed and mirror.resolve(followed)
+    if name and not commit and _is_stale(mirror, name, recorded.time, tip, is_pinned=bool(pinned)):
+        raise stale_copy(mirror, name, f"set `_commit` in {answers.file} to the version before it")
+    nearest = _nearest(History(mirror, tip), mirror, recipe, recorded, commit)
+    return Version(nearest, name or describe(mirror, nearest).name), nearest != commit
 
 
-def _as_recorded(root: Path, answers_file: str) -> tuple[float, Lines]:
-    """When the project recorded its version, and its files then: those have the fewest edits, if git has them."""
-    git, saved = Git(root), (root / answers_file).stat().st_mtime
-    commit, _, when = (git.maybe("log", "-1", "--format=%H %ct", "--", answers_file) or "").partition(" ")
-
-    def committed(paths: list[str]) -> dict[str, set[bytes]]:
-        blobs = git.blobs([f"{commit}:./{path}" for path in paths])
-        return {path: distinct_lines(blob or b"") for path, blob in zip(paths, blobs, strict=True)}
-
-    def on_disk(paths: list[str]) -> dict[str, set[bytes]]:
-        return {path: distinct_lines((read_file(root / path) or File(b"")).data) for path in paths}
-
-    def either(paths: list[str]) -> dict[str, set[bytes]]:
-        found = committed(paths)
-        return found | on_disk(list(git.ignored(path for path in paths if not found[path])))
-
-    if commit and committed([answers_file]) == on_disk([answers_file]):
-        return min(int(when), saved), either
-    return saved, on_disk
+def _is_stale(mirror: Mirror, name: str, recorded_at: float, tip: str | None, *, is_pinned: bool) -> bool:
+    """Whether the template has yet to get the version that it lacks. A rewritten history would have moved past it."""
+    if mirror.contact == "never" or mirror.unreachable or not mirror.refs.head:
+        return False  # it is our cache that is behind
+    own, highest = release_of(name), max(releases(mirror).values(), default=None)
+    if own and highest and own != highest:
+        return own > highest
+    folder = local_path(mirror.url)
+    if folder and (folder / ".git").exists() and not is_pinned:
+        return False  # Copier gives a checkout's uncommitted files a commit that it then throws away
+    newest = mirror.remembered("log", "-1", "--format=%ct", "--tags", tip or mirror.refs.head)
+    return int(newest) < int(recorded_at)
 
 
-def _nearest(root: Path, history: History, mirror: Mirror, recipe: Recipe, read: Lines, recorded: str | None) -> str:
-    """Of equally near versions, the recorded one, else the oldest: a base that is too old loses nothing."""
+def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: RecordedFiles) -> str:
+    """The commit that the tag stood on when the project took it: its own, or one since the release before it."""
+    own = release_of(tag.name)
+    earlier = sorted((number, name) for name, number in releases(mirror).items() if own and number < own)
+    previous = [f"^{mirror.refs.tags[name]}" for _, name in earlier[-1:]]
+    possible = mirror.remembered("rev-list", f"{tag.commit}^@", *previous).split()
+    if not possible:
+        return tag.commit
+    tagged_at = mirror.remembered("for-each-ref", "--format=%(taggerdate:unix)", f"refs/tags/{tag.name}")
+    if tagged_at and int(tagged_at) < int(recorded.time):
+        return tag.commit
+    rendered = _lines_of(render(mirror, tag, recipe))
+    actual = recorded.lines(rendered)
+    if actual == rendered:
+        return tag.commit
+
+    def search() -> str:
+        likely = [c for c in _likely(History(mirror, tag.commit, only=True), recorded) if c in possible]
+        renders = renders_of(mirror, [tag.commit, *likely], replace(recipe, skip_tasks=True))
+        versions = {commit: _lines_of(found) for commit, found in renders.items()}
+        tagged = versions.get(tag.commit, rendered)
+        fitting = (commit for commit, lines in versions.items() if _came_from(lines, tagged, recorded))
+        return next(fitting, tag.commit)
+
+    return cache.remember("bases", (tag, recipe, possible, [sorted(lines) for lines in actual.values()]), search)
+
+
+def _lines_of(rendered: Render) -> Lines:
+    paths = sorted(rendered.files.keys() - rendered.owned - rendered.holes.keys())
+    return {path: distinct_lines(rendered.files[path].data) for path in paths}
+
+
+def _came_from(older: Lines, tagged: Lines, recorded: RecordedFiles) -> bool:
+    """Whether the project has the older version's text wherever the two differ."""
+    paths = [path for path in older.keys() | tagged.keys() if older.get(path) != tagged.get(path)]
+    sides = [(older.get(path, set()), tagged.get(path, set()), ours) for path, ours in recorded.lines(paths).items()]
+    if not sides or any((new - old) & ours or (old - new) - ours for old, new, ours in sides):
+        return False
+    if any(old - new for old, new, _ in sides):
+        return True
+    # The project only lacks lines. It could have deleted them, so that counts only where nothing else is missing.
+    return all(old <= ours for old, _, ours in sides) and recorded.are_from_then(paths)
+
+
+def _likely(history: History, recorded: RecordedFiles) -> list[str]:
     names = history.file_names()
-    actual = read([path for path in walk(root) if path.rpartition("/")[2] in names])
+    actual = recorded.lines(path for path in walk(recorded.root) if path.rpartition("/")[2] in names)
     text = {line for found in actual.values() for line in found}
     history.read_sources(text)
-    candidates = [*filter(None, [recorded]), *(history.likely(text, _CANDIDATES) or history.oldest())]
-    renders = renders_of(mirror, candidates, recipe)
-    paths = {path for found in renders.values() for path in found.files.keys() - found.owned}
-    actual |= read(list(paths - actual.keys()))
+    return history.likely(text, _CANDIDATES)
+
+
+def _nearest(history: History, mirror: Mirror, recipe: Recipe, recorded: RecordedFiles, tagged: str | None) -> str:
+    """Of equally near versions, the tagged one, else the oldest: a base that is too old loses nothing."""
+    renders = renders_of(mirror, [*filter(None, [tagged]), *(_likely(history, recorded) or history.oldest())], recipe)
+    actual = recorded.lines({path for found in renders.values() for path in found.files.keys() - found.owned})
 
     def total_distance(commit: str) -> float:
         files = renders[commit].files
-        return sum(distance(distinct_lines(files[p].data) if p in files else set(), actual[p]) for p in paths)
+        return sum(distance(distinct_lines(files[p].data) if p in files else set(), actual[p]) for p in actual)
 
     return min(renders, key=total_distance)
 

@@ -10,6 +10,7 @@ from syncer.project.answers import Answers, read_answers
 from syncer.project.draft import Draft
 from syncer.project.project import Project
 from syncer.project.root import answers_files
+from syncer.sync.base_render import base_render
 from syncer.sync.base_version import base_version
 from syncer.sync.known_changes import KnownChanges
 from syncer.sync.options import Options
@@ -19,7 +20,7 @@ from syncer.upstream.history import distance
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
-from syncer.upstream.render import load_renderer, render
+from syncer.upstream.render import load_renderer
 from syncer.upstream.versions import Version
 
 Values = dict[int, tuple[str, ...]]  # what stands in the holes of each line
@@ -50,7 +51,8 @@ class Baseline:
             address, project.root, answers.file, answers.values, trust=options.trust, skip_tasks=options.skip_tasks
         )
         version, recovered = base_version(project, answers, mirror, recipe)
-        baseline = cls(project, answers, mirror, recipe, version, recovered, render(mirror, version, recipe), draft)
+        recipe, rendered = base_render(mirror, version, recipe)
+        baseline = cls(project, answers, mirror, recipe, version, recovered, rendered, draft)
         baseline = baseline._with_unset_secrets()
         if recovered:
             from syncer.sync.unseen import without_unseen
@@ -65,7 +67,7 @@ class Baseline:
         for name, variable in self.render.variables.items():
             if variable.secret and not self.secrets.get(str(variable.value)):
                 recipe = replace(best.recipe, unset_secrets=(*best.recipe.unset_secrets, name))
-                other = replace(self, recipe=recipe, render=render(self.mirror, self.version, recipe))
+                other = replace(self, recipe=recipe, render=base_render(self.mirror, self.version, recipe)[1])
                 found_empty = str(variable.value) in self.secrets
                 is_unused = other.render.files == best.render.files
                 if is_unused or other._distance() < best._distance() + found_empty / 100:

@@ -17,4 +17,5 @@ def own_names(baseline: Baseline) -> list[str]:
         v.value for name, v in variables.items() if _NAMES_THE_PROJECT.search(name) and not v.choices and not v.secret
     ]
     names = [*(answer for answer in answers if isinstance(answer, str)), baseline.project.root.name]
+    names.append(baseline.recipe.folder)
     return list(dict.fromkeys(filter(is_distinctive, names)))

@@ -14,7 +14,7 @@ from syncer.text import decode
 from syncer.upstream.holes import values_from
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render, render_asking, render_real
-from syncer.upstream.versions import Version, describe, is_older, version_at
+from syncer.upstream.versions import Version, describe, is_older, refuse_stale_branch, version_at
 
 
 def target_version(baseline: Baseline, options: Options) -> Version:
@@ -25,6 +25,8 @@ def target_version(baseline: Baseline, options: Options) -> Version:
         return current
     followed = baseline.project.ledger.followed(baseline.answers.file)
     target = version_at(mirror, options.vcs_ref or followed, options.prereleases)
+    if followed and not options.vcs_ref:
+        refuse_stale_branch(mirror, target, current, followed)
     if (options.vcs_ref or followed) in ("HEAD", *mirror.refs.branches) or not is_older(mirror, target, current):
         return target
     if options.vcs_ref:
@@ -45,7 +47,8 @@ class Incoming:
     @classmethod
     def of(cls, baseline: Baseline, version: Version, options: Options, recipe: Recipe | None = None) -> "Incoming":
         recipe = replace(recipe or baseline.recipe, data=options.data)
-        if (version, recipe) == (baseline.version, baseline.recipe) and not baseline.recovered:
+        is_current = not baseline.recovered and not baseline.render.has_earlier_data
+        if (version, recipe) == (baseline.version, baseline.recipe) and is_current:
             return cls(baseline, version, recipe, baseline.render)
         recipe, rendered = render_asking(baseline.mirror, version, recipe, baseline.render.variables, ask=options.ask)
         return cls(baseline, version, recipe, rendered)

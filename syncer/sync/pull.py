@@ -21,6 +21,7 @@ from syncer.sync.plan import make_plans
 from syncer.upstream.migrations import migrations_between
 from syncer.upstream.mirror import absolute_address
 from syncer.upstream.recipe import Recipe
+from syncer.upstream.versions import unreleased_note
 
 Settle = Callable[[Outcome], Outcome]  # lets a person settle a file's conflicts
 _ATTEMPTS = 3
@@ -173,7 +174,7 @@ def _notes(incoming: Incoming) -> list[str]:
     if incoming.render is not baseline.render:
         old = baseline.render.answers
         notes += [
-            f"{name} is {'now ' * (name in old)}{value!r}, the template's default. Change it with --data {name}=VALUE."
+            f"{name} is {'now ' * (name in old)}{value!r}. Change it with --data {name}=VALUE."
             for name, value in incoming.render.answers.items()
             if name not in incoming.recipe.data
             and value != old.get(name)
@@ -184,6 +185,8 @@ def _notes(incoming: Incoming) -> list[str]:
             for name in incoming.defaulted_secrets()
         ]
         notes += filter(None, [incoming.render.message])
+    if not baseline.project.ledger.followed(baseline.answers.file):
+        notes += filter(None, [unreleased_note(baseline.mirror, incoming.version)])
     return notes
 
 

@@ -1,4 +1,4 @@
-"""A recovered base may be newer than the true one. What it has that the project never had is no deletion of theirs."""
+"""Take out of a recovered base what the project never had, since that base may be newer than the true one."""
 
 from dataclasses import replace
 

@@ -13,27 +13,35 @@ from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+import yaml
+from copier._jinja_ext import SandboxedEnvironment, get_yield_context
+from copier._main import Worker, _operation
+from copier._settings import SettingsModel, is_trusted_repository
+from copier._template import Template
+from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
+from copier._user_data import Question
+
 from syncer.disk import File, write_file
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.yaml_files import refuse_oversized
-from syncer.upstream.deferred import prompting_deferred
+from syncer.git import Git
 from syncer.upstream.foreign_code import reporting, stdout_to_stderr
 from syncer.upstream.holes import stand_in
-from syncer.upstream.jinja_hooks import Marker, mark_sources, share_compiled_code, watch_volatile, watched
+from syncer.upstream.jinja_hooks import (
+    Marker,
+    mark_sources,
+    share_compiled_code,
+    watch_variable,
+    watch_volatile,
+    watched,
+)
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Variable
 from syncer.upstream.task_output import read_task_output
 from syncer.upstream.versions import Version
 
-with prompting_deferred():
-    from copier._jinja_ext import SandboxedEnvironment, get_yield_context
-    from copier._main import Worker, _operation
-    from copier._settings import SettingsModel, is_trusted_repository
-    from copier._template import Template
-    from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
-    from copier._user_data import Question
-
 _PLAIN_NAME = re.compile(r"[\w. -]*")
+_REQUIRED_QUESTION = re.compile(r'Question "(.+)" is required')  # Copier raises a plain ValueError
 
 
 def settings_file() -> Path:
@@ -62,8 +70,23 @@ def _template(checkout: Checkout, version: Version, address: str) -> Template:
         commit_hash=version.commit,
         git_index_modes={PurePosixPath(path): mode for path, mode in checkout.modes.items()},
     )
+    if version.number:  # Copier would number the commit by its newest tag, which may be a floating one
+        vars(template)["version"] = version.number
     refuse_oversized(template._raw_config, "The template's copier.yml")
     return template
+
+
+def _refuse_wrong_root(recipe: Recipe, answers_file: Path) -> None:
+    """An answers file in a subfolder makes that folder look like the project."""
+    depth = len(answers_file.parts) - len(Path(recipe.answers_file or answers_file).parts)
+    if (
+        depth > 0
+        and (recipe.project / str(recipe.answers_file)).parts[-len(answers_file.parts) :] == answers_file.parts
+    ):
+        raise SyncError(
+            f"{recipe.project} only holds the answers of the project in {recipe.project.parents[depth - 1]}.",
+            f"Run the command there, with --answers-file {answers_file.as_posix()}.",
+        )
 
 
 class _Worker(Worker):
@@ -77,7 +100,9 @@ class _Worker(Worker):
     sources: dict[str, str]
     excluded: set[str]
     volatile: bool
-    read_project: bool
+    uses_location: bool
+    external_files: set[str]
+    recorded: dict[str, Any]
 
     @classmethod
     def of(cls, checkout: Checkout, version: Version, recipe: Recipe, destination: Path) -> "_Worker":
@@ -95,8 +120,10 @@ class _Worker(Worker):
         )
         worker.recipe, worker.only, worker.marker = recipe, None, None
         worker.files, worker.sources, worker.excluded, worker.context = {}, {}, set(), {}
-        worker.volatile = worker.read_project = False
+        worker.volatile, worker.external_files, worker.recorded = False, set(), dict(recipe.answers)
         vars(worker)["template"] = _template(checkout, version, recipe.address)
+        worker.uses_location = bool(worker.template.jinja_extensions)  # they can read anything, unseen
+        _refuse_wrong_root(recipe, worker.template.answers_relpath)
         require_trust(recipe, worker.unsafe_features)
         return worker
 
@@ -110,6 +137,7 @@ class _Worker(Worker):
         env = super().jinja_env
         watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
+            watch_variable(env, "_folder_name", self.note_location)
             share_compiled_code(env, repr(self.template.envops), self.reset_yield)
         return env
 
@@ -127,6 +155,13 @@ class _Worker(Worker):
     def note_volatile(self) -> None:
         self.volatile = True
 
+    def note_location(self) -> None:
+        self.uses_location = True
+
+    def destination_as_typed(self) -> PurePath:
+        self.note_location()
+        return PurePath(self.recipe.dst_path)
+
     @property
     def answers_relpath(self) -> Path:
         self.reset_yield()
@@ -137,8 +172,9 @@ class _Worker(Worker):
             return self.context
         context = super()._render_context()
         context.update({name: watched(context[name], self.note_volatile) for name in ("now", "make_secret")})
-        if Phase.current() != Phase.TASKS:
-            context["_copier_conf"]["dst_path"] = PurePath(self.recipe.project)
+        context["_folder_name"] = self.recipe.folder
+        if Phase.current() not in (Phase.TASKS, Phase.MIGRATE):
+            context["_copier_conf"]._pending["dst_path"] = self.destination_as_typed
         return context
 
     def _external_data(self) -> LazyDict[str, Any]:
@@ -147,7 +183,11 @@ class _Worker(Worker):
         def load(name: str) -> Any:
             reader = Worker(dst_path=self.recipe.project, unsafe=self.unsafe, settings=self.settings)
             vars(reader).update(template=self.template, _render_string=self._render_string)
-            self.read_project = True
+            with Phase.use(Phase.UNDEFINED):
+                path = Path(self._render_string(self.template.external_data[name])).as_posix()
+            self.external_files.add(path)
+            if path in self.recipe.external:
+                return yaml.safe_load(self.recipe.external[path]) or {}
             return reader._external_data()[name]
 
         return LazyDict({name: lambda name=name: load(name) for name in self.template.external_data})
@@ -199,26 +239,56 @@ class _Worker(Worker):
 
     def answer(self) -> None:
         """Settle every question, and name all those that cannot be settled."""
-        missing: list[str] = []
-        while True:
-            vars(self.subproject)["last_answers"] = dict(self.recipe.answers)
-            try:
-                with Phase.use(Phase.PROMPT):
-                    self._ask()
-                break
-            except Exception as error:
-                required = re.fullmatch(r'Question "(.+)" is required', str(error))
-                if not required and not missing:
-                    raise
-                if not required:  # it failed for want of an earlier answer
-                    break
-                missing.append(required[1])
-                del self.template.questions_data[required[1]]
+        questions, missing = self.template.questions_data, []
+        try:
+            while name := self.first_unanswered():
+                missing.append(name)
+                vars(self.template)["questions_data"] = {n: q for n, q in questions.items() if n not in missing}
+        except Exception:
+            if not missing:  # otherwise it failed for want of an earlier answer
+                raise
+        finally:
+            vars(self.template)["questions_data"] = questions
         if missing:
             raise MissingAnswers(
                 f"Template version {self.template.commit} has questions with no default: {', '.join(missing)}.",
                 f"Run `wf-sync pull` on a terminal, or add {' '.join(f'--data {name}=...' for name in missing)}.",
             )
+
+    def first_unanswered(self) -> str | None:
+        while True:
+            vars(self.subproject)["last_answers"] = dict(self.recorded)
+            try:
+                with Phase.use(Phase.PROMPT):
+                    self._ask()
+            except ValueError as error:
+                if self.drop_withdrawn_choices():
+                    continue
+                if required := _REQUIRED_QUESTION.fullmatch(str(error)):
+                    return required[1]
+                raise
+            if not self.drop_withdrawn_choices():
+                return None
+
+    def drop_withdrawn_choices(self) -> bool:
+        """Copier discards a whole multi-select for one value that is no longer offered. Keep the others."""
+        for name, details in self.template.questions_data.items():
+            chosen = self.recorded.get(name)
+            was_discarded = name not in self.answers.last and name not in self.answers.hidden
+            if details.get("multiselect") and isinstance(chosen, list) and was_discarded:
+                offered = self.choices(name)
+                self.recorded[name] = [value for value in chosen if value in offered]
+                if self.recorded[name] != chosen:
+                    return True  # later questions may depend on this one
+        return False
+
+    def choices(self, name: str) -> tuple[Any, ...]:
+        details = self.template.questions_data[name]
+        context = self._render_context()
+        question = Question(answers=self.answers, context=context, jinja_env=self.jinja_env, var_name=name, **details)
+        return tuple(
+            question.cast_answer(choice.value) for choice in question._formatted_choices if not choice.disabled
+        )
 
     def use_stand_ins(self, probe: int, real: Collection[str]) -> None:
         for name, details in self.template.questions_data.items():
@@ -229,15 +299,10 @@ class _Worker(Worker):
                 self.volatile = True
 
     def variables(self) -> dict[str, Variable]:
-        values, context = self.answers.combined, self._render_context()
+        values = self.answers.combined
         found = {}
         for name, details in self.template.questions_data.items():
-            choices: tuple[Any, ...] = ()
-            if details.get("choices") and name not in self.answers.hidden:
-                question = Question(
-                    answers=self.answers, context=context, jinja_env=self.jinja_env, var_name=name, **details
-                )
-                choices = tuple(question.cast_answer(choice.value) for choice in question._formatted_choices)
+            choices = self.choices(name) if details.get("choices") and name not in self.answers.hidden else ()
             secret, multiline = bool(details.get("secret")), bool(details.get("multiline"))
             found[name] = Variable(values.get(name), secret, multiline, choices, name in self.answers.hidden)
         return found
@@ -246,6 +311,7 @@ class _Worker(Worker):
         for path, file in self.files.items():
             write_file(self.dst_path / path, file)
         self.dst_path.mkdir(exist_ok=True)
+        Git(self.dst_path).must("init", "--quiet")  # a task may expect the repository that a project has
         with Phase.use(Phase.TASKS), stdout_to_stderr(), reporting("A task of the template failed"):
             self._execute_tasks(self.template.tasks)
         self.files = read_task_output(self.dst_path, self.files.keys(), self.recipe.project)
@@ -254,7 +320,13 @@ class _Worker(Worker):
         answers_file = self.answers_relpath.as_posix()
         remembered = dict(self._answers_to_remember())
         rendered = self.files.pop(answers_file, None)
-        message = getattr(self.template, f"message_after_{self.recipe.operation}")
+        template = self.template
+        updating = self.recipe.operation == "update"
+        texts = (
+            (template.message_before_update, template.message_after_update)
+            if updating
+            else (template.message_after_copy,)
+        )
         return Render(
             files=self.files,
             sources=self.sources,
@@ -271,9 +343,12 @@ class _Worker(Worker):
                 self.subdirectory,
             ),
             unsafe=self.unsafe_features,
-            message=self._render_string(message).strip(),
+            message="\n".join(self._render_string(text).strip() for text in texts).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
-            cacheable=not self.read_project and not any(file.is_lfs_pointer for file in self.files.values()),
+            cacheable=not self.external_files and not any(file.is_lfs_pointer for file in self.files.values()),
+            uses_location=self.uses_location,
+            external_files=tuple(sorted(self.external_files)),
+            has_earlier_data=bool(self.recipe.external),
         )
 
 
@@ -287,7 +362,7 @@ def _working(
             TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch,
             reporting(f"Template version {version.name} does not render"),
         ):
-            yield _Worker.of(checkout, version, recipe, destination or Path(scratch, recipe.project.name).resolve())
+            yield _Worker.of(checkout, version, recipe, destination or Path(scratch, recipe.folder).resolve())
     finally:
         _operation.reset(token)
 
@@ -318,6 +393,8 @@ def ask_questions(checkout: Checkout, version: Version, recipe: Recipe, known: C
     with _working(checkout, version, recipe) as worker, stdout_to_stderr():
         worker.use_stand_ins(0, real=worker.template.secret_questions - set(known))
         settled = set(worker.data) | worker.answers.hidden
+        with suppress(MissingAnswers):  # so that a multi-select is not asked anew for one withdrawn choice
+            worker.answer()
         worker.defaults = False
         worker.answer()
         return {

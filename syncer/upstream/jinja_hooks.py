@@ -29,6 +29,16 @@ def watch_volatile(env: Environment, on_call: Callable[[], None]) -> None:
         table.update({name: watched(table[name], on_call) for name in _VOLATILE & table.keys()})
 
 
+def watch_variable(env: Environment, name: str, on_read: Callable[[], None]) -> None:
+    class WatchingContext(Context):
+        def resolve_or_missing(self, key: str) -> Any:
+            if key == name:
+                on_read()
+            return super().resolve_or_missing(key)
+
+    env.context_class = WatchingContext
+
+
 def mark_sources(env: Environment, marker: Marker) -> None:
     loader = env.loader
     assert loader

@@ -15,7 +15,7 @@ class Recipe:
     """All that a render depends on, besides the template's version."""
 
     address: str
-    project: Path  # gives `_folder_name` and `_external_data`; never written to
+    project: Path  # gives `_external_data`; never written to
     answers_file: str | None = None  # None: the template's own choice
     answers: Mapping[str, Any] = field(default_factory=dict)
     data: Mapping[str, Any] = field(default_factory=dict)  # overrides `answers`, and must be valid
@@ -23,6 +23,13 @@ class Recipe:
     skip_tasks: bool = False
     operation: Literal["copy", "update"] = "update"
     unset_secrets: tuple[str, ...] = ()  # rendered with their defaults, not with stand-ins
+    folder_name: str | None = None  # the project's at the copy, if that was another
+    dst_path: str = "."  # as it was typed at the copy
+    external: Mapping[str, bytes] = field(default_factory=dict)  # earlier content for files of `_external_data`
+
+    @property
+    def folder(self) -> str:
+        return self.folder_name or self.project.name
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,13 @@ class Render:
     variables: dict[str, Variable]
     syntax: Syntax
     unsafe: tuple[str, ...]  # the features that needed the user's trust
-    message: str  # the template's message after the operation
+    message: str  # the template's messages before and after the operation
     volatile: bool  # another render might differ
     cacheable: bool
     holes: dict[str, Holes] = field(default_factory=dict)
+    uses_location: bool = False  # it read `_folder_name` or `dst_path`
+    external_files: tuple[str, ...] = ()  # those of `_external_data` that it read
+    has_earlier_data: bool = False  # from `Recipe.external`, so a pull has work even at the same version
 
     def owns(self, path: str) -> bool:
         """Whether `_skip_if_exists` covers a path, rendered or not."""

@@ -4,11 +4,12 @@ import inspect
 from functools import cached_property
 
 import pytest
+from copier import run_copy
 from copier._main import Worker
 from copier._template import Template
 from kit import CONFIG
 
-from syncer.upstream.copier_private import _Worker
+from syncer.upstream.copier_private import _REQUIRED_QUESTION, _Worker
 
 
 @pytest.mark.parametrize("name", [name for name in vars(_Worker) if name.startswith("_") and not name.startswith("__")])
@@ -19,7 +20,7 @@ def test_each_overridden_method_is_still_there_with_its_parameters(name):
 
 def test_what_we_preset_is_still_a_cached_property():
     preset = {
-        Template: "vcs local_abspath commit commit_hash git_index_modes",
+        Template: "vcs local_abspath commit commit_hash git_index_modes version questions_data",
         Worker: "template jinja_env match_exclude",
     }
     assert all(isinstance(vars(owner)[name], cached_property) for owner in preset for name in preset[owner].split())
@@ -42,6 +43,8 @@ def test_our_render_equals_copiers(lab):
     assert adopted.files() == lab.project(template.url).files()
 
 
-def test_copier_loads_without_its_prompting_libraries(lab):
-    script = "import sys, syncer.upstream.copier_private; print([m for m in sys.modules if 'prompt_toolkit' in m])"
-    assert lab.run("python", "-c", script).stdout == "[]\n"
+def test_copier_names_a_question_without_an_answer_in_the_words_that_we_match(lab):
+    lab.write({"template/copier.yml": "team: {type: str}\n"})
+    with pytest.raises(ValueError) as raised:
+        run_copy(str(lab.path / "template"), lab.path / "project", defaults=True, quiet=True)
+    assert _REQUIRED_QUESTION.fullmatch(str(raised.value))[1] == "team"
