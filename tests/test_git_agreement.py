@@ -154,6 +154,12 @@ def test_the_placeholder_of_a_link_is_followed_not_written_to(lab):
     assert clone.read("AGENTS.md") == clone.read("shared/a.md") == NEWER
 
 
+def test_no_handoff_is_written_into_a_placeholder(lab, project):
+    (project.path / "context.md").symlink_to("GUIDE.md")
+    clone = clone_without_links(lab, project)
+    assert "link" in clone.wf("handoff", "--role", "worker", "--file", "-", stdin="Done.", exit=2).stderr
+
+
 def test_the_templates_links_stay_links_to_git(lab):
     template = lab.template({"a.md": GUIDE, "b.md": NEWER}, CONFIG + "_preserve_symlinks: true\n")
     for name in ("moved.md", "replaced.md"):

@@ -14,7 +14,7 @@ _MOST_LINKS = 40  # on the way to one file, as in Linux
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     path: str
     before: File | None
     after: File | None
@@ -105,9 +105,9 @@ class Draft:
                 return f"{path}/"
         return None
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         """Removals first, since they may clear the way; otherwise in the order of `put`."""
-        edits = [Edit(path, self._on_disk[path], file) for path, file in self._pending.items()]
+        edits = [FileEdit(path, self._on_disk[path], file) for path, file in self._pending.items()]
         return sorted((edit for edit in edits if edit.before != edit.after), key=lambda edit: edit.after is not None)
 
 

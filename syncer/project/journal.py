@@ -8,12 +8,12 @@ from dataclasses import astuple
 from pathlib import Path
 
 from syncer.disk import File, read_file
-from syncer.project.draft import Edit
+from syncer.project.draft import FileEdit
 
 _HEADER = struct.Struct("!QI")  # a batch's length and checksum
 
 
-def append(journal: Path, edits: list[Edit]) -> None:
+def append(journal: Path, edits: list[FileEdit]) -> None:
     """On the disk before it returns."""
     plain = [(edit.path, *(astuple(file) if file else None for file in (edit.before, edit.after))) for edit in edits]
     batch = pickle.dumps((os.getpid(), plain))
@@ -23,7 +23,7 @@ def append(journal: Path, edits: list[Edit]) -> None:
         os.fsync(stream.fileno())
 
 
-def read(journal: Path) -> tuple[list[tuple[int, Edit]], bool]:
+def read(journal: Path) -> tuple[list[tuple[int, FileEdit]], bool]:
     """Each edit with the process that made it, and whether that is all. A torn last batch was never begun."""
     data = (read_file(journal) or File(b"")).data
     entries, position = [], 0
@@ -33,6 +33,6 @@ def read(journal: Path) -> tuple[list[tuple[int, Edit]], bool]:
         if not batch or zlib.crc32(batch) != checksum:
             break
         process, plain = pickle.loads(batch)
-        entries += [(process, Edit(path, old and File(*old), new and File(*new))) for path, old, new in plain]
+        entries += [(process, FileEdit(path, old and File(*old), new and File(*new))) for path, old, new in plain]
         position += _HEADER.size + length
     return entries, 0 < position == len(data)

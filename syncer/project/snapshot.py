@@ -10,7 +10,7 @@ from pathlib import Path
 
 from syncer.disk import read_file, state_folder, write_file
 from syncer.git import Git
-from syncer.project.draft import Edit
+from syncer.project.draft import FileEdit
 
 LARGE_IGNORED_FOLDER = 1000  # files; such a folder is dependencies or build output, and is not copied
 _BEAT_SECONDS = 0.05
@@ -68,7 +68,7 @@ class Snapshot:
         folders = [name for name in (ignored or "").split("\0") if name.endswith("/")]
         return {name for name in folders if any(islice(_files(self._root / name, set()), LARGE_IGNORED_FOLDER, None))}
 
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         """What changed while the migration ran. A file written after it was killed is the user's, and is left out."""
         skipped = set(os.fsdecode(self._heartbeat.read_bytes()).split("\0"))
         ended = self._heartbeat.stat().st_mtime + 3 * _BEAT_SECONDS
@@ -77,10 +77,10 @@ class Snapshot:
             old, new = self._copy / name, self._root / name
             before, after = read_file(old), read_file(new)
             if before != after and not (after and new.lstat().st_mtime > ended):
-                edits.append(Edit(name, before, after))
+                edits.append(FileEdit(name, before, after))
         return sorted(edits, key=lambda edit: edit.after is not None)
 
-    def rescue(self, edits: list[Edit]) -> None:
+    def rescue(self, edits: list[FileEdit]) -> None:
         for edit in edits:
             if edit.after and not edit.after.link:
                 write_file(rescue_folder(self._root) / edit.path, edit.after)

@@ -9,7 +9,7 @@ from syncer.disk import File, draft_of, read_file, remove_file, state_folder, wr
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project import journal
-from syncer.project.draft import Edit, inside
+from syncer.project.draft import FileEdit, inside
 from syncer.project.modes import IndexModes
 from syncer.project.snapshot import Snapshot
 
@@ -45,17 +45,17 @@ class Transaction:
         self._undo_point = state_folder(root) / "undo"
         self._undo_branch = state_folder(root) / "undo-branch"
         self._snapshot = Snapshot(root)
-        self._made: list[Edit] = []
+        self._made: list[FileEdit] = []
 
     @property
     def interrupted(self) -> bool:
         return self._journal.exists() or self._snapshot.exists
 
-    def _record(self, edits: list[Edit]) -> None:
+    def _record(self, edits: list[FileEdit]) -> None:
         if edits:
             journal.append(self._journal, edits)
 
-    def write(self, edits: list[Edit]) -> None:
+    def write(self, edits: list[FileEdit]) -> None:
         self._record(edits)
         for edit in edits:
             if not _same(read_file(self.root / edit.path), edit.before):
@@ -115,7 +115,7 @@ class Transaction:
         self._snapshot.discard()
         self._journal.unlink(missing_ok=True)
 
-    def undo(self) -> list[Edit]:
+    def undo(self) -> list[FileEdit]:
         """Restore the bytes from before the last transaction, finished or not.
 
         The undo point stays, since the same pull may stand on another branch too.
@@ -124,23 +124,7 @@ class Transaction:
             edits = [edit for _, edit in journal.read(self._journal)[0]]
             self.roll_back()
             return edits
-        reversal = self._reversal()
-        on_disk = {edit.path: read_file(self.root / edit.path) for edit in reversal}
-        untouched = [edit for edit in reversal if _same(on_disk[edit.path], edit.before)]
-        others = [edit for edit in reversal if not _same(on_disk[edit.path], edit.before)]
-        branch = (read_file(self._undo_branch) or File(b"")).data
-        if others and branch and branch != self._branch():
-            raise SyncError(
-                f"The last pull was on the branch {os.fsdecode(branch)}, and the files here are not as it left them.",
-                "Switch to that branch, then run again.",
-            )
-        if since := [edit.path for edit in others if not _same(on_disk[edit.path], edit.after)]:
-            raise SyncError(
-                f"Undo would destroy edits made since the pull, in {', '.join(since)}.",
-                "Put those files back as the pull left them, or go back with git.",
-            )
-        # An edit of the mode alone looks untouched even once it has been taken back.
-        edits = [edit for edit in untouched if not others or on_disk[edit.path] != edit.after]
+        edits = self._still_to_undo(self._reversal())
         if not edits:
             raise SyncError("The files are as they were before the last pull.", "Use git to go further back.")
         with self._rolled_back_on_failure():
@@ -148,7 +132,25 @@ class Transaction:
         self._journal.unlink()
         return edits
 
-    def _reversal(self) -> list[Edit]:
+    def _still_to_undo(self, reversal: list[FileEdit]) -> list[FileEdit]:
+        on_disk = {edit.path: read_file(self.root / edit.path) for edit in reversal}
+        moved_on = {edit.path: edit for edit in reversal if not _same(on_disk[edit.path], edit.before)}
+        if not moved_on:
+            return reversal
+        branch = (read_file(self._undo_branch) or File(b"")).data
+        if branch and branch != self._branch():
+            raise SyncError(
+                f"The last pull was on the branch {os.fsdecode(branch)}, and the files here are not as it left them.",
+                "Switch to that branch, then run again.",
+            )
+        if since := [path for path, edit in moved_on.items() if not _same(on_disk[path], edit.after)]:
+            raise SyncError(
+                f"Undo would destroy edits made since the pull, in {', '.join(since)}.",
+                "Put those files back as the pull left them, or go back with git.",
+            )
+        return [edit for edit in reversal if edit.path not in moved_on and on_disk[edit.path] != edit.after]
+
+    def _reversal(self) -> list[FileEdit]:
         """From what the last transaction left to what it found, removals first."""
         if not self._undo_point.exists():
             raise SyncError("There is no pull to undo in this folder.", "Use git to go further back.")
@@ -157,5 +159,5 @@ class Transaction:
             raise SyncError(f"The undo point {self._undo_point} is damaged.", "Go back with git instead.")
         found = {edit.path: edit.before for _, edit in reversed(entries)}
         left = {edit.path: edit.after for _, edit in entries}
-        edits = (Edit(path, file, found[path]) for path, file in left.items() if file != found[path])
+        edits = (FileEdit(path, file, found[path]) for path, file in left.items() if file != found[path])
         return sorted(edits, key=lambda edit: edit.after is not None)

@@ -28,7 +28,7 @@ from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, Settle, take, transact
 from syncer.text import decode_text
-from syncer.upstream.history import History, distance
+from syncer.upstream.history import SourceHistory, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
 from syncer.upstream.render import load_renderer, render, render_asking
@@ -49,7 +49,7 @@ def adopt(
     version = version_at(mirror, options.vcs_ref, options.prereleases)
     if mirror.unreachable:
         raise mirror.unreachable
-    history = History(mirror, version.commit, only=True)
+    history = SourceHistory(mirror, version.commit, only=True)
     root = _root(start.resolve(), history.file_names())
     return transact(
         root, lambda transaction: _adopt(root, mirror, history, version, options, transaction, settle), dry_run=dry_run
@@ -71,7 +71,7 @@ def _root(start: Path, names: set[str]) -> Path:
 def _adopt(
     root: Path,
     mirror: Mirror,
-    history: History,
+    history: SourceHistory,
     version: Version,
     options: Options,
     transaction: Transaction | None,
@@ -132,7 +132,7 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, draf
 
 
 def _origins(
-    mirror: Mirror, history: History, version: Version, recipe: Recipe, latest: Render, draft: Draft
+    mirror: Mirror, history: SourceHistory, version: Version, recipe: Recipe, latest: Render, draft: Draft
 ) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
     names = history.file_names()

@@ -11,7 +11,7 @@ from syncer.project.answers import Answers
 from syncer.project.draft import walk
 from syncer.project.project import Project
 from syncer.sync.recorded import RecordedFiles, last_recorded
-from syncer.upstream.history import History, distance
+from syncer.upstream.history import SourceHistory, distance
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render
@@ -36,7 +36,7 @@ def base_version(project: Project, answers: Answers, mirror: Mirror, recipe: Rec
     tip = followed and mirror.resolve(followed)
     if name and not commit and _is_stale(mirror, name, recorded.time, tip, is_pinned=bool(pinned)):
         raise stale_copy(mirror, name, f"set `_commit` in {answers.file} to the version before it")
-    nearest = _nearest(History(mirror, tip), mirror, recipe, recorded, commit)
+    nearest = _recovered(SourceHistory(mirror, tip), mirror, recipe, recorded, commit)
     return Version(nearest, name or describe(mirror, nearest).name), nearest != commit
 
 
@@ -71,18 +71,19 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
         return tag.commit
 
     def search() -> str:
-        likely = [c for c in _likely(History(mirror, tag.commit, only=True), recorded) if c in possible]
+        likely = [c for c in _likely(SourceHistory(mirror, tag.commit, only=True), recorded) if c in possible]
+        likely += possible[:1]  # its sources may differ too little to rank
         renders = renders_of(mirror, [tag.commit, *likely], replace(recipe, skip_tasks=True))
         versions = {commit: _lines_of(found) for commit, found in renders.items()}
         tagged = versions.get(tag.commit, rendered)
-        fitting = (commit for commit, lines in versions.items() if _came_from(lines, tagged, recorded))
-        return next(fitting, tag.commit)
+        fitting = {commit: lines for commit, lines in versions.items() if _came_from(lines, tagged, recorded)}
+        return _nearest(fitting, recorded) if fitting else tag.commit
 
     return cache.remember("bases", (tag, recipe, possible, [sorted(lines) for lines in actual.values()]), search)
 
 
-def _lines_of(rendered: Render) -> Lines:
-    paths = sorted(rendered.files.keys() - rendered.owned - rendered.holes.keys())
+def _lines_of(rendered: Render, *, with_holes: bool = False) -> Lines:
+    paths = sorted(rendered.files.keys() - rendered.owned - (set() if with_holes else rendered.holes.keys()))
     return {path: distinct_lines(rendered.files[path].data) for path in paths}
 
 
@@ -98,7 +99,7 @@ def _came_from(older: Lines, tagged: Lines, recorded: RecordedFiles) -> bool:
     return all(old <= ours for old, _, ours in sides) and recorded.are_from_then(paths)
 
 
-def _likely(history: History, recorded: RecordedFiles) -> list[str]:
+def _likely(history: SourceHistory, recorded: RecordedFiles) -> list[str]:
     names = history.file_names()
     actual = recorded.lines(path for path in walk(recorded.root) if path.rpartition("/")[2] in names)
     text = {line for found in actual.values() for line in found}
@@ -106,16 +107,17 @@ def _likely(history: History, recorded: RecordedFiles) -> list[str]:
     return history.likely(text, _CANDIDATES)
 
 
-def _nearest(history: History, mirror: Mirror, recipe: Recipe, recorded: RecordedFiles, tagged: str | None) -> str:
+def _recovered(
+    history: SourceHistory, mirror: Mirror, recipe: Recipe, recorded: RecordedFiles, tagged: str | None
+) -> str:
     """Of equally near versions, the tagged one, else the oldest: a base that is too old loses nothing."""
     renders = renders_of(mirror, [*filter(None, [tagged]), *(_likely(history, recorded) or history.oldest())], recipe)
-    actual = recorded.lines({path for found in renders.values() for path in found.files.keys() - found.owned})
+    return _nearest({commit: _lines_of(found, with_holes=True) for commit, found in renders.items()}, recorded)
 
-    def total_distance(commit: str) -> float:
-        files = renders[commit].files
-        return sum(distance(distinct_lines(files[p].data) if p in files else set(), actual[p]) for p in actual)
 
-    return min(renders, key=total_distance)
+def _nearest(versions: dict[str, Lines], recorded: RecordedFiles) -> str:
+    actual = recorded.lines({path for lines in versions.values() for path in lines})
+    return min(versions, key=lambda commit: sum(distance(versions[commit].get(p, set()), actual[p]) for p in actual))
 
 
 def renders_of(mirror: Mirror, commits: Iterable[str], recipe: Recipe) -> dict[str, Render]:

@@ -7,7 +7,7 @@ from syncer.disk import File, read_file
 from syncer.formats.data import DATA_FORMATS
 from syncer.formats.registry import format_of
 from syncer.git import Git
-from syncer.text import decode_text, lines
+from syncer.text import decode_text, lines, readable
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render
@@ -25,19 +25,25 @@ def without_unseen(base: Render, mirror: Mirror, commit: str, recipe: Recipe) ->
     if mirror.time_of(commit) < recorded:
         return base
     earlier = {} if committed else _files_before(mirror, commit, recorded, recipe)
+    if not committed and not earlier:
+        return base
     files = dict(base.files)
-    for path, file in base.files.items() if committed or earlier else ():
-        ours = read_file(root / path)
-        if path in base.holes or path in base.owned or (ours and ours.data == file.data):
+    for path in base.files.keys() - base.holes.keys() - base.owned:
+        file, ours = base.files[path], read_file(root / path)
+        if ours and ours.data == file.data:
             continue
-        history = git.maybe("log", "--format=%H", "--patch", "--unified=0", "--no-ext-diff", "--", path) or ""
-        seen = {line[1:].strip() for line in history.splitlines()}
-        seen |= {line.strip() for line in earlier.get(path, File(b"")).data.decode("utf-8", "replace").splitlines()}
+        seen = _lines_seen(git, path, earlier.get(path, File(b"")))
         if ours is None and not seen:
             del files[path]
         elif ours and (seen or earlier) and format_of(path) not in DATA_FORMATS:
             files[path] = _without_lines(path, file, ours, seen)
     return replace(base, files=files)
+
+
+def _lines_seen(git: Git, path: str, earlier: File) -> set[str]:
+    history = git.maybe("log", "--format=%H", "--patch", "--unified=0", "--no-ext-diff", "--", path) or ""
+    committed = {line[1:].strip() for line in history.splitlines()}
+    return committed | {line.strip() for line in readable(earlier.data).splitlines()}
 
 
 def _files_before(mirror: Mirror, commit: str, time: int, recipe: Recipe) -> dict[str, File]:

@@ -89,7 +89,7 @@ def _refuse_wrong_root(recipe: Recipe, answers_file: Path) -> None:
         )
 
 
-class _Worker(Worker):
+class _MemoryWorker(Worker):
     """Collects the files in memory instead of writing them."""
 
     recipe: Recipe
@@ -105,7 +105,7 @@ class _Worker(Worker):
     recorded: dict[str, Any]
 
     @classmethod
-    def of(cls, checkout: Checkout, version: Version, recipe: Recipe, destination: Path) -> "_Worker":
+    def of(cls, checkout: Checkout, version: Version, recipe: Recipe, destination: Path) -> "_MemoryWorker":
         worker = cls(
             dst_path=destination,
             answers_file=Path(recipe.answers_file) if recipe.answers_file else None,
@@ -355,14 +355,14 @@ class _Worker(Worker):
 @contextmanager
 def _working(
     checkout: Checkout, version: Version, recipe: Recipe, destination: Path | None = None
-) -> Iterator[_Worker]:
+) -> Iterator[_MemoryWorker]:
     token = _operation.set(recipe.operation)
     try:
         with (
             TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch,
             reporting(f"Template version {version.name} does not render"),
         ):
-            yield _Worker.of(checkout, version, recipe, destination or Path(scratch, recipe.folder).resolve())
+            yield _MemoryWorker.of(checkout, version, recipe, destination or Path(scratch, recipe.folder).resolve())
     finally:
         _operation.reset(token)
 

@@ -38,7 +38,7 @@ def distance(rendered: set[bytes], actual: set[bytes]) -> float:
     return 2 * (len(missing) - edited) + len(extra) - edited / 10
 
 
-class History:
+class SourceHistory:
     """The default branch, the tags and `also`, or `only` that. Other branches may be proposals: projects' edits."""
 
     def __init__(self, mirror: Mirror, also: str | None = None, *, only: bool = False) -> None:

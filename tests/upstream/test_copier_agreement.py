@@ -39,7 +39,12 @@ def test_an_edit_of_a_line_with_external_data_stays(lab):
     assert project.pull() == {} and len(project.changes()) == 1
 
 
-PLACED = "# {{ _folder_name|upper }}\n\n- Made in {{ _copier_conf.dst_path }}.\n- Import {{ _folder_name|replace('-', '_') }}.\n"
+PLACED = """\
+# {{ _folder_name|upper }}
+
+- Made in {{ _copier_conf.dst_path }}.
+- Import {{ _folder_name|replace('-', '_') }}.
+"""
 
 
 @pytest.mark.parametrize("has_history", [True, False])

@@ -9,12 +9,14 @@ from copier._main import Worker
 from copier._template import Template
 from kit import CONFIG
 
-from syncer.upstream.copier_private import _REQUIRED_QUESTION, _Worker
+from syncer.upstream.copier_private import _REQUIRED_QUESTION, _MemoryWorker
 
 
-@pytest.mark.parametrize("name", [name for name in vars(_Worker) if name.startswith("_") and not name.startswith("__")])
+@pytest.mark.parametrize(
+    "name", [name for name in vars(_MemoryWorker) if name.startswith("_") and not name.startswith("__")]
+)
 def test_each_overridden_method_is_still_there_with_its_parameters(name):
-    ours = getattr(_Worker, name)
+    ours = getattr(_MemoryWorker, name)
     assert list(inspect.signature(ours).parameters) == list(inspect.signature(getattr(Worker, name)).parameters)
 
 

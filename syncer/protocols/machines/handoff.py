@@ -12,6 +12,7 @@ from pathlib import Path
 from syncer import disk
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE, Entry, new_entry, read_history
+from syncer.project.modes import IndexModes
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import MergedContext, merge_context
@@ -41,7 +42,7 @@ class Handoff:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _PlannedPush:
     pushed: str
     local: str  # where the local branch goes: `pushed`, or a parent of it
     merged: MergedContext
@@ -78,7 +79,7 @@ class _Sender:
             behind=bool(stuck) or plan.local != plan.pushed,
         )
 
-    def _plan(self, tip: str | None) -> tuple[str, _Plan]:
+    def _plan(self, tip: str | None) -> tuple[str, _PlannedPush]:
         repository, head = self.repository, self.head
         fork = repository.git.maybe("merge-base", head, tip) if head and tip else None
         base, theirs = context_file.committed(repository, fork, tip)
@@ -90,7 +91,7 @@ class _Sender:
             context_file.with_entry(theirs, self.entry.text)  # names the unclosed block that would hide it
         blob = checkout.store_blob(repository, context_file.encode(self.file, merged.text))
         pushed, local = self._commits(tip, blob)
-        return pushed, _Plan(pushed, local, merged, theirs, others)
+        return pushed, _PlannedPush(pushed, local, merged, theirs, others)
 
     def _published_text(self) -> str:
         """For a new branch: the file where the branch leaves those that the remote has."""
@@ -165,6 +166,8 @@ def _refuse_unsendable_file(repository: LocalRepository, file: Text) -> None:
     path = context_file.git_path(repository)
     if repository.git.ignored([path]):
         raise SyncError(f"Git is told to ignore {path}.", f"If it may be pushed: `git add --force {CONTEXT_FILE}`.")
+    if IndexModes(repository.root).as_git_sees(CONTEXT_FILE, disk.File(file.encode(file.body))).link:
+        raise SyncError(f"{path} is a symbolic link.", "Put a plain file in its place, then run again.")
     last, staged = context_file.committed(repository, "HEAD", ":0")
     if len(_CONFLICT_MARKERS.findall(file.body)) > len(_CONFLICT_MARKERS.findall(last)):
         raise SyncError(f"{CONTEXT_FILE} holds conflict markers.", "Resolve them, then run again.")

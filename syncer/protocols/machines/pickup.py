@@ -106,6 +106,18 @@ def _is_at(entry: Entry, time: datetime) -> bool:
     return entry.time.replace(tzinfo=None) == time.replace(tzinfo=None)
 
 
+def _brought_by(repository: LocalRepository, commit: str | None, entries: list[Entry]) -> list[Entry]:
+    """Those of the entries that the commit added; if it has been edited since, by its heading."""
+    after, before = (
+        read_history(text).entries for text in context_file.committed(repository, commit, commit and f"{commit}^")
+    )
+    older, newer = (Counter(entry.text.rstrip() for entry in side) for side in (before, after))
+    brought = {text: entry.heading for entry in after if newer[text := entry.text.rstrip()] > older[text]}
+    headings = set(brought.values())
+    edited_since = [entry for entry in entries if entry.heading in headings and entry.text.rstrip() not in older]
+    return [entry for entry in entries if entry.text.rstrip() in brought] or edited_since
+
+
 def _pointed_at(repository: LocalRepository, pointer: Pointer, entries: list[Entry], name: str) -> list[Entry]:
     """The entries with the pointer's time. Its commit tells apart those written in the same minute."""
     if pointer.time:
@@ -113,15 +125,7 @@ def _pointed_at(repository: LocalRepository, pointer: Pointer, entries: list[Ent
         offset = pointer.time.utcoffset()  # of two machines that wrote in the same minute, it names one
         entries = [entry for entry in entries if entry.time and entry.time.utcoffset() == offset] or entries
     if pointer.commit:
-        commit = repository.commit_of(pointer.commit)
-        after, before = (
-            read_history(t).entries for t in context_file.committed(repository, commit, commit and f"{commit}^")
-        )
-        older, newer = (Counter(entry.text.rstrip() for entry in side) for side in (before, after))
-        brought = {text: entry.heading for entry in after if newer[text := entry.text.rstrip()] > older[text]}
-        headings = set(brought.values())
-        edited_since = [entry for entry in entries if entry.heading in headings and entry.text.rstrip() not in older]
-        entries = [entry for entry in entries if entry.text.rstrip() in brought] or edited_since
+        entries = _brought_by(repository, repository.commit_of(pointer.commit), entries)
     if not entries:
         wanted = [f"[{format_stamp(pointer.time).strip()}]"] if pointer.time else []
         wanted += [f"from commit {pointer.commit}"] if pointer.commit else []
