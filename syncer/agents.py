@@ -25,6 +25,7 @@ class AgentCli(Agent):
     override: str = ""  # where this file exists, it is read instead of the usual one
     skills: str  # in a project
     hook_file: str
+    other_hook_files: tuple[str, ...] = ()  # beside it
     prompt_event: str = "UserPromptSubmit"
     memory: str  # in its configuration folder; `*` stands for a project
     review_command: str  # reads the task on stdin, and changes nothing
@@ -53,6 +54,7 @@ CLAUDE = AgentCli(
     home_variable="CLAUDE_CONFIG_DIR",
     skills=".claude/skills",
     hook_file=".claude/settings.json",
+    other_hook_files=("settings.local.json",),
     memory="projects/*/memory",
     # --safe-mode: a cloned repository's hooks must not run.
     review_command="claude -p --safe-mode --tools Read,Grep,Glob --disallowedTools mcp__* --permission-mode dontAsk "
@@ -67,6 +69,7 @@ CODEX = AgentCli(
     override="AGENTS.override.md",
     skills=".agents/skills",
     hook_file=".codex/hooks.json",
+    other_hook_files=("config.toml",),
     memory="memories",
     review_command="codex exec --sandbox read-only --ephemeral --skip-git-repo-check -",
 )

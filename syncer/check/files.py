@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, is_personal
-from syncer.check import agents, content, endings
+from syncer.check import agents, content, endings, repeats
 from syncer.check.finding import Finding
 from syncer.check.folder import Folder
 from syncer.check.links import Links, with_imports
@@ -46,6 +46,7 @@ def check_files(
         yield from _other_file(path, folder.data(path))
     if paths:
         yield from endings.lf_pin(folder, paths, shipped.get(endings.ATTRIBUTES_FILE, ""))
+    yield from repeats.loaded_twice(folder, named)
     yield from agents.past_codex_cap(folder, named)
     yield from agents.hidden_agents_files(folder, named, shipped)
 

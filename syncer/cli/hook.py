@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from syncer import limits
+from syncer.agents import GEMINI
 from syncer.cli import options, output
 from syncer.formats.history import CONTEXT_FILE
 from syncer.project.root import find_root, is_project
@@ -26,9 +27,12 @@ def hook() -> None:
 def start() -> None:
     """Say whether the template has moved, changes await a tag, or a handoff or notice awaits."""
 
-    def context(root: Path, _: dict[str, Any]) -> list[str]:
+    def context(root: Path, event: dict[str, Any]) -> list[str]:
+        from syncer.hooks.session import SessionNotes
         from syncer.hooks.start import reminders
 
+        if event.get("source") in ("compact", "clear"):
+            SessionNotes(root, event.get("session_id")).forget_passages()
         return [f"wf-sync: {line}" for line in reminders(root)]
 
     _answer("SessionStart", context)
@@ -36,20 +40,19 @@ def start() -> None:
 
 @options.command("""echo '{"prompt": "how do two machines share work?"}' | wf-sync hook prompt""", group=hook)
 def prompt() -> None:
-    """Quote the project's passages that clearly bear on the prompt, or say nothing."""
+    """Quote the project's passages that clearly bear on the prompt, and ask for a lesson after a correction."""
 
     def context(root: Path, event: dict[str, Any]) -> list[str]:
-        from syncer.recall.search import bearing_on
+        from syncer.hooks.prompt import context_for
 
-        hits = bearing_on(root, event["prompt"]) if isinstance(event.get("prompt"), str) else []
-        quoted = [f"\n{hit.path}:{hit.line}  {hit.heading or hit.note}\n{hit.text}" for hit in hits]
-        return ["wf-sync: this project has written on this before. Read it first.", *quoted] if hits else []
+        said = event.get("prompt")
+        return context_for(root, said, event.get("session_id")) if isinstance(said, str) else []
 
     _answer("UserPromptSubmit", context)
 
 
 def _answer(name: str, context: Callable[[Path, dict[str, Any]], list[str]]) -> None:
-    text = ""
+    text, event = "", {}
     try:
         event = _event()
         root = find_root(Path(event["cwd"] if isinstance(event.get("cwd"), str) else "."))
@@ -57,7 +60,9 @@ def _answer(name: str, context: Callable[[Path, dict[str, Any]], list[str]]) -> 
             text = output.printable("\n".join(context(root, event)))[:_CONTEXT_CHARACTERS]
     except Exception as error:
         output.note(f"wf-sync hook: {error}")
-    if output.wants_json():
+    if event.get("hook_event_name") == GEMINI.prompt_event:
+        name = GEMINI.prompt_event
+    if output.wants_json() or name == GEMINI.prompt_event:  # Gemini CLI takes nothing but JSON
         reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
         click.echo(json.dumps(reply if text else {}))
     elif text:

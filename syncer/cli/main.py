@@ -21,7 +21,7 @@ SECTIONS = {
         "backflow": ("backflow", "Propose the shared changes to the template"),
     },
     "Project": {"diff": ("status", ""), "undo": ("pull", ""), "adopt": ("adopt", ""), "check": ("check", "")},
-    "Memory": {"recall": ("recall", ""), "install": ("install", ""), "hook": ("hook", "")},
+    "Memory": {"recall": ("recall", ""), "lessons": ("lessons", ""), "install": ("install", ""), "hook": ("hook", "")},
     "Many projects": {"fleet": ("fleet", ""), "template": ("template", "")},
     "Two machines": {"handoff": ("handoff", ""), "pickup": ("handoff", ""), "name": ("handoff", "")},
     "Parallel work": {

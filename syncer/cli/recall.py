@@ -7,14 +7,25 @@ import click
 
 from syncer.cli import options, output
 from syncer.errors import SyncError
+from syncer.project.root import find_root
 from syncer.recall import search
+from syncer.recall.hits import Hit
+from syncer.recall.pages import TemplatePages, page_command
 
 
-@options.command('wf-sync recall "two machines keep losing messages"\nwf-sync recall 换行符 --limit 10')
-@click.argument("query", nargs=-1, required=True)
+@options.command(
+    'wf-sync recall "two machines keep losing messages"\nwf-sync recall 换行符 --limit 10\n'
+    "wf-sync recall --page lessons/proxy.md"
+)
+@click.argument("query", nargs=-1)
 @click.option("--limit", type=click.IntRange(1, 100), default=5, show_default=True, help="The most passages to show.")
-def recall(query: tuple[str, ...], limit: int) -> int:
-    """Was this solved before? Search the documents, context.md and its past, tags' reasons, and unpulled rules."""
+@click.option("--page", metavar="PATH", help="Print this page of the template whole, and search nothing.")
+def recall(query: tuple[str, ...], limit: int, page: str | None) -> int:
+    """Was this solved before? Search the documents and their past, the template's pages, and the agents' memories."""
+    if page:
+        text = TemplatePages(find_root(Path.cwd())).whole(page)
+        output.say(text)
+        return output.finish({"path": page, "text": text}, "Build on it.")
     question = " ".join(query)
     if not question.strip():
         raise SyncError("The query is empty.", "Describe the problem in plain words, in English or Chinese.")
@@ -34,17 +45,19 @@ def recall(query: tuple[str, ...], limit: int) -> int:
 recall.context_settings["ignore_unknown_options"] = True  # a question may be about `--force`
 
 
-def show_hit(hit: search.Hit) -> None:
+def show_hit(hit: Hit) -> None:
     note = f"  [{hit.note}]" if hit.note else ""
     output.say((f"{hit.path}:{hit.line}", "bold"), (f"  {hit.heading}".rstrip(), "cyan"), (note, "yellow"))
     output.say("\n".join(f"  {line}".rstrip() for line in hit.text.split("\n")))
 
 
-def _next_step(hits: list[search.Hit]) -> str:
+def _next_step(hits: list[Hit]) -> str:
     if not hits:
         return "Try other words. If it is new, write down what you learn."
     if any(hit.origin == "upstream" for hit in hits):
         return "`wf-sync pull` brings in the rules that are still upstream."
+    if hits[0].origin == "page":
+        return f"`{page_command(hits[0].path)}` prints the whole page."
     return (
         f"Read {hits[0].path} around line {hits[0].line}, and build on it."
         if hits[0].origin != "history"

@@ -9,6 +9,7 @@ import click
 
 from syncer.cli import options, output
 from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
+from syncer.hooks.health import hook_problems
 from syncer.sync import status as standing
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
@@ -29,6 +30,7 @@ def status(offline: bool, **choices: Any) -> int:
         for template in found.templates:
             _show_template(template)
         _show_changes(found)
+    found.notes.extend(hook_problems(Path.cwd()))
     for note in found.notes:
         output.note(note)
     changes = [change_entry(one) | {"request": found.requests.get(one.change.id)} for one in found.changes]

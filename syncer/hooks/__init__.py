@@ -1,1 +1,1 @@
-"""What `hook start` tells a new session."""
+"""What the hooks tell a session, and whether the agents run them."""

@@ -4,7 +4,7 @@ from typing import Literal, Protocol
 
 from syncer.recall.passages import Passage, PassageLocation
 
-Origin = Literal["project", "tag", "history", "upstream"]
+Origin = Literal["project", "tag", "history", "upstream", "memory", "page"]
 
 
 class Corpus(Protocol):
@@ -20,3 +20,6 @@ class Corpus(Protocol):
 
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         """All the lines of the text that the place is in."""
+
+    def note(self, name: str) -> str:
+        """Where the source is, for a reader; empty for a file of the project as it stands."""

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
@@ -37,7 +38,7 @@ class IndexedPassage:
     last: int
     stored: str
 
-    @property
+    @cached_property
     def source_and_place(self) -> tuple[str, PassageLocation]:
         name, *place = json.loads(self.stored)
         return name, PassageLocation(*place)
@@ -133,8 +134,8 @@ def _read(corpus: Corpus, name: str) -> list[Passage] | str:
 
 def _release() -> int:
     """Changes with the code that fills the index."""
-    here = Path(__file__).parent
-    sources = [*here.glob("*.py"), *(here.parent.parent / "documents").glob("*.py")]
+    package = Path(__file__).parent.parent
+    sources = [source for folder in ("recall", "formats", "lessons") for source in (package / folder).glob("*.py")]
     return zlib.crc32(str(sorted(source.stat().st_mtime for source in sources)).encode()) >> 1 | 1
 
 

@@ -13,7 +13,7 @@ from syncer.recall.passages import Passage, PassageLocation, passages
 from syncer.stamps import stamp
 from syncer.text import decode, lines
 
-UNCOMMITTED = "uncommitted"
+_UNCOMMITTED = "uncommitted"
 _PATCH = ("--unified=0", "--inter-hunk-context=0", "--full-index", "--no-color", "--no-ext-diff", "--no-textconv")
 _LOG = ("-c", "log.follow=false", "log", "--no-show-signature")
 _OLD_BLOB = re.compile(r"(?m)^index (\w+)\.\.")
@@ -36,7 +36,7 @@ class OverwrittenContext:
             return {}
         self._commits = cache.remember("context-commits", (str(self._root), head), self._list_commits)
         edited = f"{self._commits[:1]} {stamp(str(self._root / CONTEXT_FILE))}"
-        return {UNCOMMITTED: edited} | dict.fromkeys(self._commits, "committed") if self._commits else {}
+        return {_UNCOMMITTED: edited} | dict.fromkeys(self._commits, "committed") if self._commits else {}
 
     def _list_commits(self) -> list[str]:
         return (self._git.maybe(*_LOG, "--format=%H", "--", CONTEXT_FILE) or "").split()
@@ -45,9 +45,7 @@ class OverwrittenContext:
         patch = self._patch(name)
         blob = _OLD_BLOB.search(patch)
         return [
-            replace(
-                one, place=PassageLocation(CONTEXT_FILE, first + one.place.start, first + one.place.end, blob=blob[1])
-            )
+            replace(one, place=_in_blob(one.place, first, blob[1]))
             for first, text in _removed(patch)
             for one in passages(CONTEXT_FILE, text)
             if blob
@@ -56,8 +54,11 @@ class OverwrittenContext:
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(decode(self._git.blobs([place.blob])[0] or b"", CONTEXT_FILE).body)
 
+    def note(self, name: str) -> str:
+        return "overwritten since the last commit" if name == _UNCOMMITTED else f"overwritten in commit {name[:7]}"
+
     def _patch(self, name: str) -> str:
-        if name == UNCOMMITTED:  # plumbing, which never refreshes git's index
+        if name == _UNCOMMITTED:  # plumbing, which never refreshes git's index
             return self._git.maybe("diff-index", *_PATCH, "HEAD", "--", CONTEXT_FILE) or ""
         if name not in self._patches:
             first = self._commits.index(name)
@@ -66,6 +67,10 @@ class OverwrittenContext:
             shown = (self._git.maybe(*command, "--", CONTEXT_FILE) or "").split("\0")
             self._patches = dict.fromkeys(batch, "") | dict(patch.partition("\n")[::2] for patch in shown)
         return self._patches[name]
+
+
+def _in_blob(place: PassageLocation, first: int, blob: str) -> PassageLocation:
+    return PassageLocation(CONTEXT_FILE, first + place.start, first + place.end, blob=blob, is_past=True)
 
 
 def _removed(patch: str) -> Iterator[tuple[int, str]]:

@@ -1,9 +1,11 @@
 """A document cut into the passages that a search can return."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.formats.markdown import Rule, rules
 from syncer.text import lines
 
@@ -12,6 +14,8 @@ _LEAD_LINES = 20
 _CONTEXT_CHARACTERS = 300  # of a heading or lead, which is indexed again with each passage under it
 _MARKER = re.compile(r"(?i)\s*<!--\s*/?\s*wf:[^>]*-->\s*")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/=]{16,}|END [A-Z0-9 ]*PRIVATE KEY")
+_PAST_BY_NAME = re.compile(r"(?i)(^|/)(change-?log|history|archived?|deprecated|更新日志|归档)(/|\.\w+$)")
+_SUPERSEDED = re.compile(r"(?im)^\W*(status\W+(superseded|deprecated|rejected)|superseded by|状态\W+已?(废弃|被取代))")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 
 
@@ -24,6 +28,7 @@ class PassageLocation:
     end: int
     heading: int | None = None  # the line of its heading
     blob: str = ""  # in git, if the text is no longer on disk
+    is_past: bool = False  # in a log, an archive or a decision that was superseded
 
 
 @dataclass(frozen=True)
@@ -49,31 +54,53 @@ def without_secrets(body: str) -> list[str]:
 
 
 def passages(path: str, body: str) -> list[Passage]:
-    """One a rule; more for a long one. A heading with nothing under it is a passage too."""
+    """One a rule; more for a long one. Headings and front matter only say what the passages under them are about."""
     saved, shown = lines(body), without_secrets(body)
-    every = [
-        rule for rule in rules(body, path) if not _MARKER.fullmatch(shown[rule.start]) or rule.end > rule.start + 1
-    ]
+    past_from = _start_of_the_past(path, body)
     found: list[Passage] = []
-    heading, outer = None, path
+    heading, title, outer = None, "", path
     lead: int | None = None  # the passage that introduces the list or table that we are in
-    for rule, following in zip(every, [*every[1:], None], strict=False):
-        if rule.kind == "heading":
-            heading, outer = rule.start if shown[rule.start].strip() else None, " ".join([path, *rule.headings])
+    for rule in rules(body, path):
         if rule.kind not in ("item", "row", "code"):
             lead = None
-        if rule.kind == "heading" and following and following.kind != "heading":
+        if rule.kind == "heading":
+            title, outer = shown[rule.start][:_CONTEXT_CHARACTERS], " ".join([path, *rule.headings])
+            heading = rule.start if title.strip() else None
+        if _says_nothing(rule, shown):
             continue
+        above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
         for start, end in _pieces(shown, rule):
-            text = "" if rule.kind == "heading" else _LINK_TARGET.sub("]", "".join(shown[start:end]))
-            above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
-            title = "" if heading is None else shown[heading][:_CONTEXT_CHARACTERS]
-            found.append(Passage(PassageLocation(path, start, end, heading), text, title, above[:_CONTEXT_CHARACTERS]))
+            place = PassageLocation(path, start, end, heading, is_past=start >= past_from)
+            text = _LINK_TARGET.sub("]", "".join(shown[start:end]))
+            found.append(Passage(place, text, title, above[:_CONTEXT_CHARACTERS]))
         if lead is not None:
             found[lead] = _reaching(found[lead], rule.end, shown, saved)
         elif found and found[-1].place.end == rule.end and _leads_in(rule, shown):
             lead = len(found) - 1
     return found
+
+
+def with_what_follows(found: list[Passage], body: str) -> list[Passage]:
+    """In a story, the cure comes after the symptom that was searched for."""
+    saved, shown = lines(body), without_secrets(body)
+    longer = []
+    for at, passage in enumerate(found):
+        longer.append(passage)
+        for following in found[at + 1 : at + _LEAD_LINES]:
+            longer[-1] = _reaching(longer[-1], max(following.place.end, longer[-1].place.end), shown, saved)
+    return longer
+
+
+def _says_nothing(rule: Rule, shown: list[str]) -> bool:
+    return rule.kind in ("heading", "front_matter") or bool(_MARKER.fullmatch("".join(shown[rule.start : rule.end])))
+
+
+def _start_of_the_past(path: str, body: str) -> float:
+    """The line from which a document tells what once happened, rather than what holds today."""
+    if _PAST_BY_NAME.search(path) or _SUPERSEDED.search(body, 0, _PASSAGE_CHARACTERS):
+        return 0
+    entries = read_history(body).entries if path == CONTEXT_FILE else []
+    return entries[0].line if entries else math.inf
 
 
 def _pieces(shown: list[str], rule: Rule) -> Iterator[tuple[int, int]]:

@@ -12,8 +12,9 @@ from syncer.formats.history import CONTEXT_FILE
 from syncer.project.draft import inside
 from syncer.project.listing import markdown_files
 from syncer.project.root import LEDGER_FILE
-from syncer.recall.corpus import Origin
+from syncer.recall.corpus import Corpus, Origin
 from syncer.recall.passages import Passage, PassageLocation, passages, without_secrets
+from syncer.recall.unpulled import template_documents
 from syncer.stamps import stamp
 from syncer.text import decode, lines, why_not_text
 
@@ -36,6 +37,9 @@ class ProjectFiles:
 
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(self._body(name))
+
+    def note(self, name: str) -> str:
+        return ""
 
     def _body(self, name: str) -> str:
         """Only the template's documents are read through a link, since any other could lead to an ignored file."""
@@ -65,6 +69,9 @@ class TagReasons:
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         return self._reasons()
 
+    def note(self, name: str) -> str:
+        return "the reason for a tag"
+
     def _reasons(self) -> list[str]:
         """Each reason as a sentence, on the line where the ledger has its record."""
         from syncer.project.ledger import Ledger
@@ -75,3 +82,7 @@ class TagReasons:
         saved = lines(decode((self.root / LEDGER_FILE).read_bytes(), LEDGER_FILE).body)
         keys = (_RECORD.search(line) for line in saved)
         return [" ".join(said.pop(key[1].strip(), "").split()) + "\n" if key else "\n" for key in keys]
+
+
+def project_corpora(root: Path) -> list[Corpus]:
+    return [ProjectFiles(root, template_documents(root)), TagReasons(root)]

@@ -14,6 +14,7 @@ from syncer.stamps import stamp
 Phrase = tuple[str, ...]  # stems
 _LONGEST = 4  # words of an English phrase, or characters of a Chinese word
 _MOST_IDEAS = 60
+QUESTION_CHARACTERS = 2000
 _WORD_LIST = Path(__file__).with_name("vocabulary.txt")
 
 

@@ -16,7 +16,8 @@ _AROUND = 0.3  # in an outer heading, the file's name, or a neighbouring passage
 _NEIGHBOURS = 3
 _USUAL_LENGTH = 35
 _CANDIDATES = 250
-_ORIGINS = {"project": 1.0, "tag": 1.0, "upstream": 0.99, "history": 0.85}
+# Of equal passages, the project's own is shown.
+_ORIGINS = {"project": 1.0, "tag": 1.0, "upstream": 0.99, "memory": 0.99, "page": 0.99, "history": 1.0}
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Ranked:
     score: float
     share: float  # of the question's weight, how much the passage and its heading have
     telling: int  # how many of the ideas that they have are neither everyday words nor frequent in the project
+    on_topic: bool  # the file's name, an outer heading or the lead-in has one of the ideas
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class _IdeaMatches:
 class Ranking:
     def __init__(self, index: PassageIndex) -> None:
         self._index, self._size = index, index.size()
+        self.unique_word = math.log(1 + (self._size + 1) / 2)  # what a word scores that only one passage has
         self._found: dict[frozenset[Phrase], _Occurrences] = {}
 
     def _find(self, phrases: frozenset[Phrase]) -> _Occurrences:
@@ -93,10 +96,13 @@ class Ranking:
         words = [one for one in evidence if not one.idea.guessed and one.idea.weight > 0.5]
         present = [one for one in words if row.id in one.any_word.anywhere]
         share = sum(one.any_weight for one in present) / (sum(one.any_weight for one in words) or 1)
+        on_topic = any(row.id in one.any_word.above for one in words if not one.idea.everyday)
+        return Ranked(row, score * _ORIGINS[row.origin], share, self._telling(row, present), on_topic)
+
+    def _telling(self, row: IndexedPassage, present: list[_IdeaMatches]) -> int:
         frequent = max(self._size // 4, 10)
         rare = [one for one in present if not one.idea.everyday and len(one.any_word.anywhere) <= frequent]
-        telling = sum(len(one.idea.own) if row.id in one.own.heading else 1 for one in rare)
-        return Ranked(row, score * _ORIGINS[row.origin], share, telling)
+        return sum(len(one.idea.own) if row.id in one.own.heading else 1 for one in rare)
 
 
 def _candidates(evidence: list[_IdeaMatches]) -> list[int]:

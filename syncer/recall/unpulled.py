@@ -81,6 +81,9 @@ class UnpulledRules:
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(_body(self._rendered(name)[1], place.path))
 
+    def note(self, name: str) -> str:
+        return "upstream, not pulled yet"
+
     def _rendered(self, name: str) -> "tuple[Baseline, Render]":
         from syncer.project.draft import Draft
         from syncer.project.project import open_project

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+import uuid
 
 import pytest
 from kit import GUIDE, add_after
@@ -19,6 +20,7 @@ def start(project, *options):
 
 def prompt(project, text, *options):
     event = {**EVENT, "cwd": str(project.path), "hook_event_name": "UserPromptSubmit", "prompt": text}
+    event["session_id"] = uuid.uuid4().hex
     return project.wf("hook", "prompt", *options, stdin=json.dumps(event)).stdout
 
 

@@ -130,3 +130,18 @@ def test_a_damaged_index_heals(lab, folder, damage):
     index.write_bytes(damaged := damage(index.read_bytes()))
     assert places(folder, "walrus") == [("a.md", 1)]
     assert index.read_bytes() != damaged
+
+
+def test_no_hit_is_spent_on_front_matter_or_a_bare_heading(folder):
+    folder.write({"a.md": "---\ntitle: Walrus\n---\n\n# Walrus\n\n## Walrus food\n\nClams.\n\n## Walrus toys\n"})
+    assert [hit["text"] for hit in hits(folder, "walrus")] == ["Clams."]
+
+
+def test_what_holds_today_comes_before_the_history_that_it_overruled(folder):
+    entries = (
+        f"## [2026-08-{day} 10:00 +08:00] worker: job queue\n\nThe job queue goes on Redis, try {day}.\n\n"
+        for day in range(10, 20)
+    )
+    folder.write({"context.md": "# State\n\n- The job queue is in Postgres; we dropped Redis.\n\n" + "".join(entries)})
+    folder.write({"adr/1.md": "# Job queue on Redis\n\nStatus: superseded\n\nPut the job queue on Redis.\n"})
+    assert "Postgres" in hits(folder, "job queue Redis", "--limit", "1")[0]["text"]

@@ -80,7 +80,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Gap:
+class MissingPaper:
     file: str
     problem: str  # completes "the file is ..."
 
@@ -120,18 +120,18 @@ def find_task(root: Path, slug: str | None, *, closed_too: bool = False) -> Task
     return task
 
 
-def gaps(current: Round) -> list[Gap]:
+def gaps(current: Round) -> list[MissingPaper]:
     """What keeps the round from its gate."""
     found = []
     result = read_paper(current.folder / RESULT)
     for name in (RESULT, *(f"{role}.md" for role in REVIEWERS)):
         paper = read_paper(current.folder / name)
         if paper is None or not paper.body:
-            found.append(Gap(name, "empty" if paper else "missing"))
+            found.append(MissingPaper(name, "empty" if paper else "missing"))
         elif name != RESULT and result:
             about = paper.facts.get("result")
             if about != result.fingerprint if about else _predates_result(current.folder, name):
-                found.append(Gap(name, "about an earlier result"))
+                found.append(MissingPaper(name, "about an earlier result"))
     return found
 
 

@@ -14,7 +14,7 @@ from syncer.protocols.tasks.folders import (
     LEVELS,
     REJECTION,
     RESULT,
-    Gap,
+    MissingPaper,
     Round,
     Task,
     check_slug,
@@ -36,7 +36,7 @@ _OUTPUTS = {
 class TaskStatus:
     task: Task
     current: Round | None
-    gaps: list[Gap]
+    gaps: list[MissingPaper]
     history: list[tuple[Round, str]]  # the decided rounds, oldest first, each with what was said about it
 
     @property
@@ -55,7 +55,7 @@ class TaskStatus:
         return self.current is not None and all(gap.file != RESULT for gap in self.gaps)
 
     @property
-    def needed(self) -> list[Gap]:
+    def needed(self) -> list[MissingPaper]:
         return [gap for gap in self.gaps if self.task.level != "L1" or gap.file == RESULT]
 
     @property

@@ -1,0 +1,50 @@
+"""What the prompt hook has already told a session, as checksums. No prompt is kept."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from syncer.disk import digest, save, state_folder
+
+_KEPT_SECONDS = 30 * 24 * 3600
+_LESSON_ASKED = "lesson"
+
+
+class SessionNotes:
+    """Without a session's id nothing is remembered, and so it is if the state folder cannot be written."""
+
+    def __init__(self, root: Path, session_id: object) -> None:
+        self._path = state_folder(root) / "sessions" / digest(session_id)[:20] if session_id else None
+        self._told = self._path.read_text("ascii", "replace").split() if self._path and self._path.is_file() else []
+
+    def first_quotation(self, text: str) -> bool:
+        return self._first_time(digest(text.split())[:12])
+
+    def first_correction(self) -> bool:
+        return self._first_time(_LESSON_ASKED)
+
+    def forget_passages(self) -> None:
+        """For when the agent's context has been emptied."""
+        if self._told:
+            self._store([mark for mark in self._told if mark == _LESSON_ASKED])
+
+    def _first_time(self, mark: str) -> bool:
+        if mark in self._told:
+            return False
+        self._store([*self._told, mark])
+        return True
+
+    def _store(self, told: list[str]) -> None:
+        is_new, self._told = not self._told, told
+        if self._path:
+            with suppress(OSError):
+                self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                save(self._path, "\n".join(told).encode())
+                if is_new:
+                    _drop_old_sessions(self._path.parent)
+
+
+def _drop_old_sessions(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            path.unlink()
