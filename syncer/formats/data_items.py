@@ -70,6 +70,15 @@ def array_place(item: Node, parent: Place) -> Place:
     return (*parent, *item.tag.strip("[]").split(".")) if item.tag.startswith("[[") else parent
 
 
+def entry_places(node: Node, place: Place = (), *, is_nameless: bool = False) -> set[Place]:
+    """What the file has entries for, whatever their values. In an item with no name, the values are all there is."""
+    found = {(*place, node.meaning) if is_nameless and node.kind == "value" else place}
+    for entry in node.entries:
+        inside = is_nameless if entry.key is not None else name_of(entry) is None
+        found |= entry_places(entry, place_of(entry, place), is_nameless=inside)
+    return found
+
+
 def list_kind(place: Place, versions: Sequence[Node]) -> ListKind:
     """How the versions of the list at this place may be merged. In doubt it is a sequence."""
     keys = [_snake_case(step) for step in place if not step.startswith("- ")]

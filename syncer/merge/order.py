@@ -7,10 +7,17 @@ from typing import TypeVar
 T = TypeVar("T", bound=Hashable)
 
 
-def interleave(first: Sequence[T], second: Sequence[T], old: Container[T] = (), comments: Container[T] = ()) -> list[T]:
+def interleave(
+    first: Sequence[T],
+    second: Sequence[T],
+    old: Container[T] = (),
+    comments: Container[T] = (),
+    breaks: Container[T] = (),
+) -> list[T]:
     """All of `first` in its order, and the rest of `second` after what it followed there.
 
-    Of two additions at one place, the first's comes first. A comment stays above what it is about.
+    Of two additions at one place, the first's comes first. A comment stays above what it is about, and an addition
+    to a group stays above the `breaks` that open the first's new groups.
     """
     places = {item: place for place, item in enumerate(first)}
     shared = set(second)
@@ -26,6 +33,8 @@ def interleave(first: Sequence[T], second: Sequence[T], old: Container[T] = (), 
             heading.append(run.pop())
         end = after
         while run and end < len(first) and first[end] not in shared and first[end] not in old:
+            if first[end] in breaks and run[0] not in breaks:
+                break
             end += 1
         while after < end < len(first) and first[end - 1] in comments:
             end -= 1

@@ -33,7 +33,8 @@ def merge_patterns(form: Format, base: str, ours: str, theirs: str) -> Merged:
     has_those_lines = _counts(by_lines.text, form) == Counter(mark for mark, _ in kept - comments)
     if by_lines.outcome == "merged" and has_those_lines and not judge.misjudged(by_lines.text):
         return by_lines
-    orders = [interleave(list(first), list(second), old, comments) for first, second in ((mine, new), (new, mine))]
+    blanks = {line for line in comments if not known[line].strip()}
+    orders = [interleave([*first], [*second], old, comments, blanks) for first, second in ((mine, new), (new, mine))]
     has_moved = _shared(mine, old, new) != _shared(old, mine, new)
     is_template_first = form == "attributes" or _shared(new, old, mine) != _shared(old, mine, new)
     for order in orders[::-1] if is_template_first and not has_moved else orders:
@@ -102,13 +103,19 @@ class _Judge:
         if not exceptions and {*old} <= {*mine} & {*new}:
             return []  # lines that only ignore more cannot be at odds
         ours, theirs = _changed(old, mine), _changed(old, new)
-        wild = [one for one in dict.fromkeys(ours + theirs + exceptions) if "*" in one.glob]
-        if (len(everything) + len(wild) ** 2) * min(len(ours), len(theirs)) > _MOST_MATCHES:
+        # Where two patterns overlap, only one that overrules others, or that is gone or moved, can do harm.
+        risky = [one for one in {*exceptions, *({*old} & {*ours, *theirs})} if "*" in one.glob]
+        changed = [one for one in {*ours, *theirs} if "*" in one.glob]
+        if (len(everything) + len(risky)) * (len(ours) + len(theirs)) > _MOST_MATCHES:
             return None
-        paths = {one.example() for one in everything}.union(*(_overlaps(*pair) for pair in product(wild, wild)))
+        paths = {one.example() for one in everything}
+        for one, other in product(risky, changed):
+            paths.update(_overlaps(one, other), _overlaps(other, one))
         if self.form == "ignore":
             paths |= {f"{path}/" for path in paths if not path.endswith("/")}
         for side in sorted((ours, theirs), key=len):
+            if len(paths) * len(side) > _MOST_MATCHES:
+                return None
             paths = {path for path in paths if any(one.reaches(path) for one in side)}
         return sorted(paths) if len(paths) * len(everything) <= _MOST_MATCHES else None
 

@@ -5,13 +5,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from rapidfuzz.fuzz import ratio
-
 from syncer.agents import MAIN_FILES
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
-from syncer.formats.data import DATA_FORMATS
+from syncer.formats.data import DATA_FORMATS, read_data
+from syncer.formats.data_items import entry_places
 from syncer.formats.markdown import front_matter_end
 from syncer.formats.registry import format_of, is_markdown
 from syncer.project.answers import Answers
@@ -27,7 +26,7 @@ from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, Settle, take, transact
-from syncer.text import decode_text
+from syncer.text import decode_text, readable
 from syncer.upstream.history import SourceHistory, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
@@ -38,7 +37,6 @@ _RULE_FILES = (*MAIN_FILES, "WORKFLOW.md", "context.md")
 _ABOUT_THE_PROJECT = re.compile(r"(?i)(readme|changelog|license)[^/]*$")
 _CANDIDATES = 4
 _MOST_CHOICES = 4
-_SAME_KEY = 70  # how alike, in percent, a line is to one with another value
 
 
 def adopt(
@@ -153,20 +151,24 @@ def _origins(
     return origins
 
 
-def _is_copy(path: str, rendered: set[bytes], ours: set[bytes]) -> bool:
+def _is_copy(path: str, given: File, own: File | None) -> bool:
     """Settings and ignore files all look alike, so there a missing entry means that the project never had it."""
-    rendered = {line.rstrip(b",") for line in rendered if re.search(rb"[\w\x80-\xff]", line)}
-    ours = {line.rstrip(b",") for line in ours}
-    if format_of(path) in (*DATA_FORMATS, "ignore", "attributes"):
-        keyed = [line for line in ours - rendered if re.search(rb"[:=] ", line)]
-        return all(any(ratio(line, own) >= _SAME_KEY for own in keyed) for line in rendered - ours)
+    form = format_of(path)
+    if form in DATA_FORMATS and own:
+        new, mine = (read_data(readable(file.data) + "\n", form, path) for file in (given, own))
+        if new and mine:
+            return entry_places(new) <= entry_places(mine)
+    rendered = {line.rstrip(b",") for line in _lines(given) if re.search(rb"[\w\x80-\xff]", line)}
+    ours = {line.rstrip(b",") for line in _lines(own)}
+    if form in (*DATA_FORMATS, "ignore", "attributes", "requirements"):
+        return rendered <= ours
     return 2 * len(rendered & ours) > len(rendered)
 
 
 def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
     """A base in which each hand-copied file is the version that it was copied from."""
 
-    copied = {p: r for p, r in origins.items() if _is_copy(p, _lines(r.files[p]), _lines(_ours(draft, p)))}
+    copied = {p: r for p, r in origins.items() if _is_copy(p, r.files[p], _ours(draft, p))}
     gone = {path: origin.files[path].data for path, origin in copied.items() if path not in latest.files}
     renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not _ours(draft, p)))
     copied = {path: origin for path, origin in copied.items() if path not in gone or path in renamed}

@@ -77,6 +77,18 @@ def test_the_language_of_the_copied_files_is_recognised(lab, language):
     assert f"language: {language}" in project.read(".copier-answers.yml") and project.changes() == []
 
 
+def test_a_hook_with_the_same_matcher_is_no_copy_of_the_templates(lab):
+    def settings(*commands):
+        groups = [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]} for command in commands]
+        return json.dumps({"hooks": {"PreToolUse": groups}}, indent=2) + "\n"
+
+    template, project = lab.template({"settings.json": settings("./bin/guard")}), lab.inside("shop")
+    project.git("init")
+    project.write({"settings.json": settings("./bin/audit")})
+    project.wf("adopt", template.url)
+    assert project.read("settings.json") == settings("./bin/audit", "./bin/guard")
+
+
 def test_settings_that_only_look_like_the_templates_gain_its_entries(lab):
     def settings(*denied):
         return json.dumps({"permissions": {"allow": ["Read"], "deny": list(denied)}}, indent=2) + "\n"
