@@ -27,13 +27,18 @@ def _entry(kind: str, key: object) -> Path:
 
 
 def writable_folder(name: str) -> Path:
-    """A folder of the cache. Where the usual cache is read-only, it starts as a copy of the one there."""
+    """A folder of the cache. Where the usual cache is read-only, it gets whatever is newer there."""
     usual, folder = usual_cache_folder() / name, cache_folder() / name
-    if folder != usual and not folder.exists():
-        for parent, _, files in os.walk(usual):
-            for path in (Path(parent, file) for file in files):
-                write_file(folder / path.relative_to(usual), File(path.read_bytes()))
-            (folder / Path(parent).relative_to(usual)).mkdir(parents=True, exist_ok=True)
+    if folder == usual:
+        return folder
+    for parent, _, files in os.walk(usual):
+        copies = folder / Path(parent).relative_to(usual)
+        copies.mkdir(parents=True, exist_ok=True)
+        for source, copy in ((Path(parent, file), copies / file) for file in files):
+            written = source.stat().st_mtime_ns
+            if not copy.exists() or copy.stat().st_mtime_ns < written:
+                write_file(copy, File(source.read_bytes()))
+                os.utime(copy, ns=(written, written))
     return folder
 
 

@@ -119,7 +119,9 @@ class Git:
         """Run a command whose failure the caller handles. A timeout counts as a failure."""
         if not self.folder.is_dir():
             return Done(128, b"", f"{self.folder} is not a folder")
-        settings, variables = ((), {}) if self.hooks and args[0] in _RUN_HOOKS else (_PLAIN_SETTINGS, _PLAIN_VARIABLES)
+        runs_hooks = args[0] in _RUN_HOOKS
+        settings = () if runs_hooks and self.hooks else _PLAIN_SETTINGS
+        variables = {} if runs_hooks else _PLAIN_VARIABLES  # a remote on this machine would pass them to its hooks
         started = subprocess.Popen(
             [_program(), *as_options(settings), *args],
             cwd=self.folder,

@@ -58,6 +58,12 @@ def test_the_users_hooks_get_the_users_environment(lab, template, project):
     ]
 
 
+def test_the_hooks_of_a_template_on_this_machine_get_it_too(lab, template, project):
+    set_hooks(lab.inside("upstream.git/hooks"), ["pre-receive"], f"env > {lab.path}/seen")
+    goes_round_the_loop(template, project)
+    assert "PATHSPECS" not in lab.read("seen") and "LC_ALL" not in lab.read("seen")
+
+
 @pytest.mark.parametrize("defined_in", ["a folder", "the settings"])
 def test_global_hooks_do_not_run_in_our_repositories(lab, template, project, defined_in):
     template.write({"copier.yml": CONFIG + "_migrations: ['true']\n"})  # which needs a clone of the mirror
@@ -123,6 +129,23 @@ def test_lfs_files_arrive_with_their_content(lab, lfs_template, config):
     assert project.pull("--trust", "--commit") == {"logo.png": "updated", "icon.png": "added"}
     assert (project.read("logo.png"), project.read("icon.png")) == ("\0two", "\0new")
     goes_round_the_loop(lfs_template, project)
+
+
+@pytest.mark.parametrize("token_in", ["the environment", "the address"])
+def test_lfs_files_of_a_private_template_leave_no_token_behind(lab, lfs_template, gitea, token_in):
+    owner = gitea.user()
+    repository = owner.repository("rules", lfs_template, private=True)
+    project = lab.project(lfs_template.url)
+    address = repository.url if token_in == "the environment" else owner.signed(repository.url)
+    project = project.with_env(**owner.env) if token_in == "the environment" else project
+    lfs_template.release({"logo.png": b"\0two"})
+    repository.push(lfs_template, "main", "--tags")
+    assert project.pull("--template", address) == {"logo.png": "updated"} and project.read("logo.png") == "\0two"
+
+    lfs_template.release({"logo.png": b"\0never uploaded"})
+    repository.push(lfs_template, "main", "--tags", "--no-verify")
+    said = project.wf("pull", exit=2).stderr
+    assert "logo.png" in said and owner.token not in f"{said}{lab.home.inside('.cache').files()}"
 
 
 def test_an_lfs_pointer_is_never_written_in_place_of_a_file(lab, lfs_template):

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -273,17 +273,28 @@ class Mirror:
         with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch, "template").resolve()
             folder.mkdir()
-            # Git LFS downloads from the remote, which the mirror does not store.
-            remote = [] if self.contact == "never" else [f"remote.origin.url={self.url}"]
-            settings, for_lfs = as_options(_AS_COMMITTED), as_options(remote)
-            if with_git or ".gitmodules" in modes:
-                git = Git(folder, {"GIT_LITERAL_PATHSPECS": "0", **self._login}, hooks=False)
-                options = ("--quiet", "--shared", "--no-checkout", *as_options(NO_HOOKS))  # Copier runs git there too
-                git.must(*settings, "clone", *options, "--", str(self.folder), ".")
-                git.must("remote", "set-url", "--", "origin", without_credentials(self.url))
-                git.must(*settings, *for_lfs, "checkout", "--quiet", "--detach", commit)
-                git.must(*settings, "submodule", "update", "--init", "--recursive")
-            else:
-                env = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(Path(scratch, "index")), **self._login}
-                self.text(*settings, *for_lfs, "read-tree", "-u", "--reset", commit, env=env)
+            settings = as_options(_AS_COMMITTED)
+            with self._reaching_lfs(commit, modes) as (remote, login):
+                if with_git or ".gitmodules" in modes:
+                    git = Git(folder, {"GIT_LITERAL_PATHSPECS": "0", **login}, hooks=False)
+                    options = ("--quiet", "--shared", "--no-checkout", *as_options(NO_HOOKS))  # Copier runs git too
+                    git.must(*settings, "clone", *options, "--", str(self.folder), ".")
+                    git.must("remote", "set-url", "--", "origin", without_credentials(self.url))
+                    git.must(*settings, *remote, "checkout", "--quiet", "--detach", commit)
+                    git.must(*settings, "submodule", "update", "--init", "--recursive")
+                else:
+                    env = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(Path(scratch, "index")), **login}
+                    self.text(*settings, *remote, "read-tree", "-u", "--reset", commit, env=env)
             yield Checkout(folder, modes)
+
+    @contextmanager
+    def _reaching_lfs(self, commit: str, paths: Iterable[str]) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """The options and environment for a checkout. Git LFS downloads from a remote, and the mirror stores none."""
+        has_attributes = any(path.endswith(".gitattributes") for path in paths)
+        if self.contact == "never" or not (has_attributes and self.mentions(commit, "lfs", "*.gitattributes")):
+            yield [], self._login
+            return
+        try:
+            yield as_options([f"remote.origin.url={self.url}"]), self._login or self.credentials()
+        finally:
+            shutil.rmtree(self.folder / "lfs/logs", ignore_errors=True)  # they quote the address, token and all

@@ -1,7 +1,5 @@
 """Streams, locales, line ends and caches that are not the usual ones."""
 
-import shutil
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,10 +73,10 @@ main()
 
 
 def test_a_read_only_cache_still_answers_offline(lab, template, project):
-    template.release({"GUIDE.md": NEWER})
-    project.wf("status")
-    shutil.rmtree(template.url)
-    before = lab.home.inside(".cache").files()
     sandboxed = project.with_env(TMPDIR=str(lab.inside("tmp").path))
-    assert '"behind": true' in sandboxed.run("python", "-c", READ_ONLY_CACHE, "status", "--offline", "--json").stdout
-    assert lab.home.inside(".cache").files() == before and lab.inside("tmp").files()
+    for version in ("v2.0.0", "v3.0.0"):
+        template.release({"GUIDE.md": NEWER})
+        project.wf("status")
+        before = lab.home.inside(".cache").files()
+        assert version in sandboxed.run("python", "-c", READ_ONLY_CACHE, "status", "--offline", "--json").stdout
+        assert lab.home.inside(".cache").files() == before and lab.inside("tmp").files()
