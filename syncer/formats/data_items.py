@@ -18,14 +18,17 @@ _NAMING_KEYS = ("id", "name", "repo", "matcher", "command", "uses", "label", "ke
 _VERSIONED = re.compile(r"([A-Za-z-][\w./-]*+)(?:\[[^\]]*\])?\s*(?:$|[=<>]|[~!]=|@v?\d)")
 _REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:$|[<>(@;]|[=~!]=)")
 _SINGLE_OPTION = re.compile(r"(?:-i|--index-url)\b")
-_REQUIREMENTS_KEY = re.compile(r"(?:^|_)(?:dependencies|requires?|requirements|deps)$|^dependency_groups$")
+_REQUIREMENTS_KEY = re.compile(r"(?:^|_)(?:dependencies|requires?|requirements|deps)$")
+_HOLDS_REQUIREMENTS = ("optional_dependencies", "dependency_groups", "extras_require")
+_SETS_OF_PHRASES = (*PERMISSION_KEYS, "allowed_tools", "keywords", "labels", "tags", "authors", "maintainers")
 _SET_KEY = re.compile(
-    r"(?:^|_)(?:allow(?:ed|list)?|ask|deny(?:list)?|permissions|tools|globs?|files|exclude[sd]?|include|ignored?|omit"
-    r"|select|(?:un)?fixable|classifiers|keywords|tags|labels|branches|types|needs|words|recommendations|markers"
-    r"|directories|domains|servers|authors|maintainers|reviewers|assignees|testpaths|apply_to)$"
-    r"|^paths$|^(?:exclude|ignore|allowed|disallowed|known)_"
+    r"(?:^|_)(?:allow(?:ed|list)?|deny(?:list)?|permissions|tools|globs?|exclude[sd]?|include|ignored?|omit|select"
+    r"|(?:un)?fixable|classifiers|branches|types|needs|words|recommendations|markers|domains|reviewers|assignees"
+    r"|additional_directories|mcpjson_servers|testpaths|apply_to)$"
+    r"|^(?:paths|files)$|^(?:exclude|ignore|allowed|disallowed|known)_"
 )
-_HOLDS_SETS = ("permissions", "per_file_ignores", "matrix")
+_SHELL_COMMAND = re.compile(r"[a-z./][\w./-]* +\S")
+_HOOK_KEYS = ("hooks", "command", "type")
 
 
 def name_of(item: Node) -> str | None:
@@ -84,21 +87,36 @@ def list_kind(place: Place, versions: Sequence[Node]) -> ListKind:
     keys = [_snake_case(step) for step in place if not step.startswith("- ")]
     grandparent, parent, key = ["", "", "", *keys][-3:]
     items = [item for version in versions for item in version.entries]
-    if parent == "hooks" or (key == "hooks" and grandparent == "hooks"):
-        return "hooks" if all(item.kind == "map" for item in items) else "sequence"
     if any(item.is_container for item in items):
+        is_event = parent == "hooks" or key == grandparent == "hooks"
+        if is_event and all(map(_is_hook, items)):
+            return "hooks"
         return "set" if key in ("authors", "maintainers") else "sequence"
-    if _REQUIREMENTS_KEY.search(key) or _REQUIREMENTS_KEY.search(parent):
+    if key in _SETS_OF_PHRASES:
+        return "set"
+    values = [item.value or "" for item in items]
+    # Keys are the user's to choose: `install_tools` may well hold a script.
+    if any(_SHELL_COMMAND.match(value) and not package_of(value) for value in values):
+        return "command" if any(map(is_command_line, versions)) else "sequence"
+    if _REQUIREMENTS_KEY.search(key) or parent in _HOLDS_REQUIREMENTS:
         return "requirements"
     if any(map(is_command_line, versions)):
         return "command"
-    if any(_is_exception(item) for item in items):
+    if any(map(_is_exception, items)) or (key == "include" and any(map(_is_included_yaml, values))):
         return "sequence"
-    if _SET_KEY.search(key) or parent in _HOLDS_SETS:
+    if _SET_KEY.search(key) or parent.endswith("per_file_ignores") or (grandparent, parent) == ("strategy", "matrix"):
         return "set"
-    pins = [item.value or "" for item in items]
-    is_pinned = all(map(package_of, pins)) and any(re.search(r"[=>~]=\s*\d", pin) for pin in pins)
+    is_pinned = all(map(package_of, values)) and any(re.search(r"[=>~]=\s*\d", value) for value in values)
     return "requirements" if is_pinned else "sequence"
+
+
+def _is_hook(item: Node) -> bool:
+    return any(entry.key in _HOOK_KEYS or entry.tag.endswith(".hooks]]") for entry in item.entries)
+
+
+def _is_included_yaml(value: str) -> bool:
+    """Of included settings, the later overrule the earlier."""
+    return value.endswith((".yml", ".yaml")) and "*" not in value
 
 
 def _is_exception(item: Node) -> bool:

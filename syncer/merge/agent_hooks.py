@@ -24,9 +24,15 @@ def shared_groups(ours: Entries, theirs: Entries) -> dict[int, int]:
     return {at: own for own, at in partners.items()}
 
 
-def each_hook_once(merged: Sequence[Node], ours: Node, theirs: Node) -> list[Node] | None:
-    """The groups without the hooks that the merge has doubled. None if the two copies have different settings."""
-    allowed = _counts(ours.entries) | _counts(theirs.entries)
+def each_hook_once(merged: Sequence[Node], base: Node, ours: Node, theirs: Node) -> list[Node] | None:
+    """The groups without the hooks that the merge has doubled.
+
+    None if two copies have different settings, or if a removed hook is back in another group.
+    """
+    old, mine, new = (_counts(version.entries) for version in (base, ours, theirs))
+    if (old.keys() - (mine & new).keys()) & _counts(merged).keys():
+        return None
+    allowed = mine | new
     first: dict[_Hook, Node] = {}
     groups = []
     for group in merged:

@@ -117,7 +117,7 @@ class _TreeMerge:
             _match_mapping(place, matching)
         children = [self._child(place, matching, at) for at in _order(matching)]
         if kind == "hooks" and all(child.ours is child.theirs for child in children):
-            groups = each_hook_once([child.ours for child in children if child.ours], ours, theirs)
+            groups = each_hook_once([child.ours for child in children if child.ours], base, ours, theirs)
             return None if groups is None else list(map(_agreed, groups))
         return children
 
