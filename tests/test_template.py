@@ -259,6 +259,38 @@ def test_the_scheduled_workflow_passes_actionlint(lab, renders):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def _runner(lab, template_address):
+    """A runner's environment. Its repository, which git finds on this machine, names the template so."""
+    server, app = "https://forge.example.invalid", lab.inside("app")
+    app.git("init")
+    app.commit({"web/.copier-answers.yml": f"_src_path: {template_address}\n"})
+    lab.git("config", "--global", f"url.{app.path}.insteadOf", f"{server}/team/app.git")
+    return lab.with_env(GITHUB_SERVER_URL=server, GITHUB_REPOSITORY="team/app", RUNNER_TEMP=str(lab.path))
+
+
+@pytest.mark.parametrize(
+    ("address", "host"),
+    [
+        ("git@forge.example.invalid:team/rules.git", "forge"),
+        ("git@work:team/rules.git", "forge"),
+        ("git+ssh://git@other.example.invalid:2222/team/rules.git", "other"),
+        ("../rules", None),
+        ("git+file:///srv/rules.git", None),
+        ("C:/rules", None),
+    ],
+)
+def test_the_scheduled_workflow_reads_ssh_addresses_over_https_and_explains_local_ones(lab, renders, address, host):
+    step = YAML(typ="safe").load(renders["en", EVERY_OPTION][WORKFLOW])["jobs"]["update"]["steps"][-1]
+    for program in ("gh", "wf-sync"):
+        lab.stand_in(program, "")
+    done = _runner(lab, address).run("bash", "-e", "-c", step["run"])
+    if host:
+        url = lab.git("ls-remote", "--get-url", address.removeprefix("git+"))
+        assert (done.returncode, url) == (0, f"https://{host}.example.invalid/team/rules.git\n")
+    else:
+        assert done.returncode == 1 and "wf-sync pull --template URL" in done.stdout
+
+
 def test_the_scheduled_workflow_installs_from_git_and_pulls_its_own_repository(lab, renders):
     steps = YAML(typ="safe").load(renders["en", EVERY_OPTION][WORKFLOW])["jobs"]["update"]["steps"]
     install, propose = (("bash", "-e", "-c", step["run"]) for step in steps)
@@ -272,7 +304,7 @@ def test_the_scheduled_workflow_installs_from_git_and_pulls_its_own_repository(l
         installed = lab.with_env(WF_SYNC_SOURCE=source).run(*install)
         assert installed.stdout == f"pipx install git+{server}/tools/wf-sync.git@v1\n"
 
-    runner = lab.with_env(GITHUB_SERVER_URL=server, GITHUB_REPOSITORY="team/app", RUNNER_TEMP=str(lab.path))
+    runner = _runner(lab, "gh:team/rules")
     assert runner.run(*propose).stdout.splitlines() == [
         "gh auth setup-git --hostname forge.example.invalid",
         f"wf-sync fleet pull --repos {lab.path}/repos.txt",
