@@ -32,6 +32,8 @@ _PLAIN_SETTINGS = (
 _USAGE_STATUS = 129
 _NOT_UNDERSTOOD = re.compile(r"unknown (option|switch|rev --)|unrecognized argument")
 _DISTRUSTED = re.compile(r"git config --global --add safe\.directory (.+)")
+# An empty GIT_ASKPASS also sets core.askPass and SSH_ASKPASS aside.
+NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
 NO_USER = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")

@@ -91,6 +91,8 @@ class FakeForge(Server):
     def __init__(self):
         super().__init__()
         self.repos, self.pulls = [], []
+        self.git_only = set()  # users whose token has no `api` scope
+        self.read_only = set()
         self.next_page = f"{self.url}/next"
 
     def add(self, path, **facts):
@@ -106,6 +108,8 @@ class FakeForge(Server):
         if token and not token.startswith("token-of-"):
             return 401, {"message": f"Bad credentials: {token}"}
         call.user = token.removeprefix("token-of-")
+        if call.user in self.git_only or (call.user in self.read_only and call.method != "GET"):
+            return 403, {"error": "insufficient_scope", "error_description": "The request requires higher privileges."}
         for route, handler in self.routes().items():
             if found := re.fullmatch(route, f"{call.method} {call.path}"):
                 parts = [self._named(unquote(part), call.user) for part in found.groups()[:1]] + [*found.groups()[1:]]
@@ -123,6 +127,10 @@ class FakeForge(Server):
     def _open_pulls(self, target):
         return [pull for pull in self.pulls if pull.target is target and pull.state == "open"]
 
+    def _listed_pulls(self, call, target):
+        states = {"open": ["open"], "opened": ["open"], "closed": self.closed_states}[call.query["state"]]
+        return [pull for pull in self.pulls if pull.target is target and pull.state in states]
+
     def _is_duplicate(self, target, source, branch):
         return any(pull.source is source and pull.branch == branch for pull in self._open_pulls(target))
 
@@ -138,6 +146,7 @@ class FakeForge(Server):
 class FakeGitHub(FakeForge):
     variable = "GH_ENTERPRISE_TOKEN"
     has_drafts = True
+    closed_states = ("closed", "merged")
 
     def routes(self):
         repo = "/api/v3/repos/([^/]+/[^/]+)"
@@ -167,6 +176,8 @@ class FakeGitHub(FakeForge):
             "merged_at": "2020-01-01T00:00:00Z" if pull.state == "merged" else None,
             "merge_commit_sha": "c0ffee",
             "draft": pull.draft,
+            "title": pull.title,
+            "body": pull.body,
             "head": {"ref": pull.branch, "repo": {"id": pull.source.id}},
         }
 
@@ -184,7 +195,7 @@ class FakeGitHub(FakeForge):
         return (200, [{"sha": "c0ffee"}]) if repo.polls_until_ready < 0 else (409, {"message": "Repository is empty."})
 
     def _list(self, call, repo):
-        pulls = [pull for pull in self._open_pulls(repo) if call.query["head"] == f"{pull.source.owner}:{pull.branch}"]
+        pulls = [p for p in self._listed_pulls(call, repo) if call.query["head"] == f"{p.source.owner}:{p.branch}"]
         return self._page(call, [self._pull(pull) for pull in pulls])
 
     def _create(self, call, repo):
@@ -214,6 +225,7 @@ class FakeGitHub(FakeForge):
 
 class FakeGitLab(FakeForge):
     variable = "GITLAB_TOKEN"
+    closed_states = ("closed",)
 
     def routes(self):
         project = "/api/v4/projects/([^/]+)"
@@ -246,6 +258,8 @@ class FakeGitLab(FakeForge):
             "web_url": f"{self.url}/{pull.target.path}/-/merge_requests/{pull.number}",
             "state": "opened" if pull.state == "open" else pull.state,
             "draft": pull.draft,
+            "title": pull.title,
+            "description": pull.body,
             "source_project_id": pull.source.id,
             "merge_commit_sha": None,
             "squash_commit_sha": "c0ffee" if pull.state == "merged" else None,
@@ -271,7 +285,7 @@ class FakeGitLab(FakeForge):
         return 201, self._project(self.add(path, parent=repo, polls_until_ready=1), call.user)
 
     def _list(self, call, repo):
-        pulls = [pull for pull in self._open_pulls(repo) if pull.branch == call.query["source_branch"]]
+        pulls = [pull for pull in self._listed_pulls(call, repo) if pull.branch == call.query["source_branch"]]
         return self._page(call, [self._pull(pull) for pull in pulls])
 
     def _create(self, call, source):

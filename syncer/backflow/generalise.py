@@ -67,10 +67,10 @@ class Vocabulary:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         def whole(value: str) -> str:
-            edges = [r"(?<![A-Za-z0-9])", r"(?![a-z0-9])" if value[-1].islower() else r"(?![A-Za-z0-9])"]
-            before, after = (
-                edge * bool(re.match("[A-Za-z0-9]", end)) for edge, end in zip(edges, value[0] + value[-1], strict=True)
-            )
+            before = "(?<![A-Za-z0-9])" if re.match("[A-Za-z0-9]", value) else ""
+            after = "(?![A-Za-z0-9])" if re.match("[A-Z0-9]", value[-1]) else ""
+            if re.match("[a-z]", value[-1]):
+                after = "(?![a-z0-9])"
             return before + re.escape(value) + after
 
         return re.compile(f"({'|'.join(map(whole, sorted(self.expressions, key=len, reverse=True))) or '(?!)'})")
@@ -123,7 +123,8 @@ class Dialect:
 
     def _tag(self, name: str, *, keep_indent: bool = False, keep_newline: bool = False) -> str:
         env = self.env
-        left, right = "+" * (keep_indent and env.lstrip_blocks), "+" * (keep_newline and env.trim_blocks)
+        left = "+" if keep_indent and env.lstrip_blocks else ""
+        right = "+" if keep_newline and env.trim_blocks else ""
         return f"{env.block_start_string}{left} {name} {right}{env.block_end_string}"
 
     def _outside_raw(self, source: str) -> str:

@@ -1,11 +1,12 @@
 """Work out what a backflow would send. Nothing leaves the machine here."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from syncer.backflow.build import Builder
 from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates
+from syncer.backflow.consent import Allowing
 from syncer.backflow.guard import Guard
 from syncer.backflow.message import Entry, Message, compose, source_diff
 from syncer.backflow.precedent import find_precedents
@@ -34,6 +35,7 @@ class Wishes:
     title: str = ""
     credit: bool = False
     edit: Editor | None = None
+    allowing: Allowing = field(default_factory=Allowing)
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _prepare(
     with mirror.checkout(head.version.commit) as checkout:
         bench = Workbench(head, checkout)
         builder = Builder(bench, [one.change for one in candidates if one.result == "proposed"])
-        guard = Guard(baseline, builder.vocabulary, bench.in_sources)
+        guard = Guard(baseline, builder.vocabulary, bench.in_sources, wishes.allowing)
         reasons = _screen(candidates, guard, bench, wishes)
         files = _build(builder, candidates)
         going = [one.change for one in candidates if one.result == "proposed"]

@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from syncer.address import local_path
+from syncer.backflow.consent import Allowing, RememberedConsent
 from syncer.backflow.prepare import Prepared, rebuilt_on
 from syncer.backflow.refusal import Refused
 from syncer.disk import File, digest
-from syncer.errors import SyncError, without_credentials
+from syncer.errors import without_credentials
+from syncer.forge.author import Author, author_for, author_in
+from syncer.forge.publish import Publisher
 from syncer.git import Git
 from syncer.project.ledger import Ledger, Proposal
 from syncer.project.lock import locked
@@ -21,20 +23,35 @@ from syncer.sync.options import Options
 from syncer.sync.requests import BRANCH_PREFIX
 from syncer.upstream.versions import describe
 
-if TYPE_CHECKING:
-    from syncer.forge.base import Forge
+_WITHOUT_ACCESS = (
+    ", or set the forge's token and add --fork, or move to your own fork with `wf-sync pull --template URL`"
+)
 
 
 @dataclass(frozen=True)
 class Destination:
-    address: str
+    publisher: Publisher
     base: str
-    visibility: str
-    forge: "Forge | None" = None
+    author: Author
+
+    @property
+    def address(self) -> str:
+        return without_credentials(self.publisher.address)
 
     @property
     def needs_fork(self) -> bool:
-        return bool(self.forge and not self.forge.repository.can_push)
+        forge = self.publisher.forge
+        return bool(forge and not forge.repository.can_push)
+
+    @property
+    def visibility(self) -> str:
+        if local_path(self.publisher.address):
+            return "a repository on this machine"
+        from syncer.forge.connect import is_public
+
+        forge = self.publisher.forge
+        public = forge.repository.public if forge else is_public(self.publisher.address)
+        return {True: "PUBLIC: anybody can read it", False: "private", None: "it may be public"}[public]
 
 
 @dataclass(frozen=True)
@@ -45,84 +62,66 @@ class Sent:
     notes: list[str]
 
 
-def destination_of(prepared: Prepared) -> Destination:
+def destination_of(prepared: Prepared, allowing: Allowing) -> Destination:
     baseline = prepared.head.baseline
-    mirror, followed = baseline.mirror, baseline.project.ledger.followed(baseline.answers.file)
+    root, mirror = baseline.project.root, baseline.mirror
+    followed = baseline.project.ledger.followed(baseline.answers.file)
     base = followed if followed in mirror.refs.branches else mirror.refs.default_branch
-    address = without_credentials(mirror.url)
-    if local_path(mirror.url):
-        return Destination(address, base or "HEAD", "a repository on this machine")
-    from syncer.forge.connect import connect, is_public
-
-    forge = connect(mirror.url)
-    public = forge.repository.public if forge else is_public(mirror.url)
-    visibility = {True: "PUBLIC: anybody can read it", False: "private", None: "it may be public"}[public]
-    return Destination(address, base or "HEAD", visibility, forge)
+    consent = RememberedConsent(root, mirror.url, allowing)
+    author = consent.author(author_for(mirror.url, mirror.git), author_in(Git(root)))
+    return Destination(Publisher(mirror.url, mirror.git.with_env(**mirror.credentials())), base or "HEAD", author)
 
 
 def send(prepared: Prepared, destination: Destination, options: Options) -> Sent:
     """The caller has the user's consent, for a fork too if one is needed."""
-    baseline, forge = prepared.head.baseline, destination.forge
-    mirror = baseline.mirror
-    fork = forge.fork() if forge and destination.needs_fork else None
-    target = fork.address if fork else mirror.url
+    publisher, message = destination.publisher, prepared.message
+    if destination.needs_fork:
+        publisher.use_fork()
     # Named for its content and origin, so that a run which died before it could record the branch finds it again.
-    origin = platform.node(), baseline.project.root
+    origin = platform.node(), prepared.head.baseline.project.root
     branch = prepared.branch or BRANCH_PREFIX + digest(origin, sorted(prepared.files.items()))[:10]
-    git = mirror.git.with_env(**mirror.credentials())
-    tip = _tip(git, target, branch)
-    commit, ours = _commit_for(prepared, git, branch, tip, options)
+    tip = publisher.fetch(branch)
+    commit, ours = _commit_for(prepared, destination.author, branch, tip, options)
     if commit != tip:
-        _push(git, target, branch, commit, tip)
+        publisher.push(branch, commit, replacing=tip, instead=_WITHOUT_ACCESS)
     notes = [] if ours else _withdrawn(prepared, branch)
     _record(prepared, Proposal("", branch, commit=commit if ours else ""))
-    if forge is None:
-        return Sent(branch, None, _by_hand(mirror.url, branch, destination.base), notes)
-    request = forge.propose(branch, destination.base, prepared.message.title, prepared.message.body, fork=fork)
-    _record(prepared, Proposal("", branch, commit=commit if ours else "", url=request.url))
-    return Sent(
-        branch, request.url, "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`.", notes
-    )
+    opened = publisher.request(branch, destination.base, message.title, message.body)
+    if opened.url is None:
+        return Sent(branch, None, opened.by_hand, notes)
+    _record(prepared, Proposal("", branch, commit=commit if ours else "", url=opened.url))
+    next_step = "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`."
+    return Sent(branch, opened.url, next_step, notes)
 
 
-def _tip(git: Git, target: str, branch: str) -> str | None:
-    listed = git.run("ls-remote", "--", target, f"refs/heads/{branch}")
-    tip = listed.text.partition("\t")[0] or None
-    done = (
-        git.run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", target, f"refs/heads/{branch}")
-        if tip
-        else listed
-    )
-    if done.status:
-        raise SyncError(f"Cannot read {target}: {done.reason}.", "Check your access to it, then run again.")
-    return tip
-
-
-def _commit_for(prepared: Prepared, git: Git, branch: str, tip: str | None, options: Options) -> tuple[str, bool]:
+def _commit_for(prepared: Prepared, author: Author, branch: str, tip: str | None, options: Options) -> tuple[str, bool]:
     """The branch's new tip, and whether the branch holds nothing but our one commit and may be rewritten."""
-    head, baseline = prepared.head, prepared.head.baseline
+    head, baseline, message = prepared.head.version.commit, prepared.head.baseline, prepared.message.commit
+    git = baseline.mirror.git
     recorded = {sent.id: sent for sent in baseline.project.ledger.proposals() if sent.branch == branch}
-    tree = _tree(git, head.version.commit, prepared.files)
-    if tip and git.text("log", "-1", "--format=%T %P", tip) == f"{tree} {head.version.commit}":
+    tree = _tree(git, head, prepared.files)
+    if tip and git.text("log", "-1", "--format=%T %P", tip) == f"{tree} {head}":
         return tip, True
     if tip is None or tip in {sent.commit for sent in recorded.values()}:
-        return _commit(git, tree, head.version.commit, prepared.message.commit), True
+        return author.commit(git, tree, [head], message), True
     for one in prepared.going:
         if one.edited and one.change.id in recorded:
             one.refuse(Refused("others have committed to the open proposal since, so reword it there"))
     fresh = [one for one in prepared.going if one.change.id not in recorded]
     files = rebuilt_on(Incoming.of(baseline, describe(baseline.mirror, tip), options), fresh) if fresh else {}
-    return (_commit(git, _tree(git, tip, files), tip, prepared.message.commit) if files else tip), False
+    return (author.commit(git, _tree(git, tip, files), [tip], message) if files else tip), False
 
 
 def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
     wanted = {one.change.id for one in prepared.candidates}
     sent = prepared.head.baseline.project.ledger.proposals()
     gone = [one.id for one in sent if one.branch == branch and one.state == "open" and one.id not in wanted]
+    if not gone:
+        return []
     return [
         f"{', '.join(gone)} is no longer shared as it was sent, but stays on {branch}: others have committed there, "
         "and that is never overwritten. Take it out there."
-    ] * bool(gone)
+    ]
 
 
 def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
@@ -149,23 +148,6 @@ def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
         return git.text("write-tree")
 
 
-def _commit(git: Git, tree: str, parent: str, message: str) -> str:
-    return git.with_identity().text("commit-tree", "-p", parent, tree, stdin=message.encode())
-
-
-def _push(git: Git, target: str, branch: str, commit: str, tip: str | None) -> None:
-    options = ["--quiet", "--no-follow-tags", f"--force-with-lease=refs/heads/{branch}:{tip or ''}"]
-    if local_path(target):  # a maintainer may have this very branch checked out
-        options.append("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack")
-    done = git.run("push", *options, "--", target, f"{commit}:refs/heads/{branch}")
-    if done.status:
-        raise SyncError(
-            f"Cannot push to {target}: {done.reason}.",
-            "If the reason is that you may not push there, set the forge's token and add --fork, or move to a "
-            "fork of your own with `wf-sync pull --template URL`.",
-        )
-
-
 def _record(prepared: Prepared, sent: Proposal) -> None:
     baseline = prepared.head.baseline
     template = baseline.answers.file if len(baseline.project.templates) > 1 else ""
@@ -182,13 +164,3 @@ def _record(prepared: Prepared, sent: Proposal) -> None:
         for one in prepared.going:
             ledger.set_proposal(replace(sent, id=one.change.id, url=url, template=template))
         ledger.save()
-
-
-def _by_hand(url: str, branch: str, base: str) -> str:
-    if path := local_path(url):
-        return f"In the template ({path}), review the branch and merge it: `git merge {branch}`."
-    from syncer.forge.connect import compare_url, why_not_connected
-
-    return (
-        f"Open the request at {compare_url(url, branch, base) or without_credentials(url)} ({why_not_connected(url)})"
-    )

@@ -12,6 +12,7 @@ from syncer.backflow.prepare import Prepared, Wishes, prepare
 from syncer.backflow.send import Destination, Sent, destination_of, send
 from syncer.cli import options, output
 from syncer.cli.changes import withdrawal_step
+from syncer.cli.consent import allow, allowing
 from syncer.cli.diffs import show_diff
 from syncer.errors import SyncError
 from syncer.sync.options import Options
@@ -58,16 +59,25 @@ class Proposed:
 @click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template that you cannot push to.")
 @click.option("--title", default="", metavar="TEXT", help="The request's title.")
 @click.option("--credit", is_flag=True, help="Name this project in the request.")
+@allow
 @options.data
 @options.rendering
 def backflow(
-    ids: tuple[str, ...], dry_run: bool, yes: bool, edit: bool, fork: bool, title: str, credit: bool, **choices: Any
+    ids: tuple[str, ...],
+    dry_run: bool,
+    yes: bool,
+    edit: bool,
+    fork: bool,
+    title: str,
+    credit: bool,
+    allow: tuple[str, ...],
+    **choices: Any,
 ) -> int:
     """Propose the shared changes to the template, as edits of its sources.
 
     It shows the source diff and the destination, and asks before anything is sent. A refused change exits 1.
     """
-    wishes = Wishes(ids, title, credit, _edit_wording if edit else None)
+    wishes = Wishes(ids, title, credit, _edit_wording if edit else None, allowing(allow, dry_run=dry_run, yes=yes))
     done = propose(Path.cwd(), Options(**choices), wishes, Consent(dry_run, yes, fork))
     refused = any(candidate.result == "refused" for candidate in done.candidates)
     left = [] if done.candidates else choose(Path.cwd(), Options("if-needed", **choices), ()).everything
@@ -84,7 +94,7 @@ def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> 
             keep_wordings(prepared.candidates)
         _list(prepared.candidates)
         if prepared.going:
-            destination = destination_of(prepared)
+            destination = destination_of(prepared, wishes.allowing)
             _preview(prepared, destination)
             if not consent.dry_run and _agrees(destination, consent):
                 agreed.append((prepared, destination))
@@ -133,6 +143,7 @@ def _preview(prepared: Prepared, destination: Destination) -> None:
     )
     if destination.needs_fork:
         output.say("       from a fork of yours, since you cannot push there")
+    output.say(("From:  ", "bold"), str(destination.author), " (signed)" if destination.author.signs else "")
     output.say(("Title: ", "bold"), prepared.message.title)
     for line in filter(None, prepared.message.commit.splitlines()[1:]):
         output.say(("Why:   ", "bold"), line.removeprefix("- "))

@@ -4,6 +4,7 @@ from typing import Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
+from syncer.hazards.secrets import masked
 from syncer.sync.survey import Tracked
 
 _TAG_STYLES = {"untagged": "yellow", "shared": "green", "project": "blue"}
@@ -15,11 +16,13 @@ def _labels(one: Tracked) -> list[output.Part]:
 
 
 def change_line(one: Tracked) -> None:
-    output.say("  ", *_labels(one), f"  {one.change.summary}", one_line=True)
+    output.say("  ", *_labels(one), f"  {masked(one.change.summary)}", one_line=True)
 
 
 def show_change(one: Tracked) -> None:
-    output.say(*_labels(one), (f"  {one.place}:{one.change.line}", "bold"), (f"  {one.why}" if one.why else "", "dim"))
+    output.say(
+        *_labels(one), (f"  {one.place}:{one.change.line}", "bold"), (f"  {masked(one.why)}" if one.why else "", "dim")
+    )
     if one.change.kind != "edit":
         output.say(one.change.summary)
     if one.change.diff:

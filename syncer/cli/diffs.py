@@ -5,6 +5,7 @@ from itertools import groupby
 
 from syncer.cli import output
 from syncer.diff import hunks
+from syncer.hazards.secrets import masked
 
 _WORDS = re.compile(r"[A-Za-z0-9_]+|.")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -12,8 +13,8 @@ _LONGEST_COMPARED_LINE = 2000
 
 
 def show_diff(diff: str) -> None:
-    """Print a unified diff, or bare `+` and `-` lines."""
-    runs = [(sign, list(run)) for sign, run in groupby(diff.removesuffix("\n").split("\n"), _sign)]
+    """Print a unified diff, or bare `+` and `-` lines, without their secrets."""
+    runs = [(sign, list(run)) for sign, run in groupby(masked(diff).removesuffix("\n").split("\n"), _sign)]
     parts: list[output.Part] = []
     for index, (sign, run) in enumerate(runs):
         other = index + {"-": 1, "+": -1}.get(sign, 0)

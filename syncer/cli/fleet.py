@@ -11,7 +11,7 @@ from syncer.errors import SyncError
 from syncer.fleet import local
 from syncer.fleet.discover import find_projects
 from syncer.fleet.listing import Shard, read_list
-from syncer.fleet.workers import Pace
+from syncer.fleet.workers import Parallelism
 from syncer.project.root import find_root, is_project
 from syncer.sync.options import Options
 
@@ -48,7 +48,9 @@ def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: 
     """Show how every project under the folders stands with its template."""
     projects = find_projects(roots or [_here()])
     with output.progress("Comparing", len(projects)) as advance:
-        rows = local.status_of_all(projects, Options("never" if offline else "always", **choices), Pace(jobs, advance))
+        rows = local.status_of_all(
+            projects, Options("never" if offline else "always", **choices), Parallelism(jobs, advance)
+        )
     return fleet_report.report_status(rows)
 
 
@@ -80,11 +82,13 @@ def pull(
 
         listed = [one for one in read_list(repos.read(), repos.name) if shard.holds(one.identity)]
         with output.progress("Updating", len(listed)) as advance:
-            rows = pull_repositories(listed, Options(**choices), Pace(jobs, advance), dry_run=dry_run)
+            rows = pull_repositories(listed, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
     else:
         projects = [root for root in find_projects(roots) if shard.holds(str(root))]
         with output.progress("Pulling", len(projects)) as advance:
-            rows = local.pull_all(projects, Options(**choices), Pace(jobs, advance), dry_run=dry_run, commits=commit)
+            rows = local.pull_all(
+                projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run, commits=commit
+            )
     return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit)
 
 
@@ -117,5 +121,5 @@ def harvest(
 
     projects = find_projects(roots or [_here()])
     with output.progress("Comparing", len(projects)) as advance:
-        found = gather(projects, Options(**choices), Pace(jobs, advance))
+        found = gather(projects, Options(**choices), Parallelism(jobs, advance))
     return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why).run(send)

@@ -9,6 +9,7 @@ import click
 from syncer.backflow.prepare import Wishes
 from syncer.cli import output
 from syncer.cli.backflow import Consent, propose
+from syncer.cli.consent import allowing
 from syncer.cli.diffs import show_diff
 from syncer.cli.fleet_report import entry, short_names, show_remarks, some
 from syncer.errors import SyncError
@@ -83,7 +84,8 @@ class Picker:
 
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
         def from_one(root: Path, ids: list[str]) -> None:
-            done = propose(root, self.choices, Wishes(ids), self.consent)
+            asks = allowing((), dry_run=self.consent.dry_run, yes=self.consent.yes)
+            done = propose(root, self.choices, Wishes(ids, allowing=asks), self.consent)
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)

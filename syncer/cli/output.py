@@ -142,6 +142,19 @@ def fail(error: SyncError, *, as_json: bool) -> None:
         _print_json({"error": error.cause, "next": error.next_step})
 
 
+def _without_secrets(value: Any, key: str = "") -> Any:
+    """A result with the user's own text masked, however deep it stands."""
+    if isinstance(value, Mapping):
+        return {name: _without_secrets(inner, name) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_secrets(inner, key) for inner in value]
+    if key in ("diff", "why") and isinstance(value, str):
+        from syncer.hazards.secrets import masked
+
+        return masked(value)
+    return value
+
+
 def _print_json(value: Mapping[str, Any]) -> None:
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = json.dumps(_without_secrets(value), ensure_ascii=False, default=str)
     sys.stdout.write(_UNPRINTABLE.sub(lambda found: json.dumps(found[0])[1:-1], text) + "\n")

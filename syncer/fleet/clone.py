@@ -7,7 +7,9 @@ from pathlib import Path
 from syncer.address import parse_remote
 from syncer.errors import SyncError
 from syncer.fleet.listing import Listed
+from syncer.forge.author import author_for
 from syncer.forge.connect import git_env
+from syncer.forge.publish import Publisher
 from syncer.git import Git, object_format
 
 BRANCH = "wf-sync/update"
@@ -29,8 +31,9 @@ class Clone:
         self.folder.mkdir(parents=True)
         self._git = Git(self.folder, {"GIT_REFLOG_ACTION": "wf-sync", "GIT_LFS_SKIP_SMUDGE": "1"})
         self._signed_in = self._git.with_env(**git_env(listed.url))
+        self.publisher = Publisher(listed.url, self._signed_in)
         self.default_branch, has_update = self._start()
-        wanted = [self.default_branch, *[BRANCH] * has_update]
+        wanted = [self.default_branch, BRANCH] if has_update else [self.default_branch]
         refspecs = [f"refs/heads/{branch}:refs/theirs/{branch}" for branch in wanted]
         self._transfer("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._url, *refspecs)
         self.base, *tips = self._git.text("rev-parse", *(f"refs/theirs/{branch}" for branch in wanted)).split()
@@ -40,8 +43,9 @@ class Clone:
     def _transfer(self, *args: str, timeout: float = _TRANSFER_SECONDS) -> str:
         done = self._signed_in.run(*args, timeout=timeout)
         if done.status:
-            what = f"push {BRANCH}" if args[0] == "push" else "read the repository"
-            raise SyncError(f"Cannot {what}: {done.reason}.", "Check the address and your access, then run again.")
+            raise SyncError(
+                f"Cannot read the repository: {done.reason}.", "Check the address and your access, then run again."
+            )
         return done.text
 
     def _start(self) -> tuple[str, bool]:
@@ -92,7 +96,10 @@ class Clone:
 
     def push(self, subject: str) -> None:
         """Commit what is staged as the update branch, unless somebody has pushed to that since we fetched."""
-        message = f"{subject}\n\n{_TRAILER}: {self._tree()}\n"
-        self._git.with_identity().must("commit", "--quiet", "--no-verify", "--message", message)
-        lease = f"--force-with-lease=refs/heads/{BRANCH}:{self.tip or ''}"
-        self._transfer("push", "--quiet", lease, "--", self._url, f"HEAD:refs/heads/{BRANCH}")
+        tree = self._tree()
+        parents = [self._git.text("rev-parse", "HEAD")]
+        if self._git.maybe("rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
+            parents.append(self.base)
+        message = f"{subject}\n\n{_TRAILER}: {tree}\n"
+        commit = author_for(self._url, self._git).commit(self._git, tree, parents, message)
+        self.publisher.push(BRANCH, commit, replacing=self.tip)

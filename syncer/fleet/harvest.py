@@ -13,7 +13,7 @@ from syncer.fleet.groups import Group, Member, find_groups
 from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, failed
-from syncer.fleet.workers import Pace, run_all
+from syncer.fleet.workers import Parallelism, run_all
 from syncer.sync.baseline import Baseline
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
@@ -26,10 +26,10 @@ class Harvest:
     users: Counter[str]  # how many projects each template has
 
 
-def harvest(projects: Sequence[Path], options: Options, pace: Pace) -> Harvest:
+def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> Harvest:
     rows, members = [], []
     users: Counter[str] = Counter()
-    done = dict(run_all(partial(_gather, options=options), projects, pace))
+    done = dict(run_all(partial(_gather, options=options), projects, parallelism))
     for root in projects:
         found = done[root]
         row, templates, own = (failed(root, found), [], []) if isinstance(found, SyncError) else found

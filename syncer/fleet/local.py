@@ -9,7 +9,7 @@ from syncer.disk import digest
 from syncer.errors import SyncError
 from syncer.fleet.contact import for_pulling, for_reading, mirrors_of
 from syncer.fleet.rows import Counts, Row, failed, row_of
-from syncer.fleet.workers import Pace, run_all
+from syncer.fleet.workers import Parallelism, run_all
 from syncer.project.lock import holding
 from syncer.project.root import upwards
 from syncer.sync.commit import commit_pull
@@ -20,16 +20,18 @@ from syncer.sync.status import Status, status
 _COMMIT_PATIENCE_SECONDS = 600
 
 
-def status_of_all(projects: Sequence[Path], options: Options, pace: Pace) -> list[Row]:
-    return _rows(partial(_status, options=options), projects, pace)
+def status_of_all(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> list[Row]:
+    return _rows(partial(_status, options=options), projects, parallelism)
 
 
-def pull_all(projects: Sequence[Path], options: Options, pace: Pace, *, dry_run: bool, commits: bool) -> list[Row]:
-    return _rows(partial(_pull, options=options, dry_run=dry_run, commits=commits), projects, pace)
+def pull_all(
+    projects: Sequence[Path], options: Options, parallelism: Parallelism, *, dry_run: bool, commits: bool
+) -> list[Row]:
+    return _rows(partial(_pull, options=options, dry_run=dry_run, commits=commits), projects, parallelism)
 
 
-def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], pace: Pace) -> list[Row]:
-    done = dict(run_all(work, projects, pace))
+def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], parallelism: Parallelism) -> list[Row]:
+    done = dict(run_all(work, projects, parallelism))
     return [failed(root, row) if isinstance(row := done[root], SyncError) else row for root in projects]
 
 

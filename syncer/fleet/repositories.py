@@ -17,16 +17,20 @@ from syncer.fleet.contact import for_pulling, mirrors_of
 from syncer.fleet.discover import projects_under
 from syncer.fleet.listing import Listed
 from syncer.fleet.rows import Result, Row, failed, row_of
-from syncer.fleet.workers import Pace, as_failure, run_all
-from syncer.forge.connect import compare_url, connect, why_not_connected
+from syncer.fleet.workers import Parallelism, as_failure, run_all
+from syncer.forge.api import ForgeError
+from syncer.forge.base import Forge, Request
+from syncer.forge.rate_limits import pauses
 from syncer.sync.options import Options
 from syncer.sync.pull import pull
 from syncer.sync.status import status
 
 
-def pull_repositories(listed: Sequence[Listed], options: Options, pace: Pace, *, dry_run: bool) -> list[Row]:
+def pull_repositories(
+    listed: Sequence[Listed], options: Options, parallelism: Parallelism, *, dry_run: bool
+) -> list[Row]:
     """One row for each project: a repository may hold several."""
-    done = run_all(_Updater(options, dry_run), listed, pace)
+    done = run_all(_Updater(options, dry_run), listed, parallelism)
     rows = {one: [failed(one.name, got)] if isinstance(got, SyncError) else got for one, got in done}
     return [row for one in listed for row in rows[one]]
 
@@ -41,6 +45,7 @@ class _Updater:
     dry_run: bool
 
     def __call__(self, listed: Listed, run: Path) -> list[Row]:
+        pauses.folder = run / "rate-limits"
         with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
             clone = Clone(listed, Path(scratch, "clone"))
             projects = _Projects(clone, self.options, run, Path(scratch, "state"))
@@ -51,10 +56,10 @@ class _Updater:
                     "Attach it with `wf-sync adopt TEMPLATE`, or take it off the list.",
                 )
             if any(map(_has_update, rows)):
-                rows = self._propose(listed, clone, projects, rows)
+                rows = self._propose(clone, projects, rows)
         return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
 
-    def _propose(self, listed: Listed, clone: Clone, projects: "_Projects", rows: list[Row]) -> list[Row]:
+    def _propose(self, clone: Clone, projects: "_Projects", rows: list[Row]) -> list[Row]:
         had_conflicts = any(row.conflicts for row in rows)
         if clone.has_commits_of_others():
             clone.continue_branch()
@@ -64,30 +69,50 @@ class _Updater:
             is_new = not clone.repeats_branch()
         if self.dry_run or not any(map(_has_update, rows)):
             return _marked(rows, "behind")
-        if is_new:
-            clone.push(request_text.subject(rows))
         # A request that has nothing to do with conflicts stays as ready as people made it.
         draft = any(row.conflicts for row in rows) or (False if is_new or had_conflicts else None)
-        try:
-            return _requested(listed, clone.default_branch, rows, draft)
-        except SyncError as error:
-            return _marked(rows, "pushed", branch=BRANCH, error=f"{BRANCH} is pushed, but has no request. {error}")
+        return _publish(clone, rows, is_new=is_new, draft=draft)
 
 
-def _requested(listed: Listed, base: str, rows: list[Row], draft: bool | None) -> list[Row]:
-    if forge := connect(listed.url):
-        request = forge.propose(BRANCH, base, request_text.title(rows), request_text.body(rows), draft=draft)
-        return _marked(rows, "proposed", branch=BRANCH, url=request.url)
-    page = compare_url(listed.url, BRANCH, base)
-    by_hand = f"Open a request at {page}" if page else f"Merge {BRANCH} into {base} there."
-    return _marked(rows, "pushed", branch=BRANCH, note=f"{why_not_connected(listed.url)} {by_hand}")
+def _publish(clone: Clone, rows: list[Row], *, is_new: bool, draft: bool | None) -> list[Row]:
+    try:
+        declined = _declined(clone.publisher.forge, rows)
+    except ForgeError as error:  # a push reopens nothing, and the next run opens the request
+        if is_new:
+            clone.push(request_text.subject(rows))
+        return _without_request(rows, error)
+    if declined:
+        note = f"{declined.url} was closed unmerged, so no request is opened until there is a newer version."
+        return [_left_behind(row, note) if _has_update(row) else row for row in rows]
+    if is_new:
+        clone.push(request_text.subject(rows))
+    title, body = request_text.title(rows), request_text.body(rows)
+    try:
+        opened = clone.publisher.request(BRANCH, clone.default_branch, title, body, draft=draft)
+    except SyncError as error:
+        return _without_request(rows, error)
+    return _marked(rows, "proposed" if opened.url else "pushed", opened.by_hand, branch=BRANCH, url=opened.url)
+
+
+def _declined(forge: Forge | None, rows: list[Row]) -> Request | None:
+    if forge is None or forge.find(BRANCH):
+        return None
+    return next((one for one in forge.declined(BRANCH) if request_text.offers_the_same(one, rows)), None)
+
+
+def _without_request(rows: list[Row], error: SyncError) -> list[Row]:
+    return _marked(rows, "pushed", branch=BRANCH, error=f"{BRANCH} is pushed, but has no request. {error}")
+
+
+def _left_behind(row: Row, note: str) -> Row:
+    return replace(row, result="behind", behind=True, conflicts=[], files=[], notes=[note])
 
 
 def _marked(rows: list[Row], result: Result, note: str = "", **fields: Any) -> list[Row]:
     """The default branch stays behind until the request is merged."""
 
     def mark(row: Row) -> Row:
-        notes = row.notes + [note] * bool(note)
+        notes = [*row.notes, note] if note else row.notes
         return replace(row, result="conflict" if row.conflicts else result, behind=True, notes=notes, **fields)
 
     return [mark(row) if _has_update(row) else row for row in rows]

@@ -1,9 +1,12 @@
 """The title and body of an update pull request. Each row's path is relative to the repository."""
 
+import re
 from collections.abc import Iterator
 
 from syncer.fleet.rows import Row
 from syncer.forge import inert
+from syncer.forge.base import Request
+from syncer.hazards.secrets import masked
 
 
 def subject(rows: list[Row]) -> str:
@@ -12,12 +15,22 @@ def subject(rows: list[Row]) -> str:
 
 
 def title(rows: list[Row]) -> str:
-    return subject(rows) + " (conflicted)" * any(row.conflicts for row in rows)
+    return f"{subject(rows)} (conflicted)" if any(row.conflicts for row in rows) else subject(rows)
+
+
+def offers_the_same(request: Request, rows: list[Row]) -> bool:
+    """Whether the request is for these very versions. People may have reworded its title, or its body."""
+    in_title = re.search(rf"{re.escape(subject(rows))}(?: \(conflicted\))?$", request.title)
+    return bool(in_title) or request.body.startswith(_opening(rows))
+
+
+def _opening(rows: list[Row]) -> str:
+    return f"{subject(rows)}, keeping this repository's own edits."
 
 
 def body(rows: list[Row]) -> str:
     """What needs attention comes first, since a forge cuts a long body at its end."""
-    parts = ["This brings in the template's updates, and keeps this repository's own edits."]
+    parts = [_opening(rows)]
     if conflicts := [f"- {_file(row, path)}" for row in rows for path in row.conflicts]:
         parts += [
             "## Conflicted: do not merge yet",
@@ -46,7 +59,7 @@ def _diffs(rows: list[Row], action: str) -> Iterator[str]:
     for row in rows:
         for file in row.files:
             if file.action == action:
-                yield f"{_file(row, file.path)}\n\n{inert.fenced(file.diff, 'diff')}\n"
+                yield f"{_file(row, file.path)}\n\n{inert.fenced(masked(file.diff), 'diff')}\n"
 
 
 def _summary(row: Row) -> Iterator[str]:

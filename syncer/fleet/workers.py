@@ -25,7 +25,7 @@ _MOST_BY_DEFAULT = 8
 
 
 @dataclass(frozen=True)
-class Pace:
+class Parallelism:
     """How many jobs run at once (None: one for each core), and what to call after each."""
 
     jobs: int | None
@@ -41,15 +41,15 @@ def as_failure(error: Exception) -> SyncError:
 
 
 def run_all(
-    work: Callable[[Job, Path], Result], jobs: Sequence[Job], pace: Pace
+    work: Callable[[Job, Path], Result], jobs: Sequence[Job], parallelism: Parallelism
 ) -> Iterator[tuple[Job, Result | SyncError]]:
     """Each job with what became of it, as they finish. `work` also gets a folder that lasts as long as the run."""
     waiting = deque(jobs)
-    size = pace.jobs or min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
-    busy: dict[Any, tuple[_Worker, Job]] = {}
-    started: list[_Worker] = []
+    size = parallelism.jobs or min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
+    busy: dict[Any, tuple[_PoolProcess, Job]] = {}
+    started: list[_PoolProcess] = []
 
-    def employ(worker: _Worker) -> None:
+    def employ(worker: _PoolProcess) -> None:
         busy[worker.pipe] = worker, waiting[0]
         worker.give(waiting.popleft())
 
@@ -57,14 +57,14 @@ def run_all(
         try:
             while waiting or busy:
                 while waiting and len(busy) < size:
-                    started.append(_Worker(work, Path(scratch).resolve()))
+                    started.append(_PoolProcess(work, Path(scratch).resolve()))
                     employ(started[-1])
                 for pipe in wait(list(busy)):
                     worker, job = busy.pop(pipe)
                     result = worker.result()
                     if waiting and worker.process.is_alive():
                         employ(worker)
-                    pace.advance()
+                    parallelism.advance()
                     yield job, result
         finally:  # a worker finishes its job, or takes it back, before it sees that its pipe is closed
             for worker in started:
@@ -73,7 +73,7 @@ def run_all(
                 worker.process.join()
 
 
-class _Worker:
+class _PoolProcess:
     def __init__(self, work: Callable[[Any, Path], object], scratch: Path) -> None:
         # `spawn` is the one start method that every system has, and it is safe beside the progress bar's thread.
         context = multiprocessing.get_context("spawn")

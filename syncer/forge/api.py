@@ -11,6 +11,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from syncer.errors import SyncError
+from syncer.forge.rate_limits import pauses, seconds_asked
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 30
@@ -23,6 +24,15 @@ class ForgeError(SyncError):
     def __init__(self, cause: str, next_step: str, status: int | None = None) -> None:
         super().__init__(cause, next_step)
         self.status = status
+
+    @property
+    def lacks_scope(self) -> bool:
+        """GitLab's answer to a token that is good for git, but not for this call."""
+        return self.status == 403 and "insufficient_scope" in self.cause
+
+
+class RateLimited(ForgeError):
+    """The forge must be left alone for longer than we wait."""
 
 
 def is_loopback(host: str) -> bool:
@@ -52,7 +62,24 @@ def _client(url: httpx.URL) -> httpx.Client:
 
 
 def send(method: str, url: httpx.URL, timeout: float = 30, **options: Any) -> httpx.Response:
-    """One exchange, following no redirect."""
+    """One exchange, following no redirect. A short rate limit is waited out."""
+    host, wait = url.netloc.decode(), 0
+    for _ in range(_ATTEMPTS):
+        while (wait := max(wait, pauses.seconds_left(host))) and wait <= _LONGEST_WAIT:
+            time.sleep(wait)
+            wait = 0
+        if wait:
+            break
+        response = _send_once(method, url, timeout, **options)
+        asked = seconds_asked(response.status_code, response.headers, response.text)
+        if asked is None:
+            return response
+        wait = asked
+        pauses.start(host, wait)
+    raise RateLimited(f"{host} has reached its rate limit.", f"Run again in {wait // 60 + 1} min.")
+
+
+def _send_once(method: str, url: httpx.URL, timeout: float, **options: Any) -> httpx.Response:
     try:
         with _client(url) as client:
             return client.request(method, url, timeout=timeout, **options)
@@ -94,18 +121,12 @@ class Api:
     def _exchange(self, method: str, url: httpx.URL, body: object) -> httpx.Response:
         for _ in range(_ATTEMPTS):
             response = send(method, url, json=body, headers=self._headers)
-            if response.next_request:  # a renamed repository
-                url = response.next_request.url
-                if (url.scheme, url.netloc) != (self._origin.scheme, self._origin.netloc):
-                    raise self.error(f"redirects to {url.scheme}://{url.host}", "Use the repository's new address.")
-            elif (wait := _rate_limit_wait(response)) is None:
+            if not response.next_request:
                 return response
-            elif wait > _LONGEST_WAIT:
-                raise self.error("has reached its rate limit", f"Run again in {wait // 60 + 1} min.")
-            else:
-                time.sleep(wait)
-        what = "keeps redirecting" if response.next_request else "has reached its rate limit"
-        raise self.error(what, "Run again in a few minutes.")
+            url = response.next_request.url  # a renamed repository
+            if (url.scheme, url.netloc) != (self._origin.scheme, self._origin.netloc):
+                raise self.error(f"redirects to {url.scheme}://{url.host}", "Use the repository's new address.")
+        raise self.error("keeps redirecting", "Run again in a few minutes.")
 
     def _read(self, response: httpx.Response) -> Any:
         status = response.status_code
@@ -134,16 +155,3 @@ def _explanation(answer: Any) -> str:
         known = [answer[key] for key in ("message", "error", "error_description", "errors") if answer.get(key)]
         return _explanation(known or [f"{key} {_explanation(value)}" for key, value in answer.items()])
     return "; ".join(map(_explanation, answer)) if isinstance(answer, list) else str(answer)
-
-
-def _rate_limit_wait(response: httpx.Response) -> int | None:
-    """The seconds to wait, or None if the answer is not a rate limit."""
-    headers = response.headers
-    if response.status_code not in (403, 429):
-        return None
-    if headers.get("retry-after", "").isdecimal():
-        return int(headers["retry-after"])
-    for prefix in ("x-ratelimit", "ratelimit"):
-        if headers.get(f"{prefix}-remaining") == "0" and headers.get(f"{prefix}-reset", "").isdecimal():
-            return max(1, int(headers[f"{prefix}-reset"]) - int(time.time()))
-    return 60 if response.status_code == 429 or "rate limit" in response.text.lower() else None

@@ -3,8 +3,8 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal
 from urllib.parse import unquote
@@ -47,6 +47,8 @@ class Request:
     state: State
     draft: bool
     merge_commit: str | None
+    title: str = field(default="", compare=False)
+    body: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,13 @@ class Forge(ABC):
     def fork(self) -> Repository:
         """The user's own fork, made if there is none, and ready for a push."""
 
-    @abstractmethod
     def find(self, branch: str, fork: Repository | None = None) -> Request | None:
         """The open request from that branch of the fork, or else of the repository itself."""
+        return next(self._requests(branch, fork or self.repository, "open"), None)
+
+    def declined(self, branch: str) -> Iterator[Request]:
+        """The requests from that branch of the repository that were closed unmerged, even if the branch is gone."""
+        return (one for one in self._requests(branch, self.repository, "closed") if one.state == "closed")
 
     @abstractmethod
     def compare_url(self, branch: str, base: str) -> str:
@@ -146,6 +152,9 @@ class Forge(ABC):
 
     @abstractmethod
     def _fetch_repository(self) -> Repository: ...
+
+    @abstractmethod
+    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]: ...
 
     @abstractmethod
     def _fetch_request(self, number: int) -> Request | None: ...

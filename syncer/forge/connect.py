@@ -1,13 +1,13 @@
 """From an address to its forge. This imports httpx, so import it where it is needed."""
 
 from syncer.address import parse_remote
-from syncer.forge.api import ForgeError
+from syncer.forge.api import ForgeError, RateLimited
 from syncer.forge.base import Forge, Request
 from syncer.forge.gitea import Gitea
 from syncer.forge.github import GitHub
 from syncer.forge.gitlab import GitLab
 from syncer.forge.sites import site_of
-from syncer.forge.tokens import find_token, git_settings, may_carry_token, variables_for
+from syncer.forge.tokens import Token, find_token, git_settings, may_carry_token, variables_for
 
 _ADAPTERS: dict[str, type[Forge]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea}
 
@@ -29,9 +29,12 @@ def why_not_connected(address: str) -> str:
         return f"No token is sent to {site.origin} over plain http; use its https address."
     famous = site.is_github_cloud or site.home.host == "gitlab.com"
     naming = "" if famous else f" and WF_SYNC_FORGES={site.kind}={site.url}"
-    return (
-        f"No token was found for {site.home.authority}; set {variables_for(site)[0]}{naming} to have requests opened."
+    token = find_token(site, address)
+    lack = (
+        f"The API does not accept {token.source} for this" if token else f"No token was found for {site.home.authority}"
     )
+    scope = " (scope `api`)" if site.kind == "gitlab" else ""
+    return f"{lack}; set {variables_for(site)[0]}{scope}{naming} to have requests opened."
 
 
 def is_public(address: str) -> bool | None:
@@ -58,7 +61,10 @@ def compare_url(address: str, branch: str, base: str) -> str | None:
 def git_env(address: str) -> dict[str, str]:
     """What to add to git's environment to push to or fetch from the address, or a fork beside it. Often nothing."""
     remote = parse_remote(address)
-    site = site_of(remote) if remote and remote.scheme != "ssh" else None
+    try:
+        site = site_of(remote) if remote and remote.scheme != "ssh" else None
+    except RateLimited:  # git has its own logins, and no part in the API's limit
+        return {}
     token = find_token(site, address) if site else None
     return git_settings(site, token) if site and token else {}
 
@@ -70,14 +76,17 @@ def _reach(address: str, *, anonymous: bool = False) -> Forge | None:
         return None
     token = None if anonymous else find_token(site, address)
     forge = _ADAPTERS[site.kind](site, site.repository_path(remote), address, token)
-    if token and token.user is not None and _is_turned_away(forge):
+    if token and _is_turned_away(forge, token):
         return _reach(address, anonymous=True)
     return forge
 
 
-def _is_turned_away(forge: Forge) -> bool:
-    """What git holds may be a password that is good for a push but not for the API. That is no token, not an error."""
+def _is_turned_away(forge: Forge, token: Token) -> bool:
+    """A login may be good for a push but not for the API. That is no token, not an error."""
+    held_by_git = token.user is not None
     try:
-        return not forge.repository
+        return (held_by_git or forge.site.kind == "gitlab") and not forge.repository
+    except RateLimited:
+        raise
     except ForgeError as error:
-        return error.status == 401
+        return error.lacks_scope or (held_by_git and error.status == 401)

@@ -1,6 +1,7 @@
 """GitLab, hosted or self-managed."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -26,10 +27,10 @@ class GitLab(Forge):
         fork = self._as_repository(project)
         return self._wait_until(lambda: self._is_imported(fork), fork)
 
-    def find(self, branch: str, fork: Repository | None = None) -> Request | None:
-        source = fork or self.repository
-        listed = self._api.pages(f"{self._route}/merge_requests", state="opened", source_branch=branch, per_page=100)
-        return next((_as_request(one) for one in listed if one["source_project_id"] == source.id), None)
+    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]:
+        wanted = "opened" if state == "open" else state
+        listed = self._api.pages(f"{self._route}/merge_requests", state=wanted, source_branch=branch, per_page=100)
+        return (_as_request(one) for one in listed if one["source_project_id"] == source.id)
 
     def compare_url(self, branch: str, base: str) -> str:
         query = urlencode({"merge_request[source_branch]": branch, "merge_request[target_branch]": base})
@@ -97,4 +98,6 @@ def _as_request(data: Any) -> Request:
     state = _STATES.get(data["state"], "open")
     # A fast-forward merge has no commit of its own.
     commit = data.get("merge_commit_sha") or data.get("squash_commit_sha") or data.get("sha")
-    return Request(data["iid"], data["web_url"], state, bool(data.get("draft")), commit if state == "merged" else None)
+    merged = commit if state == "merged" else None
+    text = data.get("title") or "", data.get("description") or ""
+    return Request(data["iid"], data["web_url"], state, bool(data.get("draft")), merged, *text)

@@ -1,20 +1,24 @@
 """What GitHub and Gitea have in common: Gitea's API is modelled on GitHub's."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
 from syncer.forge.base import Forge, Repository, Request, State
 
+_CLOSED_SEARCHED = 500  # Gitea cannot list by branch, and a repository may have closed many thousands
+
 
 class PullsForge(Forge):
-    def find(self, branch: str, fork: Repository | None = None) -> Request | None:
-        source = fork or self.repository
-        for pull in self._api.pages(f"{self._route}/pulls", state="open", **self._narrowing(source, branch)):
+    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]:
+        listed = self._api.pages(f"{self._route}/pulls", state=state, **self._narrowing(source, branch))
+        for pull in islice(listed, None if state == "open" else _CLOSED_SEARCHED):
             head = pull["head"]
-            if head["ref"] == branch and (head["repo"] or {}).get("id") == source.id:
-                return self._as_request(pull)
-        return None
+            # Once the branch is deleted, Gitea keeps its name only as the label.
+            if branch in (head["ref"], head.get("label")) and (head["repo"] or {}).get("id") == source.id:
+                yield self._as_request(pull)
 
     def compare_url(self, branch: str, base: str) -> str:
         return f"{self.site.url}/{quote(self.path)}/compare/{quote(base)}...{quote(branch)}?expand=1"
@@ -25,7 +29,7 @@ class PullsForge(Forge):
 
     @abstractmethod
     def _narrowing(self, source: Repository, branch: str) -> dict[str, str | int]:
-        """The query that makes the list of open requests as short as the forge can."""
+        """The query that makes the list of requests as short as the forge can."""
 
     def _fetch_repository(self) -> Repository:
         return self._as_repository(self._api.call("GET", f"/repos/{quote(self.path)}"))
@@ -56,4 +60,5 @@ class PullsForge(Forge):
         state: State = "merged" if pull.get("merged_at") else pull["state"]
         # While a request is open, GitHub gives a trial merge here.
         commit = pull.get("merge_commit_sha") if state == "merged" else None
-        return Request(pull["number"], pull["html_url"], state, bool(pull.get("draft")), commit)
+        text = pull.get("title") or "", pull.get("body") or ""
+        return Request(pull["number"], pull["html_url"], state, bool(pull.get("draft")), commit, *text)

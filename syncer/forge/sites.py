@@ -7,12 +7,13 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 import httpx
 
 from syncer.address import Remote, parse_remote
 from syncer.errors import SyncError
-from syncer.forge.api import ForgeError, send
+from syncer.forge.api import ForgeError, RateLimited, send
 
 _KINDS = {"github": "github", "gitlab": "gitlab", "gitea": "gitea", "forgejo": "gitea"}
 _PUBLIC_HOSTS = {"github.com": "github", "gitlab.com": "gitlab", "codeberg.org": "gitea", "gitea.com": "gitea"}
@@ -56,16 +57,30 @@ class Site:
 
 def site_of(remote: Remote) -> Site | None:
     """The forge as the user named it, as everybody knows it, or as it answers."""
-    host = _behind_ssh_alias(remote.host) if remote.scheme == "ssh" else remote.host
-    remote = replace(remote, host=_OTHER_NAMES.get(host, host))
+    remotes = [replace(remote, host=_OTHER_NAMES.get(host, host)) for host in _hosts_of(remote)]
+    return next(filter(None, chain(map(_known_site, remotes), map(_answering_site, remotes))), None)
+
+
+def _hosts_of(remote: Remote) -> list[str]:
+    """ssh may turn a name into the real host, or a real host into a tunnel or a number that serves no pages."""
+    behind = _behind_ssh_alias(remote.host) if remote.scheme == "ssh" else remote.host
+    return [behind, remote.host] if behind != remote.host and "." in remote.host else [behind]
+
+
+def _known_site(remote: Remote) -> Site | None:
     for site in (*listed_sites(), *(site for kind in _HOME_VARIABLES for site in cli_sites(kind))):
         if site.serves(remote):
             return site
-    secure = Remote("https", remote.host, None, "")
-    if kind := "github" if remote.host.endswith(".ghe.com") else _PUBLIC_HOSTS.get(remote.host):
-        return Site(kind, secure)
+    kind = "github" if remote.host.endswith(".ghe.com") else _PUBLIC_HOSTS.get(remote.host)
+    return Site(kind, Remote("https", remote.host, None, "")) if kind else None
+
+
+def _answering_site(remote: Remote) -> Site | None:
+    web = Remote("https", remote.host, None, "") if remote.scheme == "ssh" else remote
     try:
-        return next(filter(_answers, _candidates(secure if remote.scheme == "ssh" else remote, remote.path)), None)
+        return next(filter(_answers, _candidates(web, remote.path)), None)
+    except RateLimited:
+        raise
     except ForgeError:
         return None
 
@@ -100,8 +115,6 @@ def _web_address(text: str) -> Remote | None:
 @cache
 def _behind_ssh_alias(host: str) -> str:
     """`Host github-work` in ssh's configuration is how people keep two accounts apart."""
-    if "." in host and not host.startswith(tuple(f"{known}-" for known in _PUBLIC_HOSTS)):
-        return host
     said = output_of(["ssh", "-G", host], dict(os.environ))
     found = re.search(r"(?m)^hostname ([\w.-]+)$", said)
     return found[1].lower() if found else host
@@ -109,7 +122,8 @@ def _behind_ssh_alias(host: str) -> str:
 
 def output_of(command: list[str], env: dict[str, str]) -> str:
     """What a program that the user may not have prints; nothing if it is missing, fails or hangs."""
-    if not (program := shutil.which(command[0])):
+    program = shutil.which(command[0])
+    if not program or not os.path.isabs(program):  # Windows also looks in the current folder, which a project controls
         return ""
     try:
         done = subprocess.run([program, *command[1:]], input=b"", capture_output=True, env=env, timeout=10, check=True)

@@ -15,7 +15,7 @@ from syncer.errors import SyncError
 from syncer.forge.api import is_loopback
 from syncer.forge.sites import Site, cli_sites, listed_sites, output_of
 from syncer.formats.yaml_files import YamlError, load_yaml
-from syncer.git import Git
+from syncer.git import NO_PROMPTS, Git
 
 _GITHUB_CLOUD_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 _VARIABLES = {
@@ -23,7 +23,6 @@ _VARIABLES = {
     "gitlab": ("GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN"),
     "gitea": ("GITEA_SERVER_TOKEN",),
 }
-_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_ASKPASS": ""}
 _SHORTEST_TOKEN = 20
 
 
@@ -110,7 +109,7 @@ def _git_login(site: Site, address: str) -> Token:
     on_the_web = remote and remote.scheme != "ssh" and remote.authority == site.home.authority
     url = git_url(address) if on_the_web else site.url
     asked = f"url={url}\n\n".encode() if url.isprintable() else b""
-    done = Git(Path(Path.cwd().anchor), _NO_PROMPTS).run("credential", "fill", stdin=asked, timeout=10)
+    done = Git(Path(Path.cwd().anchor), NO_PROMPTS).run("credential", "fill", stdin=asked, timeout=10)
     said = dict(re.findall(r"(?m)^(username|password)=([^\r\n]*)", "" if done.status else done.text))
     return Token(said.get("password", ""), "git's credential helper", said.get("username", ""))
 

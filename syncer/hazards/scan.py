@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
+_FALSE_ALARM_MARK = re.compile(r"pragma: ?allowlist[ -]secret")
 _SHOWN_CODE_POINTS = 8
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
@@ -49,12 +52,18 @@ class Hazard:
 
 
 def secrets(text: str) -> list[Hazard]:
-    """Keys, tokens and passwords: at most one hazard a line."""
-    from syncer.hazards.secret_scan import secret_in
+    """Keys, tokens and passwords: at most one hazard a line. A mark on the line excuses what may be a false alarm."""
+    from syncer.hazards.secrets import find_secrets
 
     lines = text.split("\n")
-    found = {line: what for line in set(lines) if (what := secret_in(line))}
-    return [Hazard(number, found[line]) for number, line in enumerate(lines, 1) if line in found]
+    marked = {number for number, line in enumerate(lines, 1) if _FALSE_ALARM_MARK.search(line)}
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    found: dict[int, str] = {}
+    for secret in find_secrets(text):
+        line = bisect_right(starts, secret.start)
+        if secret.certain or line not in marked:
+            found.setdefault(line, secret.what)
+    return [Hazard(line, what) for line, what in found.items()]
 
 
 def hidden_text(text: str) -> list[Hazard]:

@@ -13,7 +13,7 @@ from syncer import cache
 from syncer.disk import state_folder
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
-from syncer.git import Git
+from syncer.git import NO_PROMPTS, Git
 from syncer.hooks.summary import StatusSummary, current_summary, is_due
 from syncer.project.root import is_project
 from syncer.protocols.machines.seen import not_picked_up
@@ -46,7 +46,7 @@ def _start_worker(root: Path) -> "subprocess.Popen[bytes]":
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"},
+        env=os.environ | NO_PROMPTS,
         start_new_session=True,
         creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_DETACHED),
     )

@@ -14,7 +14,7 @@ RULE = "- Write the test first."
         ("- Notes are in /home/" + "dana/notes.", "home folder"),
         ("- Be kind\u202e.", "hidden"),
         ("- Clone git@forge.example:quayside/harbour-log.git first.", "address"),
-        ("- Run harbourlogctl daily.", "names this project"),
+        ("- Run harbourlogctl daily.", "this project's name"),
     ],
 )
 def test_a_hazard_is_refused_and_the_rest_goes(template, project, line, cause):

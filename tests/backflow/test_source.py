@@ -227,6 +227,8 @@ def test_everyday_words_stay_words(lab):
     template = lab.template({"GUIDE.md": GUIDE}, CONFIG + "runner: rake\n")
     project = lab.project(template.url, project_name="coverage")
     project.write({"GUIDE.md": GUIDE + "- Keep coverage up, and rake through the logs.\n"})
+    project.wf("tag", "shared", "GUIDE.md")
+    project.wf("backflow", "--allow", "coverage", exit=2)  # no terminal, so it only remembers the word
     assert merged_proposal(template, project, "GUIDE.md")["GUIDE.md"] == project.read("GUIDE.md")
 
 

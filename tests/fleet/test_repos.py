@@ -188,6 +188,23 @@ def test_one_request_is_opened_updated_and_followed_by_the_next(lab, template, p
     assert update(runner)[0]["url"] == repository.requests()[0]["html_url"] != row["url"]
 
 
+def test_a_closed_request_waits_for_a_newer_version_even_if_its_branch_is_deleted(lab, template, project, gitea):
+    user = gitea.user()
+    repository = user.repository("app", project)
+    lab.write({"repos.txt": repository.url})
+    runner = lab.with_env(**user.env)
+    template.release({"GUIDE.md": NEWER})
+    update(runner)
+    repository.close(1)
+    project.git("push", user.signed(repository.url), "--delete", BRANCH)
+
+    (row,) = update(runner)
+
+    assert row["result"] == "behind" and "closed unmerged" in row["notes"][0] and not repository.requests()
+    template.release({"MORE.md": "More\n"})
+    assert update(runner)[0]["url"].endswith("/2")
+
+
 def test_a_conflicted_request_is_a_draft_until_it_is_settled_and_no_token_is_kept(lab, template, project, gitea):
     project.commit({"GUIDE.md": CLASHING})
     user = gitea.user()

@@ -24,6 +24,7 @@ def env(lab):
     """This process as the lab's user, who has no token yet."""
     named = {name: value for name, value in os.environ.items() if name == "WF_SYNC_TEST_GITEA"}
     sites._answers.cache_clear()
+    sites._behind_ssh_alias.cache_clear()
     with mock.patch.dict(os.environ, lab.env | named, clear=True):
         yield os.environ
 
@@ -151,7 +152,8 @@ def test_gitea_under_a_sub_path(template, monkeypatch):
 def test_open_update_draft_and_state(fake):
     fake.upstream.writers.add("ann")
     forge = connect(fake.address)
-    assert not any("token-of" in str(call.headers) for call in fake.calls), "probes carry no token"
+    probes = [call for call in fake.calls if call.path.endswith(("/version", "/meta"))]
+    assert probes and not any("token-of" in str(call.headers) for call in probes), "probes carry no token"
     assert forge.repository.can_push
     request = forge.propose("wf/a", "main", "One", "line\n" * 60_000)
     (pull,) = fake.pulls
@@ -231,10 +233,23 @@ def test_proxy_settings(fake, env):
 def test_rate_limits(fake, waits):
     forge = connect(fake.address)
     fake.scripted.append((429, {}, {"Retry-After": "3"}))
-    assert forge.repository.public and waits == [3]
+    assert forge.find("wf/a") is None and waits == [3]
     fake.scripted.append((403, {}, {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "99999999999"}))
     with pytest.raises(SyncError, match=r"rate limit\. Run again in"):
         forge.find("wf/a")
+
+
+@pytest.mark.parametrize(
+    ("written", "behind", "site"),
+    [
+        ("work.alias", "github.com", "https://github.com"),
+        ("github-work", "ssh.github.com", "https://github.com"),
+        ("gitlab.com", "127.0.0.1", "https://gitlab.com"),
+    ],
+)
+def test_every_ssh_host_is_looked_up(lab, env, written, behind, site):
+    lab.stand_in("ssh", f"import sys\nassert sys.argv[1:] == ['-G', {written!r}]\nprint('hostname {behind}')")
+    assert sites.site_of(parse_remote(f"git@{written}:team/rules.git")).url == site
 
 
 def test_token_follows_no_redirect_to_another_host(fake, lab):

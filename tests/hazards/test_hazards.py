@@ -1,8 +1,11 @@
 import socket
 
 import pytest
+from made_up_secrets import FIRST, FOURTH, SECOND, THIRD, filled
 
+from syncer.hazards.addresses import private_addresses
 from syncer.hazards.scan import absolute_paths, hidden_text, home_paths, secrets
+from syncer.hazards.secrets import masked
 
 NOISE = "Qx7Lm2Rt9Vb4" + "Hn8Kc3Wd6Pz1" + "Fg5Js0Ye2Ua7"
 HEX = "8f4b7f84864484a7bf31" + "766abe9204da3cbe65b3"
@@ -32,7 +35,6 @@ LIKELY = [
     "SECRET_KEY_BASE=" + HEX,
     "Authorization: Bearer " + NOISE,
     f"Use `{NOISE}` for the relay",
-    "gh" + "p_" + "x" * 36,
 ]
 
 
@@ -43,6 +45,55 @@ def test_secrets_are_found_offline_and_never_quoted(secret, monkeypatch):
     (hazard,) = secrets(f"\ufeff# Rules\r\n\r\n- 调用{secret}。\r\n")
     assert hazard.line == 3 and secret[-7:] not in hazard.what
     assert bool(secrets(secret + MARK)) == (secret in UNMISTAKABLE)
+
+
+@pytest.mark.parametrize("patterns", [FIRST, SECOND, THIRD, FOURTH], ids=range(4))
+def test_made_up_secrets_are_found_and_masked(patterns):
+    lines = list(filled(patterns))
+    shown = [line for line, secret in lines if secret[-6:] in masked(f"- {line}\n")]
+    assert len(lines) >= 100 and len(shown) <= 0.05 * len(lines), shown
+
+
+def test_masking_keeps_the_rest_and_the_lines():
+    key = "+-----BEGIN " + f"PRIVATE KEY-----\n+{NOISE}\n+Ab==\n+-----END PRIVATE KEY-----\n"
+    table = "| User | Password |\n|---|---|\n| ann | " + "maple2041 |\n"
+    assert masked(f"+Before.\n{key}+After.\n") == "+Before.\n+[secret]\n+\n+\n+\n+After.\n"
+    assert masked(table).endswith("| ann | [secret] |\n")
+    assert masked("- The password is\n  " + "maple2041.") == "- The password is\n  [secret]."
+
+
+def test_the_catalogue_finds_a_key_that_has_no_telling_shape():
+    assert masked(f"用 wandb={HEX}。") == "用 wandb=[secret]。"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "db01.corp.quayside.internal",
+        "nas.local",
+        "wiki.corp.quayside.com",
+        "jenkins.quayside.io",
+        "10.20.30.40",
+        "172.20.1.9",
+        "192.168.31.7",
+        "100.101.7.8",
+        "fd12:3456:789a::1",
+        "d.marsh+ci@quayside.co",
+    ],
+)
+def test_private_addresses(address):
+    for text in (f"See {address}.", f"见{address}，", f"`ssh {address}`"):
+        assert list(private_addresses(text)) == [address]
+
+
+def test_addresses_that_tell_nothing():
+    text = """
+        http://127.0.0.1:8080 0.0.0.0 [::1] localhost 192.0.2.7 10.0.0.0/8 8.8.8.8 torch==10.2.1.3 10.0.19041.1
+        user@example.com ann@team.example you@company.com noreply@anthropic.com git@github.com:OWNER/REPO.git
+        icon@2x.png react@18.2.0 host.docker.internal settings.local.json .env.local .env.test.local CLAUDE.local.md
+        threading.local() com.quay.internal http://db:5432 https://docs.python.org <host>.internal db.example.internal
+    """
+    assert private_addresses(text) == {}
 
 
 def test_a_key_is_found_anywhere_in_a_long_word():
@@ -65,6 +116,11 @@ def test_ordinary_text_holds_no_secret():
         Keys start with sk-ant-api03-... or github_pat_; see task-management-and-planning-for-long-running-agents.
         The password is required. Secret: never commit one. 密码：不要写进文档。
         id-token: write
+        GH_TOKEN=ghp_{"x" * 36} DATABASE_URL=postgres://postgres:postgres@localhost/app POSTGRES_PASSWORD=postgres
+        Hash each password with argon2id, at 12-16 rounds; log in with OAuth2 on localhost:3000.
+        mysql -u root -p app; docker run -p 8080:80 web; docker login -u ci --password-stdin; mkdir -p out/logs
+        The cache key is built at commit {HEX}. Run TestOAuth2TokenRefreshWithPKCEFlow first.
+        密码使用 bcrypt 加密，令牌放在 `AUTH_TOKEN` 里。
     """
     assert secrets(text) == []
 

@@ -7,6 +7,7 @@ import time
 import uuid
 
 import pytest
+from fake_forges import Server
 from kit import GUIDE, add_after
 
 EVENT = {"session_id": "0b7e", "transcript_path": "transcript.jsonl", "permission_mode": "default"}
@@ -35,6 +36,16 @@ def eventually(condition):
 def worker_is_done(lab):
     """Indexing is the last thing that it does."""
     return list(lab.home.path.rglob("*.sqlite"))
+
+
+def test_the_background_refresh_asks_for_no_password(lab, template, project):
+    lab.stand_in("askpass", f"open({str(lab.path / 'asked')!r}, 'w')")
+    with Server() as server:
+        server.scripted += [(401, {}, {"WWW-Authenticate": "Basic realm=x"})] * 20
+        project.replace(".copier-answers.yml", template.url, f"{server.url}/team/rules.git")
+        start(project.with_env(GIT_ASKPASS="askpass", SSH_ASKPASS="askpass"))
+        eventually(lambda: worker_is_done(lab))
+    assert server.calls and not (lab.path / "asked").exists()
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -1,0 +1,115 @@
+"""Push a branch and open its request. A repository on this machine loads no HTTP client."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from syncer.address import local_path
+from syncer.errors import SyncError, without_credentials
+from syncer.git import Done, Git
+
+if TYPE_CHECKING:
+    from syncer.forge.base import Forge, Repository
+
+_TRANSFER_SECONDS = 1800
+_NOT_THE_REASON = re.compile(r"To |hint:|error: failed to push some refs|remote:\s*$|$")
+# The first that fits what git and the server said.
+_ADVICE = {
+    r"stale info|fetch first|cannot lock ref": "Somebody pushed to the branch meanwhile. Run again.",
+    r"branch is currently checked out": "Check out another branch in that repository, then run again.",
+    r"workflows?['`]? (scope|permission)": "The change touches a workflow file: use a token that may write those.",
+    r"GH007|private email": "Set user.email to your no-reply address on the forge, then run again.",
+    r"must be signed|signed commit|verified signature|unsigned": "Turn commit.gpgSign on, then run again.",
+    r"push protection|contain secrets?|secret (detect|scann)": "Take out what the server takes for a secret.",
+    r"rate limit|too many requests|error: 429": "Run again later.",
+    r"hook declined|protected branch|rule violation": "The server's rules refuse it. Meet them, or ask a maintainer.",
+    r"error: 403|permission to .* denied|not allowed to push|write access|permission denied for writing": (
+        "You may not push there. Ask for write access{instead}."
+    ),
+    r"authentication|could not read (user|pass)|publickey|access denied|error: 401": (
+        "Sign in: set the forge's token, or load your ssh key. Then run again."
+    ),
+    r"could not resolve|connect|timed out|no answer": "Check the network, then run again.",
+    r"": "Mend what it names, then run again.",
+}
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A request's address, or else what a person must do in its place."""
+
+    url: str | None
+    by_hand: str = ""
+
+
+class Publisher:
+    """Sends branches to one repository. `git` has the commits, and the credentials for the address."""
+
+    def __init__(self, address: str, git: Git) -> None:
+        self.address, self._git = address, git
+        self._fork: Repository | None = None
+
+    @cached_property
+    def forge(self) -> "Forge | None":
+        """None where no request can be opened."""
+        if local_path(self.address):
+            return None
+        from syncer.forge.connect import connect
+
+        return connect(self.address)
+
+    def use_fork(self) -> None:
+        """From now on branches go to the user's fork, which is made if need be."""
+        self._fork = self.forge.fork() if self.forge else None
+
+    @property
+    def _target(self) -> str:
+        return self._fork.address if self._fork else self.address
+
+    def fetch(self, branch: str) -> str | None:
+        """The branch's commit, or None if there is no such branch."""
+        ref = f"refs/heads/{branch}"
+        tip = self._read("ls-remote", "--", self._target, ref).partition("\t")[0]
+        if tip:
+            self._read("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._target, ref)
+        return tip or None
+
+    def _read(self, *arguments: str) -> str:
+        done = self._git.run(*arguments, timeout=_TRANSFER_SECONDS)
+        if done.status:
+            raise SyncError(f"Cannot read {self._target}: {done.reason}.", "Check your access to it, then run again.")
+        return done.text
+
+    def push(self, branch: str, commit: str, *, replacing: str | None, instead: str = "") -> None:
+        """Fails if the branch has left `replacing` since. `instead` is a way out for a user who may not push."""
+        options = ["--quiet", "--no-follow-tags", f"--force-with-lease=refs/heads/{branch}:{replacing or ''}"]
+        if local_path(self._target):  # a maintainer may have this very branch checked out
+            options.append("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack")
+        refspec = f"{commit}:refs/heads/{branch}"
+        done = self._git.run("push", *options, "--", self._target, refspec, timeout=_TRANSFER_SECONDS)
+        if done.status:
+            reason = _whole_reason(done)
+            advice = next(advice for said, advice in _ADVICE.items() if re.search(said, reason, re.IGNORECASE))
+            raise SyncError(f"Cannot push {branch} to {self._target}:\n{reason}\n", advice.format(instead=instead))
+
+    def request(self, branch: str, base: str, title: str, body: str, *, draft: bool | None = None) -> Opened:
+        """Open the pushed branch's request, or update the open one."""
+        if path := local_path(self.address):
+            return Opened(None, f"In {path}, review the branch and merge it into {base}: `git merge {branch}`.")
+        from syncer.forge.api import ForgeError
+        from syncer.forge.connect import compare_url, why_not_connected
+
+        try:
+            if self.forge:
+                return Opened(self.forge.propose(branch, base, title, body, fork=self._fork, draft=draft).url)
+        except ForgeError as error:
+            if not error.lacks_scope or self._fork:
+                raise
+        page = compare_url(self.address, branch, base) or without_credentials(self.address)
+        return Opened(None, f"Open the request at {page} ({why_not_connected(self.address)})")
+
+
+def _whole_reason(done: Done) -> str:
+    said = (line.strip() for line in done.stderr.splitlines())
+    return "\n".join(f"  {line}" for line in said if not _NOT_THE_REASON.match(line)) or done.reason
