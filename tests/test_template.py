@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import shutil
+from functools import partial
 
 import click
 import copier
@@ -14,6 +15,7 @@ from kit import REPOSITORY, Folder
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
+from syncer.agents import CLIS, GEMINI
 from syncer.cli.main import cli
 from syncer.formats.history import read_history
 
@@ -24,7 +26,7 @@ ALWAYS = {
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", "WORKFLOW.md", "context.md", ".gitattributes", ".copier-answers.yml"),
     *(".claude/commands/as-overseer.md", ".claude/commands/as-worker.md", ".claude/agents/critic.md"),
     *(".claude/skills/record-lesson/SKILL.md", ".agents/skills/record-lesson/SKILL.md"),
-    *(".claude/settings.json", ".codex/hooks.json"),
+    *(".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"),
 }
 OPTIONAL = {
     "cross_machine": {"CROSS-MACHINE.md"},
@@ -81,7 +83,7 @@ def front_matter(text):
 
 def named_commands(files):
     """Each `wf-sync ...` that stands in a code span, on a line of its own, or in a hook."""
-    command = re.compile(r"(?:`|^ *|&& )wf-sync ([^`|\n]+)", re.MULTILINE)
+    command = re.compile(r'(?:`|^ *|&& |"command": ")wf-sync ([^`|;\n]+)', re.MULTILINE)
     return {found.strip() for text in files.values() for found in command.findall(text)}
 
 
@@ -235,19 +237,33 @@ def test_a_wrong_command_in_a_document_would_be_noticed(command):
         parse_without_running(command.split())
 
 
-@pytest.mark.parametrize("settings", [".claude/settings.json", ".codex/hooks.json"])
-@pytest.mark.parametrize(("event", "verb"), [("SessionStart", "start"), ("UserPromptSubmit", "prompt")])
-def test_hooks_never_fail_and_are_silent_without_wf_sync(lab, renders, settings, event, verb):
-    (hook,) = json.loads(renders["en", ()][settings])["hooks"][event][0]["hooks"]
-    assert 0 < hook["timeout"] <= 30
+def shell_command(shell):
+    if shell == "sh":
+        return "sh", "-c"
+    program = os.environ.get("WF_SYNC_TEST_PWSH") or shutil.which("pwsh")
+    if not program:
+        pytest.skip("PowerShell was not found: put pwsh on PATH or set WF_SYNC_TEST_PWSH")
+    return program, "-NoProfile", "-NonInteractive", "-Command"
+
+
+@pytest.mark.parametrize("shell", ["sh", "PowerShell"])
+@pytest.mark.parametrize("agent", CLIS, ids=lambda agent: agent.name)
+def test_hooks_never_fail_and_tell_the_agent_nothing_without_wf_sync(lab, renders, agent, shell):
+    run = partial(lab.with_env(POWERSHELL_TELEMETRY_OPTOUT="1").run, *shell_command(shell), stdin='"继续"')
+    events = json.loads(renders["en", ()][agent.hook_file])["hooks"]
+    hooks = {"start": events["SessionStart"][0]["hooks"][0], "prompt": events[agent.prompt_event][0]["hooks"][0]}
+    option, second = (" --json", 1000) if agent == GEMINI else ("", 1)
 
     lab.stand_in("wf-sync", "import sys\nprint(*sys.argv[1:], sys.stdin.read())\nsys.exit(2)")
-    done = lab.run("sh", "-c", hook["command"], stdin="{}")
-    assert (done.returncode, done.stdout) == (0, f"hook {verb} {{}}\n")
+    for verb, hook in hooks.items():
+        done = run(hook["command"])
+        assert (done.returncode, done.stdout) == (0, f'hook {verb}{option} "继续"\n')
+        assert second <= hook["timeout"] <= 30 * second
 
     (lab.path / "bin/wf-sync").unlink()
-    done = lab.run("sh", "-c", hook["command"], stdin="{}")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert [(done.returncode, done.stdout) for done in (run(hook["command"]) for hook in hooks.values())] == [
+        (0, "")
+    ] * 2
 
 
 def test_the_scheduled_workflow_passes_actionlint(lab, renders):
