@@ -26,7 +26,7 @@ _PASSWORD_PLACES = [
     for place in (
         r"://[^\s:/@]{0,100}:(?P<bare>[^\s/\"'`]{1,200})@[\w\[$<{]",
         r"\w:(?P<bare>[^\s:/\"'`]{1,200})@tcp\(",
-        rf"(?:PASS(?:WORD|WD|PHRASE)?|_PWD?|SECRET(?:_KEY)?|_SALT)(?<!BYPASS)(?:=|: ){_VALUE}",
+        rf"(?:PASS(?:WORD|WD|PHRASE)?|_PWD?|SECRET(?:_KEY)?|_SALT)(?<!BYPASS)(?:=|(?<!\bSECRET): ){_VALUE}",
         rf"(?i)(?:{_PASSWORD}|secret)(?:=|{_ASSIGNS}(?=[\"'])){_VALUE}",
         rf"(?i)(?:--pass(?:word|phrase)|-(?:store|key)pass|requirepass|-pass(?:in|out)? pass:)"
         rf" ?(?<=[ :]){_VALUE}",
@@ -44,8 +44,9 @@ _PASSWORD_PLACES = [
     )
 ]
 _SENTENCE = r"(?:(?![.;!?]\s|[。；]|\n[-+ ]?\s*(?:[-*#|\n]|\d+\.)).){0,70}"
+_NO_VERB = r"(?!pass [^(])(?!(?<=must |ould |ests )pass\b)"
 _NEAR_PASSWORD = re.compile(
-    rf"(?is)(?:(?!pass [^(])(?:{_PASSWORD})|credentials?|\bcreds|\b(?:log|sign)[ -]?in\b|(?<![a-z])auth\b"
+    rf"(?is)(?:{_NO_VERB}(?:{_PASSWORD})|credentials?|\bcreds|\b(?:log|sign)[ -]?in\b|(?<![a-z])auth\b"
     r"|secure_?string|(?:recovery|backup|access) code|账号|帐号|账户)"
     rf"(?=(?P<after>{_SENTENCE}))"
 )
@@ -57,7 +58,7 @@ _PLAIN_PASSWORD = re.compile(
 _ENDING_PASSWORD = re.compile(rf"(?m)(?i:{_PASSWORD}){_ASSIGNS}`?(?P<bare>[a-z]{{11,60}})(?=[`。，]|\r?$)")
 _SPEAKS_OF_ACCOUNTS = re.compile(
     rf"(?i){_PASSWORD}|user|admin|\broot\b|sudo|account|log ?in|sign ?in|crypt|unlock|secret|cred|\s[-/][aupkw]\b|\w@\w"
-    r"|用户|账[号户]|帐号|登[录陆]|解[锁压]|加密|管理员"
+    r"|用户|账[号户]|帐号|登[录陆]|解[锁压]|加密|管理员|^[-+~ ]*\|"  # a table's row is shown without its head
 )
 # As password rules make people spell one. It needs no label.
 _RULED_PASSWORD = re.compile(
@@ -131,7 +132,9 @@ def _words(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterato
 
 
 def _is_part_of_code(text: str, start: int, end: int) -> bool:
-    return text[start - 1 : start] in ("-", "_", ".", "{", "<", "#") or text[end : end + 1] in ("(", "/", "=")
+    return text.endswith(("-", "_", ".", "{", "<", "#", "?v=", "id="), 0, start) or text.startswith(
+        ("(", "/", "="), end
+    )
 
 
 def _names_no_key(text: str, label: int, value: int) -> bool:

@@ -18,7 +18,7 @@ _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$|[\w.-
 _TECHNICAL = re.compile(
     r"(?i)(?:argon|pbkdf|sha|md|aes|rsa|base|utf|oauth|hs|rs|es|ed|x|pkcs|tls|ssl|rfc|iso|cve|cwe|ipv|int|uint|float"
     r"|http|python|node|fido|win|arm|amd|fts|auth|log|neo|i|a|e|k|s|v)[-_]?v?\d{1,5}(?:[a-z]{1,3}\d?)?(?:[-_./].*)?"
-    r"|1password|\d+(?:[-.:/]\d+)*[-+]?[a-z]{0,10}|[\w.+-]+@[\w.-]+\.[a-z]{2,}|[\w-]+\.[a-z]{2,4}(?::\d+)?"
+    r"|(?-i:[A-Z]{2,10}-\d+)|1password|\d+(?:[-.:/]\d+)*[-+]?[a-z]{0,10}|[\w.+-]+@[\w.-]+\.[a-z]{2,}|[\w-]+\.[a-z]{2,4}(?::\d+)?"
     r"|.+@(?:[\da-f]{12,}|v?\d+\.[\w.]+|v\d+|latest|main)|[a-z]+(?:[-_./][a-z]+|[-_./][a-z]*\d[a-z]*)+"
 )
 _NUMBERED_THING = re.compile(

@@ -82,7 +82,7 @@ def test_an_address_in_a_reason_is_held(project):
 def test_a_row_under_a_password_column_stays(lab):
     table = "| User | Password |\n|---|---|\n| demo | ask the team |\n"
     project = lab.project(lab.template({"GUIDE.md": table}).url)
-    project.write({"GUIDE.md": table + "| ann | maple" + "2041 |\n"})
+    project.write({"GUIDE.md": table + "| ann | 9maple" + "-Leaf |\n"})
     project.wf("tag", "shared", "GUIDE.md")
     assert results(project) == ["refused"]
 

@@ -59,6 +59,7 @@ def test_masking_keeps_the_rest_and_the_lines():
     table = "| User | Password |\n|---|---|\n| ann | " + "maple2041 |\n"
     assert masked(f"+Before.\n{key}+After.\n") == "+Before.\n+[secret]\n+\n+\n+\n+After.\n"
     assert masked(table).endswith("| ann | [secret] |\n")
+    assert masked("+| ann | " + "maple2041 |") == "+| ann | [secret] |"
     assert masked("- The password is\n  " + "maple2041.") == "- The password is\n  [secret]."
 
 
@@ -120,6 +121,7 @@ def test_ordinary_text_holds_no_secret():
         Hash each password with argon2id, at 12-16 rounds; log in with OAuth2 on localhost:3000.
         mysql -u root -p app; docker run -p 8080:80 web; docker login -u ci --password-stdin; mkdir -p out/logs
         The cache key is built at commit {HEX}. Run TestOAuth2TokenRefreshWithPKCEFlow first.
+        Log in, then see issue PROJ-1234. Tests must pass: pytest3 and mypy. SECRET: never write one down.
         密码使用 bcrypt 加密，令牌放在 `AUTH_TOKEN` 里。
     """
     assert secrets(text) == []
