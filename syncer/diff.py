@@ -1,10 +1,9 @@
-"""Where two sequences of lines or words differ, and how alike two rules are."""
+"""Where two sequences of lines or words differ."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple
 
 from syncer.text import lines
@@ -12,9 +11,6 @@ from syncer.text import lines
 _CONTEXT = 3
 _ANCHOR_ROUNDS = 4  # a bound on rounds keeps the worst case linear
 _WINDOW = 4_000  # RapidFuzz aligns in quadratic time and memory, so it sees this many items at once
-_LIST_MARKER = re.compile(r"^[ \t>]*(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t]+(?:\[[ xX]\] )?", re.MULTILINE)
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 
 _Match = tuple[int, int, int]  # position in old, position in new, length
 
@@ -184,26 +180,3 @@ def _shown(group: list[Hunk], before: list[str], after: list[str]) -> Iterator[s
 
 def _range(start: int, end: int) -> str:
     return str(end) if end - start == 1 else f"{start + (end > start)},{end - start}"
-
-
-def words(text: str) -> list[str]:
-    """The words in lower case, without list markers or punctuation. Each Chinese character is one."""
-    return _WORD.findall(_LIST_MARKER.sub("", text).casefold())
-
-
-def wording(text: str) -> Counter[str]:
-    """What `similarity` compares: each word's letters in threes, so that endings matter little, and Chinese in twos."""
-    found = words(text)
-    pieces = Counter(f" {word} "[at : at + 3] for word in found for at in range(len(word)))
-    pieces.update(one + two for one, two in pairwise(found) if len(one + two) == 2)
-    return pieces
-
-
-def overlap(one: Counter[str], two: Counter[str]) -> float:
-    """The share of two wordings that is common to both."""
-    return 2 * (one & two).total() / (one.total() + two.total() or 1)
-
-
-def similarity(a: str, b: str) -> float:
-    """From 0 to 1, how alike two rules are in wording, whatever their word order, case and list markers."""
-    return 1.0 if a.strip() == b.strip() else overlap(wording(a), wording(b))

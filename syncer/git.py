@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from syncer.errors import SyncError, without_credentials
 
@@ -20,7 +21,6 @@ _CALLER_VARIABLES = (
 )
 # These act for the user, whose hooks must run as if the user had typed them: with none of the settings below.
 _RUN_HOOKS = frozenset(["checkout", "commit", "fetch", "merge", "push", "tag", "update-ref"])
-_PLAIN_VARIABLES = {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", "LANGUAGE": "C"}
 # Newer gits also run hooks that are defined in the settings, whatever core.hooksPath is.
 _HOOK_EVENTS = ("post-checkout", "post-index-change", "pre-auto-gc", "pre-push", "reference-transaction")
 NO_HOOKS = (f"core.hooksPath={os.path.abspath(os.devnull)}", *(f"hook.{name}.enabled=false" for name in _HOOK_EVENTS))
@@ -121,17 +121,7 @@ class Git:
         """Run a command whose failure the caller handles. A timeout counts as a failure."""
         if not self.folder.is_dir():
             return Done(128, b"", f"{self.folder} is not a folder")
-        runs_hooks = args[0] in _RUN_HOOKS
-        settings = () if runs_hooks and self.hooks else _PLAIN_SETTINGS
-        variables = {} if runs_hooks else _PLAIN_VARIABLES  # a remote on this machine would pass them to its hooks
-        started = subprocess.Popen(
-            [_program(), *as_options(settings), *args],
-            cwd=self.folder,
-            env={**os.environ, **variables, **self.env},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-        )
+        started = self._started(args)
         try:
             stdout, stderr = started.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
@@ -142,6 +132,18 @@ class Git:
         if done.status:
             _refuse_unfit_git(done)
         return done
+
+    def _started(self, args: tuple[str, ...]) -> "subprocess.Popen[bytes]":
+        runs_hooks = args[0] in _RUN_HOOKS
+        command = [_program(), *as_options(() if runs_hooks and self.hooks else _PLAIN_SETTINGS), *args]
+        if runs_hooks:  # GitPython would set LC_ALL for them, also for those of a remote on this machine
+            pipe, env = subprocess.PIPE, {**os.environ, **self.env}
+            return subprocess.Popen(command, cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
+        from git.cmd import Git as GitPython
+
+        env = {"GIT_LITERAL_PATHSPECS": "1", **self.env}
+        started = GitPython(self.folder).execute(command, as_process=True, istream=subprocess.PIPE, env=env)
+        return cast("subprocess.Popen[bytes]", started)  # a wrapper that passes every call on
 
     def must(self, *args: str, stdin: bytes = b"") -> Done:
         """Run a command that has to succeed."""

@@ -13,15 +13,20 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 REPLACED_IN_PLACE = 0.25  # one rule stands where another stood, and is taken for its rewording
+SAME_LINE = 0.4  # a line with a date or a secret in it, in two versions of a template
 EDITED = 0.5  # among several rules that came and went at one place, this one is an edit of that
 EDITED_AND_MOVED = 0.75  # the same for a rule that stands elsewhere
 SAME_SUBJECT = 0.6  # two new rules may be two wordings of one
 SAME_SUBJECT_NAMED_APART = 0.8  # rows and terms that name different things share much of their wording anyway
 NEARLY_THE_SAME = 0.7  # worth showing together, or calling a small fix
-CONTAINED = 0.7  # the share of one wording that another must have to hold it
+SAME_SCOPE = 0.8  # a long lead-in with a word changed
+CONTAINED = 0.85  # the share of one wording that another must have to hold it
+RECOGNISED = 0.6  # a sentence that a proposal's merge brought is the one that was sent
+STILL_PRIVATE = 0.5  # the share of a `project` rule's words by which it is known after an edit
 
 _RARE_WORDS, _MOST_PER_WORD, _CANDIDATES = 8, 50, 12  # these bound the work of one look-up
 _COMPARED_WORDS = 2_000
+_LONG_WORDS = 8
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
@@ -32,6 +37,62 @@ _NEGATION = re.compile(
     r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b|禁止|避免|不要|不得|[不别勿]"
 )
 _REVERSAL = re.compile(r"(?i)\b(?:after|disable|deny|exclude|optional|unless|skip)|后")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
+_FILLERS = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "all",
+        "any",
+        "each",
+        "every",
+        "always",
+        "never",
+        "not",
+        "no",
+        "do",
+        "does",
+        "don",
+        "must",
+        "should",
+        "can",
+        "may",
+        "you",
+        "your",
+        "we",
+        "our",
+        "it",
+        "its",
+        "is",
+        "are",
+        "be",
+        "to",
+        "of",
+        "in",
+        "on",
+        "at",
+        "by",
+        "for",
+        "from",
+        "with",
+        "and",
+        "or",
+        "so",
+        "if",
+        "as",
+        "that",
+        "this",
+        "when",
+        "before",
+        "after",
+        "use",
+        "only",
+    ]
+)
+_NUMBERING = re.compile(
+    r"^(?:(?:step|phase|part|第) ?)?(?:\d+(?:\.\d+)*[a-z]?|[一二三四五六七八九十]+(?=[、步]))[.:)、步]?", re.I
+)
 _MODALITY = re.compile(r"(?i)\b(?:always|do|must|should|may|only)\b|必须|总是|永远|可以|要|\d+")
 
 
@@ -80,6 +141,32 @@ def same_subject(one: str, other: str, threshold: float = SAME_SUBJECT) -> bool:
     """Whether two rules seem to speak of one thing, be it to say the opposite."""
     subjects = [set(words(_MODALITY.sub(" ", _NEGATION.sub(" ", text)))) for text in (one, other)]
     return subjects[0] == subjects[1] or similarity(one, other) >= threshold
+
+
+def is_a_swap(one: str, other: str) -> bool:
+    """As "prefer tabs over spaces" is of "prefer spaces over tabs"."""
+    first, second = words(one), words(other)
+    moved = [at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]]
+    return sorted(first) == sorted(second) and len(moved) == 2 and moved[1] - moved[0] > 1
+
+
+def is_filler(word: str) -> bool:
+    return word in _FILLERS
+
+
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def without_numbering(heading: str) -> str:
+    return _NUMBERING.sub("", heading)
+
+
+def is_a_rewording(one: str, other: str) -> bool:
+    """For headings and lead-ins, where one word decides: one only says more than the other, or both are long."""
+    stems = [set(map(stem, words(text))) for text in (one, other)]
+    is_long = min(map(len, stems)) >= _LONG_WORDS
+    return stems[0] <= stems[1] or stems[1] <= stems[0] or (is_long and similarity(one, other) >= SAME_SCOPE)
 
 
 class Index(Generic[T]):

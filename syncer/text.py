@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from syncer import limits
+from syncer.disk import File
 
 
 def lines(text: str) -> list[str]:
@@ -76,6 +77,12 @@ def decode(data: bytes, name: str) -> Text:
 def decode_text(data: bytes, name: str) -> Text | None:
     """As `decode`, but None for what is not text."""
     return None if why_not_text(data) else decode(data, name)
+
+
+def text_of(file: File | None, name: str) -> str | None:
+    """The body; None for no file, a link, or what is not text."""
+    text = decode_text(file.data, name) if file and not file.link else None
+    return text.body if text else None
 
 
 def readable(data: bytes) -> str:

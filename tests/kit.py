@@ -160,7 +160,9 @@ class Folder:
     def commit(self, files=None):
         self.write(files or {})
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message", "Work")
+        # A squash merge keeps git's own message, which quotes the proposal's commit.
+        is_squash = (self.path / ".git/SQUASH_MSG").exists()
+        self.git("commit", "--allow-empty", *(["--no-edit"] if is_squash else ["--message", "Work"]))
 
     def files(self):
         found = (path.relative_to(self.path) for path in self.path.rglob("*") if path.is_file())
@@ -213,6 +215,12 @@ class Template(Folder):
         """Stage a proposal as a squash merge would."""
         self.git("fetch", "origin", branch)
         self.git("merge", "--squash", "FETCH_HEAD")
+
+    def merge_as(self, branch, files):
+        """Release a proposal, with the files as the maintainer leaves them in review."""
+        self.squash(branch)
+        self.git("checkout", "HEAD", "--", ".")
+        self.release(files)
 
     def received(self):
         """Every ref name, message and diff that the upstream holds."""

@@ -4,16 +4,18 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, is_personal
-from syncer.changes.change import apply_changes
+from syncer.changes.selection import with_only
 from syncer.check.folder import CheckedDocument, Folder
 from syncer.check.links import Links, local_links, with_imports
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.blocks import project_lines
+from syncer.formats.document import ScopeError
 from syncer.formats.markdown import rules
 from syncer.formats.registry import is_markdown
 from syncer.git import Git
@@ -23,7 +25,8 @@ from syncer.project.ledger import Ledger
 from syncer.project.listing import WELL_KNOWN
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
-from syncer.sync.baseline import Baseline, baselines
+from syncer.sync.baseline import Baseline
+from syncer.sync.opening import baselines
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked, survey
 from syncer.text import decode, lines, why_not_text
@@ -140,6 +143,11 @@ def _without_tagged(body: str, changes: list[Tracked]) -> str | None:
         return body
     if any(one.change.kind != "edit" for one in own):
         return None
-    path = own[0].change.path
-    base = decode(own[0].baseline.files[path].data, path).body
-    return apply_changes(base, [one.change for one in changes if one.tag != "project"])
+    comparison = own[0].baseline.comparison(own[0].change.path, body)
+    private = {comparison.differences[one.change.id].rule for one in own}
+    general = [
+        name for name, one in comparison.differences.items() if private.isdisjoint([one.rule, *one.rule.ancestors()])
+    ]
+    with suppress(ScopeError):
+        return with_only(comparison, general)
+    return None

@@ -1,28 +1,31 @@
 """From a set of changes to the template's new sources, each change proved by rendering or refused."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
 from syncer.backflow.other_answers import damage, other_answers, spelled
-from syncer.backflow.rebase import HAS_IT, MOVED_ON, Rebase
-from syncer.backflow.refusal import AlreadyUpstream, Refused, sift
+from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
 from syncer.backflow.source import SourceEdit
+from syncer.backflow.wanted import wanted_text
 from syncer.backflow.workbench import Workbench
 from syncer.changes.change import Change
-from syncer.changes.json_text import is_plain_json
 from syncer.disk import File
-from syncer.formats.data import DATA_FORMATS, read_data
-from syncer.formats.registry import format_of
-from syncer.text import decode
+from syncer.formats.data import read_data
+from syncer.formats.registry import DATA_FORMATS, format_of
+from syncer.likeness import words
+from syncer.text import decode, readable
 
 _NOT_PROVED = (
     "rendering the edited source does not give this change and nothing else; it may be in one turn of a loop, or in a "
     "fragment that the file has twice. Make it everywhere that the text repeats, or in the template itself"
 )
+_IN_PLACE = ("edit", "rewritten")  # the kinds of change that edit a source
 _NO_SOURCE = "its text cannot be traced to a source (a task or a filter may make it); edit the template itself"
 
 
@@ -32,13 +35,12 @@ class Builder:
     def __init__(self, bench: Workbench, changes: Sequence[Change]) -> None:
         self.bench, self._baseline = bench, bench.incoming.baseline
         self._new_names = {old: new for new, old in bench.incoming.renames.items()}
-        self._traces = bench.traces({self._path(change) for change in changes if change.kind == "edit"})
+        self._traces = bench.traces({self._path(change) for change in changes if change.kind in _IN_PLACE})
         self.vocabulary = bench.vocabulary(self._traces)
         self.jobs: list[Job] = []
         self.refused: dict[str, Refused] = {}
         self.notes: defaultdict[str, list[str]] = defaultdict(list)
         self._makers: dict[str, Callable[[list[Change]], Job]] = {}
-        self._moved: dict[str, Change] = {}
 
     def _path(self, change: Change) -> str:
         return self._new_names.get(change.path, change.path)
@@ -72,15 +74,12 @@ class Builder:
 
     def sources_for(self, change: Change) -> dict[str, File | None]:
         """What this change alone does to the sources."""
-        return self.bench.sources_with(self._makers[self._path(change)]([self._moved[change.id]]).patch)
+        return self.bench.sources_with(self._makers[self._path(change)]([change]).patch)
 
     def _plan(self, path: str, changes: list[Change], claimed: defaultdict[tuple[str, int], set[SourceEdit]]) -> None:
-        for change in changes:
-            self._moved[change.id] = change
         try:
-            self._makers[path] = (
-                self._whole_file(path, changes[0]) if changes[0].kind != "edit" else self._edits(path, changes)
-            )
+            is_edit = changes[0].kind in _IN_PLACE
+            self._makers[path] = self._edits(path, changes[0].path) if is_edit else self._whole_file(path, changes[0])
         except Refused as refusal:
             self.refused |= {change.id: refusal for change in changes}
 
@@ -91,7 +90,7 @@ class Builder:
             if any(_collide(edit, other) for edit, _ in job.patch.edits for other in claimed[edit.source, edit.index]):
                 raise Refused("another shared change edits the same text of the same fragment in another way")
 
-        waiting = [self._moved[change.id] for change in changes if change.id not in self.refused]
+        waiting = [change for change in changes if change.id not in self.refused]
         if accepted := sift(waiting, attempt, self._refuse):
             self.jobs.append(self._makers[path](accepted))
             for edit, _ in self.jobs[-1].patch.edits:
@@ -102,33 +101,22 @@ class Builder:
         now, base = self.bench.head.files.get(path), self._baseline.render.files.get(change.path)
         job = whole_file_job(path, change, ours, self.bench.head, self.vocabulary) if now == base else None
         if job is None:
-            wanted = change.added.encode("utf-8", "surrogateescape") if change.splices or not ours else ours.data
+            wanted = change.added.encode("utf-8", "surrogateescape") if change.added or not ours else ours.data
             has_it = self.bench.same(path, now.data if now else None, wanted if ours else None)
             raise AlreadyUpstream(HAS_IT) if has_it else Refused(MOVED_ON)
         return lambda _: job
 
-    def _edits(self, path: str, changes: list[Change]) -> Callable[[list[Change]], Job]:
+    def _edits(self, path: str, name: str) -> Callable[[list[Change]], Job]:
         if path not in self._traces:
             raise Refused(_NO_SOURCE if path in self.bench.head.files else "the template has dropped this file")
-        trace, name, ledger = self._traces[path], changes[0].path, self._baseline.project.ledger
-        ours = self._baseline.ours(name)
-        assert ours
-        bare = all((tagged := ledger.tagged(change.id)) and tagged.no_final_newline for change in changes)
-        final_newline = ours.data.endswith(b"\n") or (trace.text.endswith("\n") and not bare)
-        file = EditedFile(path, trace, self.bench.tracer.sources, self.vocabulary, final_newline)
-        rebase = Rebase(decode(self._baseline.files[name].data, name).body, file.body)
-        for change in changes:
-            try:
-                self._moved[change.id] = rebase.onto_head(change)
-            except Refused as refusal:
-                self._refuse(change, refusal)
-        return file.job
+        file = EditedFile(path, self._traces[path], self.bench.tracer.sources, self.vocabulary)
+        return lambda changes: file.job(changes, wanted_text(self._baseline.compared(name), file.body, changes))
 
     def _check_data(self, job: Job) -> None:
         form, now = format_of(job.path), self.bench.head.files.get(job.path)
         if form in DATA_FORMATS and now and job.wanted is not None:
             before, after = (read_data(decode(data, job.path).body, form, job.path) for data in (now.data, job.wanted))
-            loses_strictness = form == "json" and is_plain_json(now.data) and not is_plain_json(job.wanted)
+            loses_strictness = form == "json" and _is_plain_json(now.data) and not _is_plain_json(job.wanted)
             if (before is not None and after is None) or loses_strictness:
                 raise Refused(f"with it, {job.path} would not be valid {form.upper()}; share the changes that it needs")
 
@@ -158,11 +146,7 @@ class Builder:
                     if found := damage(job, self._traces[job.path].text, old, new):
                         harm[job.path] = f"in a project with {spelled(answers)}, {found}"
                     for change in job.changes:
-                        if (
-                            change.new_words
-                            and old.count(change.added.strip()) == new.count(change.added.strip())
-                            and not change.removed.strip()
-                        ):
+                        if not change.removed and _count(change, old) == _count(change, new):
                             self.notes[change.id].append(f"a project with {spelled(answers)} does not get it")
         return harm
 
@@ -171,7 +155,7 @@ class Builder:
             part = self._makers[job.path](changes)
             if not self._gives(part, {"": File(b""), **self._render([part], alone=True)}):
                 excluded = "the template's `_exclude` or its conditions leave this file out"
-                raise Refused(_NOT_PROVED if changes[0].kind == "edit" else excluded)
+                raise Refused(_NOT_PROVED if changes[0].kind in _IN_PLACE else excluded)
             for harm in self._harm_to_others([part]).values():
                 raise Refused(f"{harm}; make this edit in the template itself")
 
@@ -185,12 +169,8 @@ class Builder:
         """A rule added to two files may have gone into a shared fragment from one, and beside it from the other."""
         for index, job in enumerate(self.jobs):
             if job.path in paths and job.wanted and job.path in rendered:
-                texts = {change.id: change.added.strip().encode("utf-8", "surrogateescape") for change in job.changes}
-                own = [
-                    c
-                    for c in job.changes
-                    if not texts[c.id] or rendered[job.path].data.count(texts[c.id]) <= job.wanted.count(texts[c.id])
-                ]
+                got, wanted = readable(rendered[job.path].data), readable(job.wanted)
+                own = [change for change in job.changes if _count(change, got) <= _count(change, wanted)]
                 if len(own) < len(job.changes):
                     self.jobs[index] = replace(self._makers[job.path](own), changes=job.changes)
                     return self._send_twins_once(self._render(self.jobs), paths - {job.path})
@@ -206,11 +186,9 @@ class Builder:
         for job in self.jobs:
             unrendered = self._unrendered_text(job)
             for change in job.changes:
-                added, removed = change.added.strip(), change.removed.strip()
-                others = [path for path, text in reached.items() if added and added in text]
-                self.notes[change.id] += [f"through a shared fragment it also reaches {', '.join(others)}"] * bool(
-                    others
-                )
+                removed = change.removed.strip()
+                if others := [path for path, text in reached.items() if _count(change, text)]:
+                    self.notes[change.id].append(f"through a shared fragment it also reaches {', '.join(others)}")
                 if len(removed) > 8 and removed in unrendered:
                     self.notes[change.id].append(
                         "the old text also stands in a branch that this project does not render"
@@ -233,6 +211,25 @@ class Builder:
             for name in sources
             for tag in self.bench.tracer.sources[name].tags
         )
+
+
+def _is_plain_json(data: bytes) -> bool:
+    """With neither comments nor trailing commas."""
+    with suppress(ValueError, RecursionError):
+        json.loads(data)
+        return True
+    return False
+
+
+def _count(change: Change, text: str) -> int:
+    """How often the text has what the change adds, however that is wrapped and marked."""
+    added = " ".join(words(change.added))
+    return _as_words(text).count(added) if added else 0
+
+
+@lru_cache(maxsize=16)
+def _as_words(text: str) -> str:
+    return " ".join(words(text))
 
 
 def _joined(jobs: Sequence[Job]) -> Patch:

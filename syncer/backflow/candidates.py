@@ -4,19 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from syncer.backflow.refusal import AlreadyUpstream, Refused
-from syncer.changes.change import Change, reworded
-from syncer.formats.blocks import project_lines
+from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
+from syncer.changes.change import Change
+from syncer.changes.find import without_blocks
 from syncer.hazards.scan import secrets
-from syncer.project.ledger import Ledger
-from syncer.project.lock import locked
+from syncer.proposals.states import is_open, progress_of
 from syncer.sync.incoming import Incoming
-from syncer.sync.requests import merges_in
+from syncer.sync.opening import editing_ledger
 from syncer.sync.survey import Tracked
-from syncer.sync.way_back import come_back
-from syncer.text import lines
 
 Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
+
+_NOT_SENT = {
+    "closed without it": Refused("the template did not take it; to send it again, tag it shared again"),
+    "merged, not released yet": AlreadyUpstream(
+        "its proposal was merged; `wf-sync pull` brings it once it is released"
+    ),
+}
 
 
 @dataclass
@@ -37,46 +41,38 @@ def find_candidates(
     head: Incoming, shared: list[Tracked], named: set[str] | None
 ) -> tuple[list[Candidate], str | None]:
     """The changes to consider, and the branch of the proposal that is still open, if one is."""
-    baseline = head.baseline
-    ledger = baseline.project.ledger
-    done = come_back(head).taken | merges_in(baseline, head.version.commit).keys()
-    done |= {sent.id for sent in ledger.proposals() if sent.state == "merged"}
-    own = [sent for sent in ledger.proposals() if sent.state == "open" and sent.template in ("", baseline.answers.file)]
-    finished = {sent.branch for sent in own if sent.id in done}
-    branch = next((sent.branch for sent in own if sent.branch not in finished), None)
+    on_head = head.taken(one.change for one in shared) | head.merges.keys()
+    proposals = head.baseline.proposals
+    progress = {sent.id: progress_of(sent, on_head=sent.id in on_head) for sent in proposals}
+    finished = {sent.branch for sent in proposals if progress[sent.id] != "open" and is_open(sent)}
+    waiting = {sent.id: sent.branch for sent in proposals if is_open(sent) and sent.branch not in finished}
+    branch = next(iter(waiting.values()), None)
     candidates = []
     for one in shared:
-        sent = ledger.proposal(one.change.id)
-        is_declined = bool(sent and sent.state == "declined")
-        is_on_branch = bool(sent and sent.state == "open" and sent.branch == branch)
-        if not (is_on_branch or (not is_declined if named is None else one.change.id in named)):
+        name = one.change.id
+        is_wanted = progress.get(name) != "closed without it" if named is None else name in named
+        if not is_wanted and not (branch and waiting.get(name) == branch):
             continue
         wording = one.record.wording if one.record else ""
-        candidate = Candidate(one, reworded(one.change, wording) if wording else one.change)
-        if is_declined:
-            candidate.refuse(Refused("the template did not take it; to send it again, tag it shared again"))
-        elif one.change.id in done:
-            candidate.refuse(AlreadyUpstream("its proposal was merged; `wf-sync pull` brings it once it is released"))
-        candidates.append(candidate)
+        candidates.append(Candidate(one, replace(one.change, added=wording) if wording else one.change))
+        if refusal := _NOT_SENT.get(progress.get(name, "")) or (AlreadyUpstream(HAS_IT) if name in on_head else None):
+            candidates[-1].refuse(refusal)
     return candidates, branch
 
 
 def edit_wordings(candidates: list[Candidate], edit: Editor) -> None:
     for one in candidates:
         if one.result == "proposed" and one.change.added.strip():
-            text = edit(one.tracked, one.change.added.strip("\n") + "\n")
-            private = project_lines(text)
-            change = reworded(one.change, "".join(line for at, line in enumerate(lines(text)) if at not in private))
-            one.change, one.edited = change, change != one.change
+            old = one.change.added.strip("\n") + "\n"
+            new = without_blocks(one.change.path, edit(one.tracked, old)).strip("\n") + "\n"
+            if new != old:
+                one.change, one.edited = replace(one.change, added=new), True
 
 
 def keep_wordings(candidates: list[Candidate]) -> None:
     """Before anything is sent: whatever becomes of this run, no later one may send the words that were edited out."""
-    edited = [one for one in candidates if one.edited and not secrets(one.change.added)]
-    for root in {one.tracked.baseline.project.root for one in edited}:
-        with locked(root):
-            ledger = Ledger(root)
+    if edited := [one for one in candidates if one.edited and not secrets(one.change.added)]:
+        with editing_ledger([edited[0].tracked.baseline]) as ledger:
             for one in edited:
                 if tagged := ledger.tagged(one.change.id):
                     ledger.set_tag(replace(tagged, wording=one.change.added))
-            ledger.save()

@@ -147,18 +147,16 @@ class Guard:
 
     def _check_holes(self, change: Change) -> None:
         baseline = self._baseline
-        holes = baseline.render.holes.get(change.path, {}) if change.kind == "edit" else {}
+        holes = baseline.render.holes.get(change.path, {}) if change.kind in ("edit", "rewritten") else {}
         runs_on = any(variable.secret and variable.multiline for variable in baseline.render.variables.values())
         for index, line in holes.items():
             secret = any(map(is_secret, line.values))
             # If the project's line no longer has the template's shape, the secret may be in whatever took its place.
             unplaced = secret and (runs_on or index not in baseline.values.get(change.path, {}))
-            for splice in change.splices:
-                if splice.start <= index < splice.end or (
-                    unplaced and splice.added and index <= splice.start <= index + 1
-                ):
-                    what = "a secret answer" if secret else "a date or a random value"
-                    raise Refused(f"it stands where the template renders {what}; make this edit in the template itself")
+            place = change.base_lines
+            if index in place or (unplaced and change.added and index <= place.start <= index + 1):
+                what = "a secret answer" if secret else "a date or a random value"
+                raise Refused(f"it stands where the template renders {what}; make this edit in the template itself")
 
     def public_text(self, text: str, holder: str, *, credit: bool) -> str:
         """A reason or a title as it may be published."""

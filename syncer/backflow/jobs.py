@@ -1,18 +1,21 @@
 """For one rendered file: the edits of the template that would give it some of the project's changes."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary, rendered
-from syncer.backflow.rebase import splices_between
 from syncer.backflow.refusal import Refused
 from syncer.backflow.rewrite import Replacement, Rewriter
 from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Trace
-from syncer.changes.change import Change, apply_changes, splices_of
+from syncer.changes.change import Change
+from syncer.diff import hunks
 from syncer.disk import File
+from syncer.formats.document import Rule
+from syncer.formats.documents import read_document
+from syncer.formats.registry import format_of
 from syncer.text import lines
 from syncer.upstream.recipe import Render
 
@@ -45,35 +48,44 @@ def _encoded(text: str) -> bytes:
 
 
 class EditedFile:
-    def __init__(
-        self, path: str, trace: Trace, sources: Mapping[str, Source], vocabulary: Vocabulary, final_newline: bool
-    ) -> None:
-        self.path, self.trace, self._final_newline = path, trace, final_newline
-        self.body = trace.text + "\n" * (bool(trace.text) and not trace.text.endswith("\n"))
+    def __init__(self, path: str, trace: Trace, sources: Mapping[str, Source], vocabulary: Vocabulary) -> None:
+        self.path, self.trace = path, trace
+        self._has_final_newline = not trace.text or trace.text.endswith("\n")
+        self.body = trace.text if self._has_final_newline else f"{trace.text}\n"
         self._rewriter = Rewriter(path, trace, sources, vocabulary)
         self._lines = lines(trace.text)
         self._offsets = list(accumulate(map(len, self._lines), initial=0))
 
-    def job(self, changes: list[Change]) -> Job:
-        wanted = apply_changes(self.body, changes)
-        wanted = wanted if self._final_newline else wanted.removesuffix("\n")
-        splices = splices_of(self._lines, changes)
-        if any(change.strict_json for change in changes) or self.body != self.trace.text or not self._final_newline:
-            splices = list(splices_between(self._lines, lines(wanted)))  # commas and the last newline moved too
-        joined: list[tuple[object, Replacement]] = []
-        owners = {(splice.start, splice.at): change.id for change in changes for splice in change.splices}
-        for splice in splices:
-            owner = owners.get((splice.start, splice.at))
-            one = Replacement(self._offsets[splice.start], self._offsets[splice.end], "".join(splice.added))
-            if joined and joined[-1][0] == owner and joined[-1][1].end == one.start:  # a section is placed as a whole
-                earlier = joined.pop()[1]
-                one = Replacement(earlier.start, one.end, earlier.text + one.text)
-            joined.append((owner, one))
+    def job(self, changes: list[Change], wanted: str) -> Job:
+        """The final newline stays as the template has it."""
+        wanted = wanted if self._has_final_newline else wanted.removesuffix("\n")
         patch, seen = Patch(), Counter[object]()
-        for span, edit in self._rewriter.edits([one for _, one in joined]):
+        for span, edit in self._rewriter.edits(list(self._replacements(wanted))):
             seen[span, edit] += 1
             patch.edits[edit, seen[span, edit]] = None
         return Job(self.path, changes, patch, _encoded(wanted))
+
+    def _replacements(self, wanted: str) -> Iterator[Replacement]:
+        """New text is cut where it passes from one scope to another, since the two may be in different branches."""
+        new, document = lines(wanted), read_document(format_of(self.path), wanted, self.path)
+        starts = {rule.start - rule.gap.count("\n"): rule for rule in reversed(document.rules if document else ())}
+        for hunk in hunks(self._lines, new):
+            start, end = self._offsets[hunk.start], self._offsets[hunk.end]
+            cuts = [hunk.new_start, *_changes_of_scope(starts, hunk.new_start, hunk.new_end), hunk.new_end]
+            for first, last in pairwise(cuts):
+                yield Replacement(start, end, "".join(new[first:last]))
+                start = end
+
+
+def _changes_of_scope(starts: Mapping[int, Rule], first: int, last: int) -> Iterator[int]:
+    """The lines in between at which a rule starts that stands under less than those before it."""
+    depth = None
+    for line in range(first, last):
+        if rule := starts.get(line):
+            own = len(rule.ancestors())
+            if depth is not None and own < depth:
+                yield line
+            depth = own if depth is None else min(depth, own)
 
 
 def whole_file_job(path: str, change: Change, ours: File | None, head: Render, vocabulary: Vocabulary) -> Job:
@@ -87,9 +99,9 @@ def whole_file_job(path: str, change: Change, ours: File | None, head: Render, v
         return Job(path, [change], Patch(files={source or "": None}), None)
     dialect, suffix = Dialect(head.syntax.envops), head.syntax.suffix
     source = source or _new_source(path, head, vocabulary, dialect)
-    if not change.splices:
+    if not change.added:
         return Job(path, [change], Patch(files={source: ours}), ours.data)
-    text = apply_changes("", [change])
+    text = change.added
     parts = vocabulary.split(text)
     if source.endswith(suffix) or any(isinstance(part, Expression) for part in parts):
         source, content = source + suffix, Source("", dialect).edited([SourceEdit(source, 0, parts=tuple(parts))])[0]

@@ -15,7 +15,7 @@ _COMMIT_REASONS = 20
 
 
 @dataclass(frozen=True)
-class Entry:
+class Explanation:
     reason: str
     sources: list[str]
     diff: str
@@ -48,7 +48,7 @@ def compose(
     title: str,
     sources: Sequence[str],
     count: int,
-    entries: Iterable[Entry],
+    entries: Iterable[Explanation],
     owed: Mapping[str, list[str]],
     has_language_branch: bool,
     credit: str,
@@ -56,7 +56,7 @@ def compose(
     """`entries` are read only as far as the body has room."""
     names = list(dict.fromkeys(PurePosixPath(source.removesuffix(".jinja")).name for source in sources))
     plain_names = len(names) <= 2 and not any("{" in name or "%" in name for name in names)
-    changes = f"{count} change{'s' * (count != 1)}"
+    changes = "1 change" if count == 1 else f"{count} changes"
     title = plain(title or f"Share {changes}" + (f" to {' and '.join(names)}" if plain_names else ""))
     origin = f"the project {inline(credit)}" if credit else "a project made from this template"
     body = [f"{changes} from {origin}, each checked by rendering the template with that project's answers."]
@@ -67,20 +67,20 @@ def compose(
         body.append("**A translation is owed**: an edited source has branches for other languages.")
     reasons, shown, size = [], set(), 0
     for number, entry in enumerate(entries, 1):
-        reasons += [entry.reason] * bool(entry.reason)
-        if entry.diff not in shown or not entry.diff:
-            shown.add(entry.diff)
+        reasons.append(entry.reason)
+        if (entry.diff or entry.reason) not in shown:
+            shown.add(entry.diff or entry.reason)
             body += [f"### {', '.join(map(code, entry.sources)) or 'Further change'}", *_explained(entry)]
             size += sum(map(len, body[-3:]))
         if size > _BODY_CHARACTERS and number < count:
             body.append(f"{count - number} more are in the branch's diff.")
             break
-    listed = "".join(f"- {plain(reason)}\n" for reason in list(dict.fromkeys(reasons))[:_COMMIT_REASONS])
+    listed = "".join(f"- {plain(reason)}\n" for reason in list(dict.fromkeys(filter(None, reasons)))[:_COMMIT_REASONS])
     commit = "\n".join(filter(None, [f"{title}\n", listed, credit and f"From: {plain(credit)}\n"]))
     return Message(title, "\n\n".join(body) + "\n", commit, translations)
 
 
-def _explained(entry: Entry) -> list[str]:
+def _explained(entry: Explanation) -> list[str]:
     own = [
         line
         for line in entry.diff.splitlines()
@@ -88,7 +88,5 @@ def _explained(entry: Entry) -> list[str]:
     ]
     diff = "\n".join(own)
     diff = diff if len(diff) <= _DIFF_CHARACTERS else f"{diff[:_DIFF_CHARACTERS]}\n..."
-    return [
-        f"Why: {inline(entry.reason[:2000])}" if entry.reason else "No reason was given.",
-        *[fenced(diff, "diff")] * bool(own),
-    ]
+    why = f"Why: {inline(entry.reason[:2000])}" if entry.reason else "No reason was given."
+    return [why, fenced(diff, "diff")] if own else [why]

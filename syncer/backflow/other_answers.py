@@ -1,16 +1,19 @@
 """An edit that is right for this project can break another, which renders other branches of the same source."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from syncer.backflow.jobs import Job
-from syncer.backflow.placement import heading_pattern
 from syncer.backflow.workbench import Workbench
-from syncer.diff import hunks, words
-from syncer.formats.data import DATA_FORMATS, read_data
+from syncer.changes.comparison import Comparison
+from syncer.diff import hunks
+from syncer.formats.document import Rule
+from syncer.formats.documents import read_document
 from syncer.formats.registry import format_of
-from syncer.text import lines
+from syncer.likeness import EDITED, similarity, words
+from syncer.text import lines, readable
 
 _MOST_TRIED = 8
 
@@ -31,18 +34,19 @@ def other_answers(bench: Workbench, sources: set[str]) -> list[dict[str, Any]]:
 
 def damage(job: Job, ours_before: str, before: str, after: str) -> str | None:
     """What the job does wrong in a project whose file goes from `before` to `after`."""
-    wanted = (job.wanted or b"").decode("utf-8", "replace")
-    form = format_of(job.path)
-    if (
-        form in DATA_FORMATS
-        and read_data(before, form, job.path) is not None
-        and read_data(after, form, job.path) is None
-    ):
+    form, wanted = format_of(job.path), readable(job.wanted or b"")
+    if read_document(form, before, job.path) and not read_document(form, after, job.path):
         return f"{job.path} would not be valid {form.upper()}"
+    return _garbled_line(job, ours_before, wanted, before, after) or _changed_scope(
+        job.path, ours_before, wanted, before, after
+    )
+
+
+def _garbled_line(job: Job, ours_before: str, wanted: str, before: str, after: str) -> str | None:
     old, new = lines(before), lines(after)
     known = {line.strip().rstrip(",") for line in old + lines(wanted)}
     only_ours = set(words(ours_before)) - set(words(before))
-    typed = {word for change in job.changes for word in change.new_words}
+    typed = {word for change in job.changes for word in Counter(words(change.added)) - Counter(words(change.removed))}
     vocabulary = {*words(before), *words(wanted)} - (only_ours - typed)
     survivors = {line.strip() for line in lines(wanted)} - {""}
     for hunk in hunks(old, new):
@@ -51,29 +55,31 @@ def damage(job: Job, ours_before: str, before: str, after: str) -> str | None:
             is_glued = any(line.rstrip().endswith(whole) for whole in survivors.intersection(was))
             if line.strip().rstrip(",") not in known and (is_glued or not vocabulary.issuperset(words(line))):
                 return f"a line would read `{line.strip()[:80]}`"
-    hidden = {line.strip() for line in old} - {line.strip() for line in lines(ours_before)}
-    was_under, is_under = (dict(_parents(job.path, side, hidden)) for side in (old, new))
-    old_lines, new_lines = set(old), set(new)
-    for line in sorted(was_under.keys() & is_under.keys()):
-        is_renamed = was_under[line] not in new_lines and is_under[line] not in old_lines and is_under[line]
-        if was_under[line] != is_under[line] and not is_renamed:
-            return f"`{line.strip()[:60]}` would stand under `{is_under[line].strip()[:60] or 'nothing'}`"
     return None
 
 
-def _parents(path: str, all_lines: list[str], wanted: set[str]) -> Iterator[tuple[str, str]]:
-    """Each wanted line with the less indented line, or else the heading, that it stands under."""
-    heading, indented = "", list[tuple[int, str]]()
-    for line in filter(str.strip, all_lines):
-        if heading_pattern(path).match(line):
-            heading, indented = line, []
+def _changed_scope(path: str, ours_before: str, wanted: str, before: str, after: str) -> str | None:
+    """A rule that only the other project has must stay where it is, and a new one must not land under such a rule."""
+    theirs, ours = Comparison(path, before, after), Comparison(path, ours_before, wanted)
+    known = {rule.key for rule in (*ours.base.rules, *ours.ours.rules)}
+    only_theirs = {rule.key: rule for rule in theirs.base.rules if rule.key not in known}
+    for difference in theirs.differences.values():
+        new = difference.new
+        if not new or not new.parent or not difference.is_placed or new.role == "marker":
             continue
-        indent = len(line) - len(line.lstrip())
-        while indented and indented[-1][0] >= indent:
-            indented.pop()
-        if line.strip() in wanted and words(line):
-            yield line, indented[-1][1] if indented else heading
-        indented.append((indent, line))
+        old = only_theirs.get(new.key)
+        is_taken_in = old is not None and theirs.origins.get(new.parent) is not old.parent
+        is_astray = not difference.old and new.parent.key in only_theirs and not _has_variables(new.parent, ours)
+        if is_taken_in or is_astray:
+            outer = new.parent.name or new.parent.text.strip()
+            return f"`{new.text.strip()[:60]}` would stand under `{outer[:60] or 'nothing'}`"
+    return None
+
+
+def _has_variables(scope: Rule, ours: Comparison) -> bool:
+    """Whether it is one of this project's headings, as other answers spell it."""
+    alike = (similarity(scope.wording, rule.wording) for rule in ours.ours.rules if rule.children)
+    return any(score >= EDITED for score in alike)
 
 
 def spelled(answers: Mapping[str, Any]) -> str:

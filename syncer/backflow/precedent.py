@@ -3,47 +3,36 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from syncer import likeness
 from syncer.changes.change import Change
-from syncer.changes.word_index import WordIndex
-from syncer.diff import similarity, words
 from syncer.disk import File
+from syncer.formats.document import Rule
+from syncer.formats.markdown import rules
 from syncer.formats.registry import is_markdown
+from syncer.text import text_of
 
-_NEARLY = 0.6
 _FEWEST_WORDS = 3
 
 
 @dataclass(frozen=True)
 class Precedent:
     path: str
-    line: int
-    text: str
-    exact: bool
+    rule: Rule
 
-
-def _rules(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if len(words(line)) >= _FEWEST_WORDS]
+    def __str__(self) -> str:
+        return f"{self.path}:{self.rule.start + 1}"
 
 
 def find_precedents(changes: Sequence[Change], files: Mapping[str, File]) -> dict[str, Precedent]:
-    """By change. It is `exact` if the change only adds, and the template has every line that it adds."""
-    prose = [change for change in changes if is_markdown(change.path) and _rules(change.added)]
-    leaving = {line for change in changes for line in _rules(change.removed)}
-    index: WordIndex[tuple[str, int, str]] = WordIndex()
-    for path, file in files.items() if prose else ():
-        for number, line in enumerate(file.data.decode("utf-8", "replace").split("\n") if is_markdown(path) else (), 1):
-            if line.strip() and line.strip() not in leaving:
-                index.add(line, (path, number, line.strip()))
+    """By change, the template's nearest rule, other than one that is being edited or removed."""
+    prose = [one for one in changes if is_markdown(one.path) and len(likeness.words(one.added)) >= _FEWEST_WORDS]
+    leaving = {change.removed for change in changes}
+    texts = {path: text_of(file, path) or "" for path, file in files.items() if prose and is_markdown(path)}
+    held = (Precedent(path, rule) for path, text in texts.items() for rule in rules(text, path))
+    index = likeness.Index((one.rule.wording, one) for one in held if one.rule.text not in leaving)
     found = {}
     for change in prose:
-        added = [line for line in change.added.split("\n") if line.strip()]
-        exact = change.kind == "edit" and not change.removed.strip() and all(map(index.has, added))
-        alike = (
-            (similarity(rule, held[2]), held)
-            for rule in _rules(change.added)
-            for held in index.sharing_rare_words(rule)
-        )
-        score, nearest = max(alike, key=lambda pair: (pair[0], pair[1][0] == change.path), default=(0, ("", 0, "")))
-        if score >= _NEARLY:
-            found[change.id] = Precedent(*nearest, exact)
+        near = [hit for hit in index.nearest(change.added) if hit[0] >= likeness.SAME_SUBJECT]
+        if near:
+            found[change.id] = max(near, key=lambda hit: (hit[0], hit[1].path == change.path))[1]
     return found

@@ -5,6 +5,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+MOVED_ON = "the template has changed the same text since; run `wf-sync pull` (--vcs-ref HEAD if that is not released)"
+HAS_IT = "the template already has it"
+
 
 class Refused(Exception):
     """A change that cannot be sent. The text gives the reason, and what to do."""

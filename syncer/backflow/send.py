@@ -16,11 +16,11 @@ from syncer.errors import without_credentials
 from syncer.forge.author import Author, author_for, author_in
 from syncer.forge.publish import Publisher
 from syncer.git import Git
-from syncer.project.ledger import Ledger, Proposal
-from syncer.project.lock import locked
+from syncer.project.ledger import Proposal
+from syncer.proposals.states import BRANCH_PREFIX, advance, is_open
 from syncer.sync.incoming import Incoming
+from syncer.sync.opening import editing_ledger
 from syncer.sync.options import Options
-from syncer.sync.requests import BRANCH_PREFIX
 from syncer.upstream.versions import describe
 
 _WITHOUT_ACCESS = (
@@ -115,7 +115,7 @@ def _commit_for(prepared: Prepared, author: Author, branch: str, tip: str | None
 def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
     wanted = {one.change.id for one in prepared.candidates}
     sent = prepared.head.baseline.project.ledger.proposals()
-    gone = [one.id for one in sent if one.branch == branch and one.state == "open" and one.id not in wanted]
+    gone = [one.id for one in sent if one.branch == branch and is_open(one) and one.id not in wanted]
     if not gone:
         return []
     return [
@@ -150,17 +150,13 @@ def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
 
 def _record(prepared: Prepared, sent: Proposal) -> None:
     baseline = prepared.head.baseline
-    template = baseline.answers.file if len(baseline.project.templates) > 1 else ""
-    with locked(baseline.project.root):
-        ledger = Ledger(baseline.project.root)
-        earlier = [
-            proposal for proposal in ledger.proposals() if proposal.branch == sent.branch and proposal.state == "open"
-        ]
+    template = baseline.answers.file if baseline.others else ""
+    with editing_ledger([baseline]) as ledger:
+        earlier = [proposal for proposal in ledger.proposals() if proposal.branch == sent.branch and is_open(proposal)]
         url = sent.url or next((proposal.url for proposal in earlier if proposal.url), "")
         going = {one.change.id for one in prepared.going}
         for proposal in earlier if sent.commit else ():  # the branch was rebuilt without these
             if proposal.id not in going:
-                ledger.drop_proposal(proposal.id)
+                advance(ledger, proposal.id, "taken off")
         for one in prepared.going:
             ledger.set_proposal(replace(sent, id=one.change.id, url=url, template=template))
-        ledger.save()

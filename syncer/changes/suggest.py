@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from syncer.changes.change import Change
 from syncer.changes.names import name_pattern
-from syncer.diff import similarity
+from syncer.likeness import NEARLY_THE_SAME, similarity
 
 _PATH = re.compile(r"(?<![\w./-])\.?[\w-]+(?:[./][\w-]+)+/?|(?<![\w./-])[\w-]+/", re.ASCII)
-_SMALL_REWORDING = 0.7
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,6 @@ def suggest(change: Change, names: Iterable[str], only_here: Callable[[str], boo
     for path in _PATH.findall(change.added):
         if path not in change.removed and only_here(path):
             return Suggestion("project", f"names a path that only this project has ({path})")
-    if change.added.strip() and change.removed.strip() and similarity(change.added, change.removed) >= _SMALL_REWORDING:
+    if not change.is_move and similarity(change.added, change.removed) >= NEARLY_THE_SAME:
         return Suggestion("shared", "fixes the template's own wording")
     return None

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from syncer.formats.markdown import Rule, rules
+from syncer.formats.document import Rule
+from syncer.formats.markdown import rules
 from syncer.limits import LimitError
 from syncer.project.draft import Draft
 from syncer.project.root import upwards

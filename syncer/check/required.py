@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import CheckedDocument, Folder
+from syncer.check.folder import Folder
 from syncer.formats.blocks import required_blocks
-from syncer.formats.markdown import rules
 from syncer.git import Git
 from syncer.sync.baseline import Baseline
 from syncer.sync.required import dropped_blocks, restore_blocks
@@ -24,38 +23,23 @@ def against_template(baselines: list[Baseline]) -> Iterator[Finding]:
             for name, finding in _dropped(place, base.data, ours.data) if ours else ():
                 dropped.add((place, name))
                 yield finding
-            yield from _silenced(place, base.data, ours.data) if ours and ours.data != base.data else ()
     for one in survey(baselines) if baselines else ():
-        if one.required and (one.place, one.required) not in dropped and one.tag != "shared" and not one.is_waiver:
+        if (
+            one.change.required
+            and (one.place, one.change.required) not in dropped
+            and one.tag != "shared"
+            and not one.is_waiver
+        ):
             yield Finding(_RULE, one.place, one.change.line, _altered(one))
 
 
-def _silenced(path: str, base: bytes, ours: bytes) -> Iterator[Finding]:
-    """Comment marks or a fence around a rule only add to its block, and yet no agent will obey it."""
-    if b"wf:" not in base or not (old := decode_text(base, path)) or not (new := decode_text(ours, path)):
-        return
-    before, after = (CheckedDocument(path, text.body, rules(text.body, path)) for text in (old, new))
-    said, still_said = before.instructions.split("\n"), " ".join(after.instructions.split())
-    written = " ".join(after.body.split())
-    present = {block.name: block.start for block in required_blocks(after.body)}
-    for block in required_blocks(before.body):
-        inner = (
-            (" ".join(before.lines[at].split()), " ".join(said[at].split())) for at in range(block.start, block.end)
-        )
-        if block.name in present and any(raw in written and shown not in still_said for raw, shown in inner):
-            message = (
-                f"Text of the required block {block.name} stands in a comment or a code block, where it is no rule. "
-                "Take it out of there, or delete it and waive that with `wf-sync tag project`."
-            )
-            yield Finding(_RULE, path, present[block.name] + 1, message)
-
-
 def _altered(one: Tracked) -> str:
-    waive = f"`wf-sync tag project {one.change.id} --why REASON`"
-    if one.change.kind != "edit":
-        return f"The file with the required block {one.required} is gone. Restore it from git, or waive it: {waive}."
+    name, change_id = one.change.required, one.change.id
+    waive = f"`wf-sync tag project {change_id} --why REASON`"
+    if one.change.kind == "deleted":
+        return f"The file with the required block {name} is gone. Restore it from git, or waive it: {waive}."
     return (
-        f"The required block {one.required} is altered. Offer the wording with `wf-sync tag shared {one.change.id}`, "
+        f"The required block {name} is altered. Offer the wording with `wf-sync tag shared {change_id}`, "
         f"or waive the rule with {waive}."
     )
 
@@ -80,5 +64,5 @@ def _dropped(path: str, base: bytes, ours: bytes) -> Iterator[tuple[str, Finding
     for block in dropped_blocks(old.body, new.body):
         line = min(emptied.get(block.name, block.start) + 1, new.body.count("\n") or 1)
         message = f"The required block {block.name} is missing. `wf-sync pull` restores it."
-        mend = editing(path, partial(restore_blocks, old.body, names={block.name}))
+        mend = editing(path, partial(restore_blocks, path, old.body, names={block.name}))
         yield block.name, Fixable(_RULE, path, line, message, mend)

@@ -1,15 +1,13 @@
 """`adopt`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
-from syncer.sync import adopt as adopting
-from syncer.sync.options import Options
 
 
 @options.command("wf-sync adopt gh:you/workflow --dry-run\nwf-sync adopt ~/workflow --data language=zh")
@@ -24,9 +22,9 @@ from syncer.sync.options import Options
 def adopt(address: str, dry_run: bool, defaults: bool, **choices: Any) -> int:
     """Attach an existing project to a template, keeping every line that you wrote.
 
-    Hand-copied files are brought up to date, and your edits become untagged changes. `wf-sync undo` takes it back.
+    Hand-copied files are brought up to date, and your own rules stay, as adopted changes. `wf-sync undo` takes it back.
     """
     ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
     with output.progress("Comparing with the template's history"):
-        adopted = adopting.adopt(Path.cwd(), address, Options(ask=ask, **choices), dry_run=dry_run, settle=settle)
+        adopted = Workspace(".", Options(ask=ask, **choices)).adopt(address, dry_run=dry_run, settle=settle)
     return report(adopted, dry_run=dry_run)

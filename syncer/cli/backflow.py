@@ -7,17 +7,17 @@ from typing import Any
 
 import click
 
-from syncer.backflow.candidates import Candidate, keep_wordings
-from syncer.backflow.prepare import Prepared, Wishes, prepare
-from syncer.backflow.send import Destination, Sent, destination_of, send
+from syncer.api import Options, Workspace
+from syncer.backflow.candidates import Candidate
+from syncer.backflow.prepare import BackflowOptions, Prepared
+from syncer.backflow.run import Proposed
+from syncer.backflow.send import Destination
 from syncer.cli import options, output
 from syncer.cli.changes import withdrawal_step
 from syncer.cli.consent import allow, allowing
 from syncer.cli.diffs import show_diff
 from syncer.errors import SyncError
-from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
-from syncer.sync.tagging import choose
 
 _STYLES = {"proposed": "green", "refused": "bold red", "upstream": "yellow"}
 
@@ -27,28 +27,6 @@ class Consent:
     dry_run: bool = False
     yes: bool = False
     fork: bool = False
-
-
-@dataclass(frozen=True)
-class Proposed:
-    candidates: list[Candidate]
-    sent: list[Sent]
-    diff: str
-
-    @property
-    def result(self) -> dict[str, Any]:
-        first = self.sent[0] if self.sent else None
-        return {
-            "branch": first.branch if first else None,
-            "url": first.url if first else None,
-            "changes": [
-                {"id": c.change.id, "path": c.tracked.place, "result": c.result, "reason": c.reason, "notes": c.notes}
-                for c in self.candidates
-            ],
-            "proposals": [{"branch": sent.branch, "url": sent.url} for sent in self.sent],
-            "diff": self.diff,
-            "notes": [note for sent in self.sent for note in sent.notes],
-        }
 
 
 @options.command("wf-sync backflow --dry-run\nwf-sync backflow 3fa9c1 --edit")
@@ -77,38 +55,49 @@ def backflow(
 
     It shows the source diff and the destination, and asks before anything is sent. A refused change exits 1.
     """
-    wishes = Wishes(ids, title, credit, _edit_wording if edit else None, allowing(allow, dry_run=dry_run, yes=yes))
-    done = propose(Path.cwd(), Options(**choices), wishes, Consent(dry_run, yes, fork))
+    asks = allowing(allow, dry_run=dry_run, yes=yes)
+    wanted = BackflowOptions(ids, title, credit, _edit_wording if edit else None, dry_run, asks)
+    done = propose(Path.cwd(), Options(**choices), wanted, Consent(dry_run, yes, fork))
     refused = any(candidate.result == "refused" for candidate in done.candidates)
-    left = [] if done.candidates else choose(Path.cwd(), Options("if-needed", **choices), ()).everything
-    return output.finish(done.result, withdrawal_step(left) or _next_step(done, dry_run), look=refused)
+    left = [] if done.candidates else Workspace(".", Options(**choices)).changes()
+    return output.finish(_result(done), withdrawal_step(left) or _next_step(done, dry_run), look=refused)
 
 
-def propose(start: Path, choices: Options, wishes: Wishes, consent: Consent) -> Proposed:
+def propose(start: Path, choices: Options, wanted: BackflowOptions, consent: Consent) -> Proposed:
     """Preview, ask, and send."""
-    with output.progress("Tracing and verifying"):
-        proposals = prepare(start, choices, wishes)
-    agreed = []
-    for prepared in proposals:
-        if not consent.dry_run:
-            keep_wordings(prepared.candidates)
+    listed: list[Candidate] = []
+
+    def approve(prepared: Prepared, destination: Destination | None) -> bool:
+        output.before_prompt()
         _list(prepared.candidates)
-        if prepared.going:
-            destination = destination_of(prepared, wishes.allowing)
+        listed.extend(prepared.going)
+        if destination:
             _preview(prepared, destination)
-            if not consent.dry_run and _agrees(destination, consent):
-                agreed.append((prepared, destination))
-    sent = []
-    for prepared, destination in agreed:
-        going = prepared.going
-        with output.progress("Sending"):
-            sent.append(send(prepared, destination, choices))
-        _list([one for one in going if one.result != "proposed"])
-        for note in sent[-1].notes:
+        return bool(destination and not consent.dry_run and _agrees(destination, consent))
+
+    with output.progress("Tracing and verifying"):
+        done = Workspace(start, choices).backflow(approve, wanted)
+    _list([one for one in listed if one.result != "proposed"])
+    for sent in done.sent:
+        for note in sent.notes:
             output.note(note)
-        output.say(("Proposed: ", "bold green"), sent[-1].url or f"branch {sent[-1].branch}")
-    candidates = [one for prepared in proposals for one in prepared.candidates]
-    return Proposed(candidates, sent, "".join(prepared.diff for prepared in proposals))
+        output.say(("Proposed: ", "bold green"), sent.url or f"branch {sent.branch}")
+    return done
+
+
+def _result(done: Proposed) -> dict[str, Any]:
+    first = done.sent[0] if done.sent else None
+    return {
+        "branch": first.branch if first else None,
+        "url": first.url if first else None,
+        "changes": [
+            {"id": c.change.id, "path": c.tracked.place, "result": c.result, "reason": c.reason, "notes": c.notes}
+            for c in done.candidates
+        ],
+        "proposals": [{"branch": sent.branch, "url": sent.url} for sent in done.sent],
+        "diff": done.diff,
+        "notes": [note for sent in done.sent for note in sent.notes],
+    }
 
 
 def _edit_wording(one: Tracked, wording: str) -> str:

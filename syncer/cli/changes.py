@@ -1,5 +1,6 @@
 """How a change is shown."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from syncer.cli import output
@@ -7,12 +8,17 @@ from syncer.cli.diffs import show_diff
 from syncer.hazards.secrets import masked
 from syncer.sync.survey import Tracked
 
-_TAG_STYLES = {"untagged": "yellow", "shared": "green", "project": "blue"}
+_TAG_STYLES = {"untagged": "yellow", "shared": "green", "project": "blue", "adopted": "dim"}
 
 
 def _labels(one: Tracked) -> list[output.Part]:
     state_style = "dim" if one.state == "local" else "bold"
-    return [(one.change.id, "cyan"), (f"  {one.tag:8}", _TAG_STYLES[one.tag]), (f"  {one.state:8}", state_style)]
+    tag = "adopted" if one.adopted and one.tag == "untagged" else one.tag
+    return [(one.change.id, "cyan"), (f"  {tag:8}", _TAG_STYLES[tag]), (f"  {one.state:8}", state_style)]
+
+
+def scope_note(scope: Sequence[str]) -> str:
+    return masked(f"  under {' › '.join(scope)}") if scope else ""
 
 
 def change_line(one: Tracked) -> None:
@@ -20,9 +26,9 @@ def change_line(one: Tracked) -> None:
 
 
 def show_change(one: Tracked) -> None:
-    output.say(
-        *_labels(one), (f"  {one.place}:{one.change.line}", "bold"), (f"  {masked(one.why)}" if one.why else "", "dim")
-    )
+    place = f"  {one.place}:{one.change.line}", "bold"
+    why = f"  {masked(one.why)}" if one.why else "", "dim"
+    output.say(*_labels(one), place, (scope_note(one.change.scope), "dim"), why)
     if one.change.kind != "edit":
         output.say(one.change.summary)
     if one.change.diff:
@@ -36,13 +42,15 @@ def change_entry(one: Tracked) -> dict[str, Any]:
         "path": one.place,
         "line": one.change.line,
         "kind": one.change.kind,
+        "scope": one.change.scope,
         "tag": one.tag,
+        "adopted": one.adopted,
         "why": one.why,
         "state": one.state,
         "diff": one.change.diff,
         "branch": one.proposal.branch if one.proposal else None,
         "url": (one.proposal.url or None) if one.proposal else None,
-        "required": one.required,
+        "required": one.change.required,
         "waiver": one.is_waiver,
     }
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from syncer.backflow.prepare import Wishes
+from syncer.backflow.prepare import BackflowOptions
 from syncer.cli import output
 from syncer.cli.backflow import Consent, propose
+from syncer.cli.changes import scope_note
 from syncer.cli.consent import allowing
 from syncer.cli.diffs import show_diff
 from syncer.cli.fleet_report import entry, short_names, show_remarks, some
@@ -17,6 +18,8 @@ from syncer.fleet.groups import Group, Member
 from syncer.fleet.harvest import Harvest
 from syncer.fleet.sharing import Shared, share
 from syncer.sync.options import Options
+
+_DEEDS = {"new": "added", "deleted": "deleted", "rewritten": "rewrote", "replaced": "replaced"}
 
 
 @dataclass
@@ -75,17 +78,20 @@ class Picker:
         output.say((group.id, "cyan"), (f"  {share_of} {_deed(first)}", "bold"), f"  {files}")
         if group.proposed and (sent := group.proposed.proposal):
             output.say((f"Proposed already: {sent.url or sent.branch}", "green"))
-        for number, (diff, members) in enumerate(group.variants.items()):
+        for wording, members in group.variants.items():
             names = some(list(dict.fromkeys(self._name(str(member.project)) for member in members)))
-            output.say((f"{'Nearly so, in' if number else 'In'} {names}", "dim"))
-            if diff:
+            where = f"In {names}" if wording == group.wording else f"Nearly so, and left as it is, in {names}"
+            output.say((where + scope_note(members[0].scope), "dim"))
+            if diff := members[0].diffs[wording]:
                 show_diff(diff)
         output.say()
 
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
         def from_one(root: Path, ids: list[str]) -> None:
             asks = allowing((), dry_run=self.consent.dry_run, yes=self.consent.yes)
-            done = propose(root, self.choices, Wishes(ids, allowing=asks), self.consent)
+            done = propose(
+                root, self.choices, BackflowOptions(ids, dry_run=self.consent.dry_run, allowing=asks), self.consent
+            )
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)
@@ -101,7 +107,9 @@ class Picker:
             return
         if shared:
             self.shared[group.id] = shared
-            output.say(f"Tagged shared in {len(group.projects) - len(shared.unrecorded)} projects.")
+            output.say(
+                f"Tagged shared in {len({member.project for member in group.same}) - len(shared.unrecorded)} projects."
+            )
             for root, failure in shared.unrecorded.items():
                 self._trouble(f"Not recorded in {root}: {failure}")
 
@@ -119,9 +127,10 @@ class Picker:
             "path": group.members[0].path,
             "diff": group.diff,
             "changes": [
-                {"project": member.project, "id": member.id, "path": member.path, "diff": diff}
-                for diff, members in group.variants.items()
-                for member in members
+                {"project": one.project, "id": one.id, "path": one.path, "diff": one.diffs[wording], "near": is_near}
+                for wording, members in group.variants.items()
+                for is_near in [wording != group.wording]
+                for one in members
             ],
             "branch": proposal.branch if proposal else None,
             "url": (proposal.url or None) if proposal else None,
@@ -136,11 +145,11 @@ class Picker:
 
 
 def _is_recorded(group: Group) -> bool:
-    return bool(group.proposed) and all(member.proposal for member in group.members)
+    return bool(group.proposed) and all(member.proposal for member in group.same)
 
 
 def _deed(member: Member) -> str:
     if member.kind != "edit":
-        return {"new": "added this file", "deleted": "deleted this file", "replaced": "replaced this file"}[member.kind]
-    signs = {line[:1] for line in member.diff.splitlines()}
-    return f"{'changed' if signs >= {'+', '-'} else 'added' if '+' in signs else 'removed'} this rule"
+        return f"{_DEEDS[member.kind]} this file"
+    _, removed, added = member.wording
+    return f"{'changed' if added and removed else 'added' if added else 'removed'} this rule"

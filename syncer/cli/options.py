@@ -12,6 +12,20 @@ def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> N
     context.meta["json"] = value
 
 
+def _log_decisions(_: click.Context, __: click.Parameter, value: bool) -> None:
+    if value:
+        import logging
+
+        from syncer.cli import output
+
+        class Notes(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                output.note(record.getMessage())
+
+        logging.getLogger("syncer").addHandler(Notes())
+        logging.getLogger("syncer").setLevel(logging.DEBUG)
+
+
 def command(
     example: str, *, group: click.Group | None = None, name: str | None = None
 ) -> Callable[[Handler], click.Command]:
@@ -51,7 +65,16 @@ allow_hidden_text = click.option(
     "--allow-hidden-text", is_flag=True, help="Accept invisible Unicode from the template."
 )
 
+verbose = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_log_decisions,
+    help="Say why each rule was matched, kept or dropped.",
+)
+
 
 def rendering(handler: Handler) -> Handler:
     """The options of every command that renders a project's template."""
-    return answers_file(trust(skip_tasks(handler)))
+    return answers_file(trust(skip_tasks(verbose(handler))))

@@ -1,16 +1,14 @@
 """`pull` and `undo`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
-from syncer.sync import pull as pulling
 from syncer.sync.commit import commit_pull
-from syncer.sync.options import Options
 
 
 @options.command("wf-sync pull --dry-run\nwf-sync pull --vcs-ref main --commit")
@@ -19,6 +17,8 @@ from syncer.sync.options import Options
 @options.data
 @click.option("--template", metavar="URL", help="Move the project to another address of its template, or a fork.")
 @click.option("--commit", is_flag=True, help="Commit the files that the pull wrote, unless there is a conflict.")
+@click.option("--keep", multiple=True, metavar="PATH", help="Make this file the project's own: never merge it again.")
+@click.option("--take", multiple=True, metavar="PATH", help="Replace this file with the template's, and follow that.")
 @options.defaults
 @options.allow_hidden_text
 @options.prereleases
@@ -30,7 +30,7 @@ def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
     """
     ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
     with output.progress("Merging"):
-        pulled = pulling.pull(Path.cwd(), Options(ask=ask, **choices), dry_run=dry_run, settle=settle)
+        pulled = Workspace(".", Options(ask=ask, **choices)).pull(dry_run=dry_run, settle=settle)
     commit = commit and not dry_run
     not_committed = commit_pull(pulled) if commit else None
     if not_committed:
@@ -44,7 +44,7 @@ def undo() -> int:
 
     It refuses if one of them was edited since.
     """
-    paths = pulling.undo(Path.cwd())
+    paths = Workspace().undo()
     for path in paths:
         output.say(("restored  ", "green"), path)
     files = [{"path": path, "action": "restored"} for path in paths]

@@ -1,13 +1,12 @@
 """The report of a pull or an adoption."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
 from syncer.sync.outcome import Outcome
-from syncer.sync.pull import Pulled
+from syncer.sync.pull import Pulled, TemplateMove
 
 _STYLES = {"conflict": "bold red", "kept": "yellow", "blended": "magenta", "removed": "red"}
 
@@ -35,11 +34,13 @@ def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool
         output.note(note)
     result = {
         "files": [_entry(outcome, diffs.get(id(outcome))) for outcome in pulled.files],
-        "templates": [asdict(step) for step in pulled.steps],
+        "templates": [_move_entry(step) for step in pulled.steps],
         "notes": pulled.notes,
         "dry_run": dry_run,
     }
-    return output.finish(result, _next_step(pulled, dry_run, committed), look=look or bool(pulled.conflicts))
+    return output.finish(
+        result, _next_step(pulled, dry_run, committed), look=look or bool(pulled.conflicts or pulled.waiting)
+    )
 
 
 def _line(outcome: Outcome) -> None:
@@ -53,11 +54,17 @@ def _entry(outcome: Outcome, diff: str | None) -> dict[str, Any]:
     return entry | {"old_path": outcome.old_path, "diff": diff}
 
 
+def _move_entry(move: TemplateMove) -> dict[str, str]:
+    return {"address": move.address, "answers_file": move.answers_file, "old": move.old, "new": move.new}
+
+
 def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
     if dry_run and any(outcome.writes for outcome in pulled.files):
         return "Nothing was written. Run it again without --dry-run to apply this."
     if pulled.conflicts:
         return "Edit between the <<<<<<< and >>>>>>> markers, then commit. `wf-sync undo` takes it all back."
+    if pulled.waiting:
+        return f"Settle it with `wf-sync pull --keep {pulled.waiting[0]}` or `--take {pulled.waiting[0]}`."
     if pulled.written and not committed:
         return "Review and commit. `wf-sync undo` takes it all back."
     return "`wf-sync status` lists this project's own changes."

@@ -7,29 +7,30 @@ from typing import Any
 
 import click
 
+from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
+from syncer.hazards.secrets import masked
 from syncer.hooks.health import hook_problems
-from syncer.sync import status as standing
-from syncer.sync.options import Options
+from syncer.sync.status import Status, TemplateStatus
 from syncer.sync.survey import Tracked
-from syncer.sync.tagging import choose
 
 _UNRELEASED_SHOWN = 5
 
 
 @options.command("wf-sync status\nwf-sync status --offline --json")
+@click.option("--all", "everything", is_flag=True, help="List the adopted changes too.")
 @options.offline
 @options.prereleases
 @options.rendering
-def status(offline: bool, **choices: Any) -> int:
+def status(everything: bool, offline: bool, **choices: Any) -> int:
     """Show whether the template has moved, and each of this project's changes with its id, tag and state."""
     with output.progress("Comparing with the template"):
-        found = standing.status(Path.cwd(), Options("never" if offline else "always", **choices))
+        found = Workspace(".", Options("never" if offline else "always", **choices)).status()
     if not output.wants_json():
         for template in found.templates:
             _show_template(template)
-        _show_changes(found)
+        _show_changes(found, everything=everything)
     found.notes.extend(hook_problems(Path.cwd()))
     for note in found.notes:
         output.note(note)
@@ -39,36 +40,48 @@ def status(offline: bool, **choices: Any) -> int:
         "changes": changes,
         "waivers": [entry for entry in changes if entry["waiver"]],
         "conflicts": found.conflicts,
+        "waiting": found.waiting,
         "templates": [asdict(template) for template in found.templates],
         "notes": found.notes,
     }
     return output.finish(result, _next_step(found))
 
 
-def _show_template(template: standing.Standing) -> None:
+def _show_template(template: TemplateStatus) -> None:
     newer = f"behind {template.latest}" if template.latest != template.version else "behind"
     verdict = (newer, "bold yellow") if template.behind else ("up to date", "green")
-    output.say((template.address, "bold"), f"  {template.version}  ", verdict, " (from the cache)" * template.cached)
+    output.say(
+        (template.address, "bold"), f"  {template.version}  ", verdict, " (from the cache)" if template.cached else ""
+    )
     if count := len(template.unreleased):
-        output.say(f"{count} commit{'s' * (count > 1)} upstream, not released yet:")
+        output.say(f"{count} commit{'s' if count > 1 else ''} upstream, not released yet:")
         for subject in template.unreleased[:_UNRELEASED_SHOWN]:
             output.say((f"  {subject}", "dim"))
 
 
-def _show_changes(found: standing.Status) -> None:
+def _show_changes(found: Status, *, everything: bool) -> None:
+    listed = [one for one in found.changes if everything or not one.adopted or one.tag == "shared"]
     if not found.changes:
         output.say("No changes in this project.")
-    for place, changes in groupby(found.changes, lambda one: one.place):
-        output.say((f"\n{place}", "bold"), ("  has unresolved conflicts" * (place in found.conflicts), "bold red"))
+    elif count := len(found.changes) - len(listed):
+        output.say(f"{count} change{'s were' if count > 1 else ' was'} there at adoption: `wf-sync status --all`.")
+    for place, changes in groupby(listed, lambda one: one.place):
+        output.say(
+            (f"\n{place}", "bold"), ("  has unresolved conflicts" if place in found.conflicts else "", "bold red")
+        )
         for one in changes:
             change_line(one)
+    _section("Updates that could not be applied", found.waiting)
     requests = {
         (one.proposal.url or one.proposal.branch, found.requests[one.change.id]): None
         for one in found.changes
         if one.proposal and one.change.id in found.requests
     }
     _section("Requests", [f"{address}  {state}" for address, state in requests])
-    _section("Waivers", [f"{one.required} in {one.place}: {one.why}" for one in found.changes if one.is_waiver])
+    _section(
+        "Waivers",
+        [f"{one.change.required} in {one.place}: {masked(one.why)}" for one in found.changes if one.is_waiver],
+    )
     output.say()
 
 
@@ -77,15 +90,17 @@ def _section(title: str, lines: list[str]) -> None:
         output.say((f"\n{title}", "bold"), *(f"\n  {line}" for line in lines))
 
 
-def _next_step(found: standing.Status) -> str:
+def _next_step(found: Status) -> str:
     if found.conflicts:
         return f"Settle the conflict markers in {found.conflicts[0]}."
+    if found.waiting and not found.behind:
+        return f"Settle it with `wf-sync pull --keep {found.waiting[0]}` or `--take {found.waiting[0]}`."
     is_waiting = found.behind or "merged, ready to pull" in found.requests.values()
     return "`wf-sync pull` merges the update." if is_waiting else _next_for(found.changes)
 
 
 def _next_for(changes: list[Tracked]) -> str:
-    if any(one.tag == "untagged" for one in changes):
+    if any(one.awaits_a_tag for one in changes):
         return "`wf-sync tag` walks through the untagged changes."
     if any(one.tag == "shared" and one.state == "local" for one in changes):
         return "`wf-sync backflow` proposes the shared changes."
@@ -97,10 +112,12 @@ def _next_for(changes: list[Tracked]) -> str:
 @options.rendering
 def diff(names: tuple[str, ...], **choices: Any) -> int:
     """Show how this project differs from its template, change by change."""
-    chosen = choose(Path.cwd(), Options("if-needed", **choices), names)
-    changes = chosen.by_id + chosen.by_path if names else chosen.everything
+    changes = Workspace(".", Options(**choices)).changes(*names)
     for one in [] if output.wants_json() else changes:
         show_change(one)
     if not changes:
         output.say("No changes.")
-    return output.finish({"changes": [change_entry(one) for one in changes]}, _next_for(chosen.everything))
+    return output.finish(
+        {"changes": [change_entry(one) for one in changes]},
+        _next_for(changes) if changes or not names else "`wf-sync status` lists all changes.",
+    )

@@ -1,18 +1,18 @@
 """`tag`."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
+from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.changes import change_entry, change_line, show_change
 from syncer.errors import SyncError
-from syncer.project.ledger import Tag
 from syncer.sync import tagging
-from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
+
+_NOTHING_THERE = "There is no untagged change there. A new file must be named itself, and an adopted rule by its id."
 
 
 @options.command(
@@ -24,7 +24,9 @@ from syncer.sync.survey import Tracked
 @click.option("--why", default="", metavar="TEXT", help="The reason. For a shared change, it goes into the request.")
 @click.option("--always", multiple=True, metavar="GLOB", help="Make every change in these files `project`, for good.")
 @options.rendering
-def tag(kind: Tag | None, names: tuple[str, ...], why: str, always: tuple[str, ...], **choices: Any) -> int:
+def tag(
+    kind: Literal["shared", "project"] | None, names: tuple[str, ...], why: str, always: tuple[str, ...], **choices: Any
+) -> int:
     """Mark changes as shared (for the template) or project (they stay here).
 
     A path tags the untagged changes that it has now, and can name a new file. With no arguments, it walks through
@@ -39,22 +41,18 @@ def tag(kind: Tag | None, names: tuple[str, ...], why: str, always: tuple[str, .
         output.say(f"Changes in {', '.join(always)}, counted from the project's root, are always the project's own.")
         if not names:
             return output.finish({"changes": [], "always": always}, "Commit .wf-sync.yml.")
-    chosen = tagging.choose(Path.cwd(), Options("if-needed", **choices), names)
-    untagged = [one for one in chosen.everything if one.tag == "untagged"]
     if kind:
-        tagged = [replace(one, tag=kind, why=why or one.why) for one in tagging.tag_chosen(chosen, kind, why)]
-    elif output.interactive() or not untagged:
-        tagged = _walk_through(untagged)
+        tagged = Workspace(".", Options(**choices)).tag(kind, names, why)
     else:
-        return _list_with_suggestions(untagged)
+        chosen = tagging.choose(Path.cwd(), Options("if-needed", **choices), ())
+        untagged = [one for one in chosen.everything if one.awaits_a_tag]
+        if untagged and not output.interactive():
+            return _list_with_suggestions(untagged)
+        tagged = _walk_through(chosen, untagged)
     for one in tagged:
         change_line(one)
     if not tagged:
-        output.say(
-            "Nothing was tagged."
-            if untagged and not kind
-            else "There is no untagged change there. A new file must be named itself."
-        )
+        output.say(_NOTHING_THERE if kind else "Nothing was tagged.")
     return output.finish({"changes": [change_entry(one) for one in tagged]}, _next_step(tagged))
 
 
@@ -76,8 +74,8 @@ def _list_with_suggestions(untagged: list[Tracked]) -> int:
     return output.finish({"changes": entries}, "There is no terminal to ask on: run `wf-sync tag shared|project ID`.")
 
 
-def _walk_through(untagged: list[Tracked]) -> list[Tracked]:
-    tagged = []
+def _walk_through(chosen: tagging.Chosen, untagged: list[Tracked]) -> list[Tracked]:
+    tagged: list[Tracked] = []
     for number, one in enumerate(untagged, 1):
         _show_with_suggestion(one)
         why = ""
@@ -90,8 +88,6 @@ def _walk_through(untagged: list[Tracked]) -> list[Tracked]:
         if key == "q":
             break
         if key != "n":
-            kind: Tag = "shared" if key == "s" else "project"
-            tagging.record_tags([one], kind, why)
-            tagged.append(replace(one, tag=kind, why=why))
+            tagged += tagging.record_tags(chosen, [one], "shared" if key == "s" else "project", why)
         output.say()
     return tagged

@@ -1,45 +1,67 @@
-"""Group the changes that several projects made independently."""
+"""Group the changes that several projects made independently. Likeness offers a group; only one wording is sent."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from syncer import likeness
 from syncer.changes.change import Kind
 from syncer.disk import digest
-from syncer.fleet.likeness import Index, Meaning
 from syncer.formats.registry import is_markdown
+from syncer.formats.wording import CODE_SPAN
 from syncer.project.ledger import Proposal
+from syncer.proposals.states import state_of_change
 
-_VARIABLE = re.compile(r"\{\{ \w+ \}\}")
-_SPELLING_COMPARED = 1000  # characters
+
+class Wording(NamedTuple):
+    """A change without its formatting, and with variables in place of answers."""
+
+    scope: tuple[str, ...]
+    removed: str
+    added: str
 
 
 @dataclass(frozen=True)
 class Member:
-    """One project's change. Its two diffs have variables in place of answers."""
+    """One project's change."""
 
     project: Path
     template: str
     id: str
     path: str
     kind: Kind
-    diff: str  # as backflow would send it: an answer that is a common word, a choice or a number stays
-    loose_diff: str  # with those set aside too
+    scope: tuple[str, ...]  # for showing
+    diffs: dict[
+        Wording, str
+    ]  # as backflow would send it, and then with common words, choices and numbers set aside too
     proposal: Proposal | None
+
+    @property
+    def wording(self) -> Wording:
+        return next(iter(self.diffs))
 
 
 @dataclass(frozen=True)
 class Group:
-    """`variants` are the members by their wording. The first is the commonest, and the one to be sent."""
+    """`variants` are the members by their wording. The first is the one that was sent, or else the commonest."""
 
     id: str
-    variants: dict[str, list[Member]]
+    variants: dict[Wording, list[Member]]
+
+    @property
+    def wording(self) -> Wording:
+        return next(iter(self.variants))
+
+    @property
+    def same(self) -> list[Member]:
+        """The members that have the first wording. The others are only near it, and stay as they are."""
+        return self.variants[self.wording]
 
     @property
     def diff(self) -> str:
-        return next(iter(self.variants))
+        return self.same[0].diffs[self.wording]
 
     @property
     def members(self) -> list[Member]:
@@ -51,17 +73,20 @@ class Group:
 
     @property
     def proposed(self) -> Member | None:
-        """A member whose proposal is open or merged."""
-        return next((one for one in self.members if one.proposal and one.proposal.state != "declined"), None)
+        return next(filter(_is_proposed, self.same), None)
+
+
+def _is_proposed(member: Member) -> bool:
+    return state_of_change(member.proposal) == "proposed"
 
 
 def find_groups(members: list[Member]) -> list[Group]:
     """Those with at least two projects, the largest first."""
-    support = Counter(key for key, _ in {((m.template, d), m.project) for m in members for d in (m.diff, m.loose_diff)})
-    places: defaultdict[Hashable, defaultdict[str, list[Member]]] = defaultdict(lambda: defaultdict(list))
+    support = Counter(key for key, _ in {((m.template, wording), m.project) for m in members for wording in m.diffs})
+    places: defaultdict[Hashable, defaultdict[Wording, list[Member]]] = defaultdict(lambda: defaultdict(list))
     for member in members:
-        diff = max(member.diff, member.loose_diff, key=lambda diff: support[member.template, diff])
-        places[_place(member, diff)][diff].append(member)
+        wording = max(member.diffs, key=lambda wording: support[member.template, wording])
+        places[_place(member, wording)][wording].append(member)
     groups = [
         Group(digest(place, next(iter(variants)))[:8], variants)
         for place, wordings in places.items()
@@ -70,48 +95,53 @@ def find_groups(members: list[Member]) -> list[Group]:
     return sorted((group for group in groups if group.projects[1:]), key=lambda g: (-len(g.projects), g.diff))
 
 
-def _side(diff: str, sign: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in diff.split("\n") if line.startswith(sign))
-
-
-def _place(member: Member, diff: str) -> tuple[str, ...]:
+def _place(member: Member, wording: Wording) -> Hashable:
     """What changes must have in common to be compared at all."""
-    if not is_markdown(member.path) or not _side(diff, "+").strip():  # in data, lines that are alike are other entries
-        own = [line.rstrip(", ") for line in diff.split("\n")]
-        return member.template, member.path, member.kind, *(own if diff else [member.id])
-    if member.kind == "edit" and not _side(diff, "-").strip():  # a new rule is the same rule in any document
+    if not is_markdown(member.path) or not wording.added:  # in data, lines that are alike are other entries
+        return member.template, member.path, member.kind, wording if wording.added or wording.removed else member.id
+    if member.kind == "edit" and not wording.removed:  # a new rule is the same rule in any document
         return (member.template,)
-    return member.template, member.path, _side(diff, "-")
+    return member.template, member.path, wording.removed
 
 
-def _commonest_first(wordings: dict[str, list[Member]]) -> list[str]:
-    """Of wordings that are equally common, the one with the least spelling of its own: it will be everybody's."""
+def _leaders_first(wordings: dict[Wording, list[Member]]) -> list[Wording]:
+    """Of wordings that are equally common, the one with the fewest words of its own: it will be everybody's."""
+    uses = Counter(word for wording in wordings for word in set(wording.added.split()))
 
-    def trigrams(diff: str) -> set[str]:
-        return {diff[at : at + 3] for at in range(min(len(diff), _SPELLING_COMPARED) - 2)}
+    def rank(wording: Wording) -> tuple[bool, int, int, Wording]:
+        members, oddity = wordings[wording], sum(uses[word] == 1 for word in wording.added.split())
+        return not any(map(_is_proposed, members)), -len({one.project for one in members}), oddity, wording
 
-    uses = Counter(trigram for diff in wordings for trigram in trigrams(diff))
-    oddity = {diff: sum(uses[trigram] == 1 for trigram in trigrams(diff)) for diff in wordings}
-    return sorted(wordings, key=lambda diff: (-len({one.project for one in wordings[diff]}), oddity[diff], diff))
+    return sorted(wordings, key=rank)
 
 
-def _clusters(wordings: dict[str, list[Member]]) -> Iterator[dict[str, list[Member]]]:
+def _news(wording: Wording) -> str:
+    """Two edits of one paragraph share all but the words that they put in or take out."""
+    old, new = (Counter(likeness.words(text)) for text in (wording.removed, wording.added))
+    changed = [*(new - old), *(old - new)] if old else likeness.words(wording.added)
+    return " ".join(likeness.stem(word) for word in changed if not likeness.is_filler(word))
+
+
+def _clusters(wordings: dict[Wording, list[Member]]) -> Iterator[dict[Wording, list[Member]]]:
     """Each wording joins a commoner one that it is like. So all of a group are like its first: there are no chains."""
-    diffs = _commonest_first(wordings)
-    if not is_markdown(wordings[diffs[0]][0].path):
-        yield {diff: wordings[diff] for diff in diffs}
-        return
-    # A variable counts as one word, and as the same one whichever answer it is.
-    meanings = {diff: Meaning.of(*(_VARIABLE.sub("answer", _side(diff, sign)) for sign in "-+")) for diff in diffs}
-    index = Index(meanings.values())
-    clusters: dict[Meaning, dict[str, list[Member]]] = {}
-    files: defaultdict[Meaning, set[tuple[Path, str]]] = defaultdict(set)
-    for diff, meaning in meanings.items():
+    leaders = likeness.Index[Wording]()
+    clusters: dict[Wording, dict[Wording, list[Member]]] = {}
+    files: defaultdict[Wording, set[tuple[Path, str]]] = defaultdict(set)
+    for wording in _leaders_first(wordings):
         # Whoever wrote both wordings into one file meant two rules.
-        own = {(member.project, member.path) for member in wordings[diff]}
-        leader = next((other for other in index.alike(meaning) if own.isdisjoint(files[other])), meaning)
-        if leader is meaning:
-            index.add(meaning)
-        clusters.setdefault(leader, {})[diff] = wordings[diff]
+        own = {(member.project, member.path) for member in wordings[wording]}
+        near = (other for alike, other in leaders.nearest(_news(wording)) if alike >= likeness.NEARLY_THE_SAME)
+        leader = next((one for one in near if not _differ(one, wording) and own.isdisjoint(files[one])), wording)
+        if leader is wording:
+            leaders.add(_news(wording), wording)
+        clusters.setdefault(leader, {})[wording] = wordings[wording]
         files[leader] |= own
     yield from clusters.values()
+
+
+def _differ(one: Wording, other: Wording) -> bool:
+    """However alike they are: in their or their scopes' stance, in their commands, or in what they prefer to what."""
+    stances = [(likeness.stance(side.added), any(map(likeness.is_negated, side.scope))) for side in (one, other)]
+    code = [{span[2] for span in CODE_SPAN.finditer(side.added)} for side in (one, other)]
+    has_other_code = code[0] - code[1] and code[1] - code[0]
+    return stances[0] != stances[1] or bool(has_other_code) or likeness.is_a_swap(one.added, other.added)

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from syncer.backflow.generalise import Expression, Vocabulary
+from syncer.changes.change import Change
 from syncer.errors import SyncError
 from syncer.fleet.contact import mirrors_of
-from syncer.fleet.groups import Group, Member, find_groups
+from syncer.fleet.groups import Group, Member, Wording, find_groups
 from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, failed
@@ -42,7 +43,7 @@ def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism
 def _gather(root: Path, run: Path, *, options: Options) -> tuple[Row, list[str], list[Member]]:
     row, found = look_at(root, run, options)
     offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
-    baselines = {id(one.baseline): one.baseline for one in offered}.values()
+    baselines = dict.fromkeys(one.baseline for one in offered)
     members = [member for baseline in baselines for member in _members(baseline, offered)]
     return row, list({identity_of(mirror.url) for mirror in mirrors_of(root)}), members
 
@@ -55,9 +56,25 @@ def _members(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
     template = identity_of(baseline.mirror.url)
     for one in changes:
         change = one.change
-        if one.baseline is baseline and (change.kind != "edit" or change.added.strip() or change.removed.strip()):
-            diffs = _set_aside(change.diff, strict), _set_aside(change.diff, loose)
-            yield Member(baseline.project.root, template, change.id, change.path, change.kind, *diffs, one.proposal)
+        says_something = change.kind != "edit" or change.added.strip() or change.removed.strip()
+        if one.baseline is baseline and says_something and not change.is_title:
+            wording = _wording(baseline, change)
+            diffs = {_generalised(wording, answers): _set_aside(change.diff, answers) for answers in (strict, loose)}
+            root = baseline.project.root
+            yield Member(root, template, change.id, change.path, change.kind, change.scope, diffs, one.proposal)
+
+
+def _wording(baseline: Baseline, change: Change) -> Wording:
+    if change.kind != "edit":
+        return Wording((), "", " ".join(change.added.split()))
+    difference = baseline.compared(change.path).differences[change.id]
+    scope = (outer.label if outer.node else outer.wording for outer in difference.rule.ancestors())
+    return Wording(tuple(scope), *difference.wordings)
+
+
+def _generalised(wording: Wording, answers: Vocabulary) -> Wording:
+    scope = tuple(_set_aside(outer, answers).casefold() for outer in wording.scope)
+    return Wording(scope, _set_aside(wording.removed, answers), _set_aside(wording.added, answers))
 
 
 def _set_aside(text: str, answers: Vocabulary) -> str:

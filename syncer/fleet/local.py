@@ -49,7 +49,7 @@ def look_at(root: Path, run: Path, options: Options) -> tuple[Row, Status]:
         version=", ".join(template.version for template in found.templates),
         latest=", ".join(template.latest for template in found.templates),
         counts=Counts(
-            untagged=sum(one.tag == "untagged" for one in found.changes),
+            untagged=sum(one.awaits_a_tag for one in found.changes),
             proposed=sum(one.state == "proposed" for one in found.changes),
             waived=sum(one.is_waiver for one in found.changes),
         ),

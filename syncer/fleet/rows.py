@@ -61,11 +61,11 @@ def row_of(pulled: "Pulled", *, dry_run: bool) -> Row:
     moved: Result = "behind" if dry_run else "updated"
     return Row(
         str(pulled.root),
-        "conflict" if pulled.conflicts else moved if changed else "current",
+        "conflict" if pulled.conflicts or pulled.waiting else moved if changed else "current",
         behind=changed and dry_run,
         version=", ".join(step.old for step in pulled.steps),
         latest=", ".join(step.new for step in pulled.steps),
-        conflicts=pulled.conflicts,
+        conflicts=pulled.conflicts + pulled.waiting,
         files=[
             Touched(one.path, one.action, one.note, one.runs_code, one.diff if one.action in _WITH_DIFF else "")
             for one in pulled.files

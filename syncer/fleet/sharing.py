@@ -11,6 +11,8 @@ from syncer.fleet.workers import as_failure
 from syncer.project.ledger import Ledger, Proposal
 from syncer.project.lock import locked
 from syncer.project.root import LEDGER_FILE
+from syncer.proposals.states import is_open
+from syncer.sync.opening import editing_ledger
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
 from syncer.sync.tagging import choose, tag_chosen
@@ -33,7 +35,7 @@ def share(group: Group, options: Options, why: str, propose: Propose) -> Shared 
     unrecorded = {}
     for root, ids in _ids_by_project(group).items():
         try:
-            _record(root, _tag(root, ids, options, why), proposal)
+            _record(_tag(root, ids, options, why), proposal)
         except (SyncError, OSError) as error:
             unrecorded[root] = as_failure(error)
     return Shared(proposal, unrecorded)
@@ -41,13 +43,13 @@ def share(group: Group, options: Options, why: str, propose: Propose) -> Shared 
 
 def _ids_by_project(group: Group) -> dict[Path, list[str]]:
     found: dict[Path, list[str]] = {}
-    for member in group.members:
+    for member in group.same:
         found.setdefault(member.project, []).append(member.id)
     return found
 
 
 def _send(group: Group, options: Options, why: str, propose: Propose) -> Proposal | None:
-    senders = [member for member in group.variants[group.diff] if member.diff == group.diff]
+    senders = [member for member in group.same if member.wording == group.wording]
     if not senders:
         raise SyncError(
             f"Group {group.id} holds answers that backflow leaves as they are: common words, choices or numbers.",
@@ -65,7 +67,7 @@ def _send(group: Group, options: Options, why: str, propose: Propose) -> Proposa
             if before != tagged == _ledger_bytes(root):  # nothing was sent, so take the tag back
                 _restore(root / LEDGER_FILE, before)
     sent = (Ledger(root).proposal(change_id) for change_id in ids)
-    return next((proposal for proposal in sent if proposal and proposal.state == "open"), None)
+    return next((proposal for proposal in sent if is_open(proposal)), None)
 
 
 def _ledger_bytes(root: Path) -> bytes | None:
@@ -86,12 +88,10 @@ def _tag(root: Path, ids: list[str], options: Options, why: str) -> list[Tracked
     return tag_chosen(chosen, "shared", why)
 
 
-def _record(root: Path, changes: list[Tracked], proposal: Proposal) -> None:
+def _record(changes: list[Tracked], proposal: Proposal) -> None:
     """Without the commit: a project that knew it would take the branch for its own, and rewrite it."""
-    with locked(root):
-        ledger = Ledger(root)
+    with editing_ledger([changes[0].baseline]) as ledger:
         for one in changes:
             if not ledger.proposal(one.change.id):
-                template = one.baseline.answers.file if one.baseline.project.templates[1:] else ""
+                template = one.baseline.answers.file if one.baseline.others else ""
                 ledger.set_proposal(replace(proposal, id=one.change.id, commit="", template=template))
-        ledger.save()

@@ -2,7 +2,7 @@
 
 import re
 
-from syncer.formats.fences import fence_after
+from syncer.formats.fences import Fence, fence_after
 
 _CLOSING = re.compile(
     r"(?i)\b((?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed)?)"
@@ -49,8 +49,10 @@ def fit(body: str, limit: int) -> str:
         return body
     kept: list[str] = []
     size, closing = len(_CUT), ""
-    for line in body.split("\n"):
-        needed = fence_after(line, closing)
+    fence: Fence | None = None
+    for number, line in enumerate(body.split("\n")):
+        fence = fence_after(line, number, fence)
+        needed = fence.mark if fence else ""
         size += len(line) + 1
         if size + len(needed) > limit:
             break

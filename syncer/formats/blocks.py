@@ -1,15 +1,21 @@
-"""The marked blocks of a document: required ones, which are the template's, and the project's own."""
+"""The marked blocks of a text: required ones, the project's own, and other tools'."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from syncer.formats.fences import fence_after
+from syncer.formats.document import Owner
+from syncer.formats.fences import outside_fences
 from syncer.text import lines
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
-_PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project[ \t]*-->")
+_ANY_OF_OURS = re.compile(r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：]|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)")
+_PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project\b[^>\n]*-->")
 _REQUIRED = re.compile(r"(?i)[ \t]*<!--[ \t]*(/?)[ \t]*wf:[ \t]*required(?:[ \t]+([^\s>]+?))?[ \t]*-->\s*")
+_HTML_COMMENT = re.compile(r"[ \t]*<!--(.{3,300}?)-->\s*")
+_LINE_COMMENT = re.compile(r"[ \t]*(?:#|//)(.{3,300})\s*")
+_OPENS, _CLOSES = {"begin", "start"}, {"end"}
+_DIRECTIVES = {"prettier", "markdownlint"}  # they speak to a formatter, about text that is not its own
 
 
 @dataclass(frozen=True)
@@ -21,20 +27,26 @@ class RequiredBlock:
     end: int
 
 
-def _with_fences(text: str) -> Iterator[tuple[int, str, bool]]:
-    """Each line with whether it is in a code fence. Markers are looked for in any kind of file, hence no parser."""
-    fence = ""
-    for index, line in enumerate(lines(text)):
-        fence = fence_after(line, fence)
-        yield index, line, bool(fence)
+@dataclass(frozen=True)
+class OwnedBlock:
+    """As a `RequiredBlock`, for text that is the project's or another tool's."""
+
+    owner: Owner
+    name: str
+    start: int
+    end: int
+
+
+def is_required_marker(line: str) -> bool:
+    return bool(_REQUIRED.fullmatch(line))
 
 
 def required_blocks(text: str) -> list[RequiredBlock]:
     """The blocks that have both their markers."""
     blocks = []
     opened: tuple[str, int] | None = None
-    for index, line, fenced in _with_fences(text) if "wf:" in text.lower() else ():
-        if not fenced and (marker := _REQUIRED.fullmatch(line)):
+    for index, line, is_text in _lines_if_marked(text):
+        if is_text and (marker := _REQUIRED.fullmatch(line)):
             if not marker[1]:
                 opened = (marker[2] or "").lower(), index
             elif opened:
@@ -43,17 +55,63 @@ def required_blocks(text: str) -> list[RequiredBlock]:
     return blocks
 
 
+def _lines_if_marked(text: str) -> Iterator[tuple[int, str, bool]]:
+    return outside_fences(lines(text) if "wf" in text.lower() else ())
+
+
 def project_lines(text: str) -> set[int]:
-    """The lines in project blocks, markers included. When in doubt a line is in: an unclosed block runs to the end."""
-    private: set[int] = set()
+    """The lines in project blocks, markers included."""
+    return {line for block in _project_blocks(text) for line in range(block.start, block.end)}
+
+
+def _project_blocks(text: str) -> Iterator[OwnedBlock]:
+    """When in doubt a line is in: an unclosed block runs to the end."""
     opened: list[tuple[int, bool]] = []
     index = 0
-    for index, line, fenced in _with_fences(text) if "wf:" in text.lower() else ():
+    for index, line, is_text in _lines_if_marked(text):
         for closing in _PROJECT.findall(_CODE_SPAN.sub("", line)):
             if not closing:
-                opened.append((index, fenced))
+                opened.append((index, is_text))
             elif opened:
-                private.update(range(opened.pop()[0], index + 1))
-    if unclosed := [start for start, fenced in opened if not fenced]:
-        private.update(range(unclosed[0], index + 1))
-    return private
+                yield OwnedBlock("project", "project", opened.pop()[0], index + 1)
+    if unclosed := [start for start, is_text in opened if is_text]:
+        yield OwnedBlock("project", "project", unclosed[0], index + 1)
+
+
+def unreadable_markers(text: str) -> list[int]:
+    """The lines, from 1, with a `wf:` marker that is misspelt, or that closes no project block."""
+    private = project_lines(text)
+    found = []
+    for index, line, is_text in _lines_if_marked(text):
+        if is_text and index not in private and not is_required_marker(line):
+            found += [index + 1] if _ANY_OF_OURS.search(_CODE_SPAN.sub("", line)) else []
+    return found
+
+
+def owned_blocks(text: str, *, is_markdown: bool) -> list[OwnedBlock]:
+    """In order, without those that stand inside another."""
+    found: list[OwnedBlock] = []
+    blocks = [*_project_blocks(text), *_foreign_blocks(text, _HTML_COMMENT if is_markdown else _LINE_COMMENT)]
+    for block in sorted(blocks, key=lambda block: (block.start, -block.end)):
+        if not found or block.start >= found[-1].end:
+            found.append(block)
+        elif block.end > found[-1].end:
+            found[-1] = OwnedBlock("project", "project", found[-1].start, block.end)
+    return found
+
+
+def _foreign_blocks(text: str, comment: re.Pattern[str]) -> Iterator[OwnedBlock]:
+    """Two comments with one name, the first with `begin` or `start` and the second with `end`."""
+    opened: list[tuple[int, set[str]]] = []
+    has_markers = "<!--" in text if comment is _HTML_COMMENT else "END" in text or ":end" in text
+    for index, line, is_text in outside_fences(lines(text) if has_markers else ()):
+        found = comment.fullmatch(line) if is_text else None
+        said = set(re.findall(r"[^\W_]+", found[1].lower())) if found else set()
+        if said & _OPENS and not said & _DIRECTIVES:
+            opened.append((index, said))
+        elif said & _CLOSES:
+            name = said - _CLOSES
+            start = next((start for start, opening in reversed(opened) if name <= opening), None)
+            if start is not None:
+                opened = [entry for entry in opened if entry[0] < start]
+                yield OwnedBlock("foreign", " ".join(sorted(name)), start, index + 1)

@@ -7,8 +7,6 @@ from syncer import limits
 from syncer.formats.data_tree import Node, Span, UnreadableError, build
 from syncer.formats.registry import Format
 
-DATA_FORMATS: tuple[Format, ...] = ("json", "toml", "yaml")
-
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _TOML_KEY = rf"(?:{_STRING}|'[^'\n]*+'|[\w. \t-])++"
 _TOML_LONG_STRING = r'"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}' + r"|'''.*?'{3,5}"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
 
+from syncer.formats.fences import Fence, fence_after
 from syncer.text import lines
 
 CONTEXT_FILE = "context.md"
@@ -19,7 +20,6 @@ _STAMP = re.compile(
 )
 _HEADING = re.compile(r" {0,3}#{2,3}(?!#)\s*(?:[\[【](?P<bracketed>[^\]】]{6,60})[\]】])?(?P<rest>.*)")
 _OTHER_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}|(?:[^\W\d] \d\d?,?|\d [^\W\d]{3,9}\.?,?) \d{4}")
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
 
 
 @dataclass(frozen=True)
@@ -91,19 +91,19 @@ def find_time(text: str) -> datetime | None:
 
 def _scan(all_lines: list[str]) -> tuple[list[int], OpenBlock | None]:
     headings: list[int] = []
-    block: OpenBlock | None = None
+    fence: Fence | None = None
+    comment: OpenBlock | None = None
     for index, line in enumerate(all_lines):
         bare = line.strip()
-        if block is None:
-            if fence := _FENCE.match(line):
-                block = OpenBlock(index + 1, fence[1])
-            elif bare.startswith("<!--") and "-->" not in bare:
-                block = OpenBlock(index + 1, "-->")
-            elif bare.startswith("#") and not line.startswith(("    ", "\t")):
-                headings.append(index)
-        elif "-->" in bare if block.closer == "-->" else bare.startswith(block.closer) and not bare.strip(bare[0]):
-            block = None
-    return headings, block
+        if comment:
+            comment = None if "-->" in bare else comment
+        elif fence := fence_after(line, index, fence):
+            continue
+        elif bare.startswith("<!--") and "-->" not in bare:
+            comment = OpenBlock(index + 1, "-->")
+        elif bare.startswith("#") and not line.startswith(("    ", "\t")):
+            headings.append(index)
+    return headings, OpenBlock(fence.line + 1, fence.mark) if fence and not fence.is_in_item else comment
 
 
 def heading_indexes(all_lines: list[str]) -> list[int]:

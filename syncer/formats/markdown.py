@@ -1,43 +1,19 @@
-"""A Markdown document as a flat list of rules: the one reading that merging, changes, recall and checks share."""
+"""Markdown as a tree of rules: the one reading that changes, merging, recall and checks share."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable, Iterator
 
-from syncer import limits
+from syncer.formats.blocks import OwnedBlock, owned_blocks
+from syncer.formats.document import Document, Rule, new_root
+from syncer.formats.markdown_blocks import blocks_of
 from syncer.text import lines
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
-Kind = Literal["heading", "paragraph", "item", "row", "code", "quote", "html", "front_matter", "other"]
-
-_KINDS: dict[str, Kind] = {
-    "heading_open": "heading",
-    "paragraph_open": "paragraph",
-    "list_item_open": "item",
-    "table_open": "row",
-    "tr_open": "row",
-    "fence": "code",
-    "code_block": "code",
-    "blockquote_open": "quote",
-    "html_block": "html",
-    "hr": "other",
-}
 _FRONT_MATTER_START = re.compile(r"---[ \t]*\n(?:[ \t]*(?:#[^\n]*)?\n)*+[^\s:][^\n:]*:")
+_LEAD_IN = re.compile(r".*[:：]\**|\*\*[^*]+\*\*", re.DOTALL)  # it ends in a colon, or is all in bold
+_LED_IN = ("item", "code", "row")
+_YAML_SPELLING = re.compile(r"[\"']|(?<=[,\[{:])\s+|\s+(?=[,\]}])|,(?=\s*[\]}])")
 
-
-@dataclass(frozen=True)
-class Rule:
-    """Lines `start` up to `end`, counted from 0. `level` is a heading's level or an item's depth, from 1."""
-
-    kind: Kind
-    start: int
-    end: int
-    level: int = 0
-    headings: tuple[str, ...] = ()  # the titles that it stands under; a heading's own is not among them
+_Nested = tuple[Rule, int]  # with the number of list items around it
 
 
 def front_matter_end(text: str) -> int:
@@ -50,53 +26,126 @@ def front_matter_end(text: str) -> int:
 
 
 def rules(text: str, name: str) -> list[Rule]:
-    """Every non-blank line in exactly one rule, in order. A table's first row includes the dashes under it."""
-    source = lines(text)
-    skipped = front_matter_end(text)
-    # The parser would take a lone carriage return for the end of a line.
-    tokens = _parser().parse("\n" * skipped + "".join(source[skipped:]).replace("\r", " "))
-    limits.enforce(name, "levels of nesting", max((token.level for token in tokens), default=0), limits.NESTING)
-    starts = _starts(tokens)
-    found = [Rule("front_matter", 0, skipped)] if skipped else []
-    above: dict[int, str] = {}
-    edges = sorted({skipped, *starts})
-    for first, limit in zip(edges, [*edges[1:], len(source)], strict=True):
-        filled = [line for line in range(first, min(limit, len(source))) if source[line].strip()]
-        if not filled:
-            continue
-        kind, level, title = starts.get(first, ("other", 0, ""))
-        if kind == "heading":
-            above = {outer: name for outer, name in above.items() if outer < level}
-        found.append(Rule(kind, filled[0], filled[-1] + 1, level, tuple(above.values())))
-        if kind == "heading":
-            above[level] = title
-    return found
+    """For reading: every non-blank line in exactly one rule, in order, also inside marked blocks."""
+    return Document("markdown", text, _tree(list(_flat(text, name)), None)).rules
 
 
-def _starts(tokens: "list[Token]") -> dict[int, tuple[Kind, int, str]]:
-    """The kind, level and title of what is being read, for each line at which that changes."""
-    starts: dict[int, tuple[Kind, int, str]] = {}
-    depth = quotes = 0
-    for index, token in enumerate(tokens):
-        kind = _KINDS.get(token.type)
-        depth += token.nesting if token.tag == "li" else 0
-        is_own_rule = not depth or kind in ("item", "row") or token.type == "fence"
-        if kind and token.map and is_own_rule and not quotes:
-            first, end = token.map
-            if kind == "heading":
-                starts[first] = kind, int(token.tag[1]), " ".join(tokens[index + 1].content.split())
-            else:
-                starts[first] = kind, depth if kind == "item" else 0, ""
-            if token.type != "tr_open":
-                outer = depth - (kind == "item")
-                starts.setdefault(end, ("item" if outer else "other", outer, ""))
-        quotes += token.nesting if token.tag == "blockquote" else 0
-    return starts
+def read_markdown(text: str, name: str, like: Document | None = None) -> Document:
+    """A marked block is one rule. `like` is another version of the file, with which to agree on what the title is."""
+    source, flat = lines(text), list(_flat(text, name))
+    if blocks := owned_blocks(text, is_markdown=True):
+        flat = list(_with_whole_blocks(flat, blocks, source))
+    root = _tree(flat, like)
+    root.tail = "".join(source[flat[-1][0].end if flat else 0 :])
+    if flat and flat[0][0].kind == "front_matter":
+        _split_into_keys(flat[0][0])
+    return Document("markdown", text, root)
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
+def _flat(text: str, name: str) -> Iterator[_Nested]:
+    source, done = lines(text), front_matter_end(text)
+    if done:
+        yield Rule("front_matter", 0, done, "".join(source[:done]), "---"), 0
+    found = list(blocks_of(source, done, name))
+    for (start, block), limit in zip(found, [*(start for start, _ in found[1:]), len(source)], strict=False):
+        end = limit
+        while end > start + 1 and not source[end - 1].strip():
+            end -= 1
+        rule = Rule(block.kind, start, end, "".join(source[start:end]), "\n".join(block.parts), block.level, block.name)
+        rule.role, rule.gap, done = block.role, "".join(source[done:start]), end
+        yield rule, block.depth
 
-    parser = MarkdownIt("commonmark", {"maxNesting": limits.NESTING + 2}).enable("table")
-    return parser.disable(["inline", "text_join"])
+
+def _with_whole_blocks(flat: list[_Nested], blocks: list[OwnedBlock], source: list[str]) -> Iterator[_Nested]:
+    waiting = list(reversed(blocks))
+    whole: Rule | None = None
+    for rule, depth in flat:
+        while waiting and waiting[-1].end <= rule.start:
+            waiting.pop()
+            whole = None
+        if not waiting or rule.end <= waiting[-1].start:
+            yield rule, depth
+        elif whole:
+            whole.text += "".join(source[whole.end : rule.end])
+            whole.end, whole.wording = rule.end, f"{whole.wording}\n{rule.wording}"
+        else:
+            block = waiting[-1]
+            whole = Rule("html", rule.start, rule.end, rule.text, rule.wording, name=block.name, gap=rule.gap)
+            whole.owner = block.owner
+            yield whole, depth if rule.kind != "html" else 0
+
+
+def _tree(flat: list[_Nested], like: Document | None) -> Rule:
+    root = new_root()
+    if found := _title([rule for rule, _ in flat if rule.kind == "heading"], like):
+        found.role, root.name, root.start = "title", found.name, found.start
+    above: list[_Nested] = []  # each with the depth of what it holds
+    for index, (rule, depth) in enumerate(flat):
+        speaker, own_depth = _decides_place(flat, index) or (rule, depth)
+        while above and not _holds(*above[-1], speaker, own_depth):
+            above.pop()
+        (above[-1][0] if above else root).adopt(rule)
+        if rule.role == "scope" or rule.kind == "item" or (not depth and is_lead_in(rule)):
+            above.append((rule, depth + (rule.kind == "item")))
+    return root
+
+
+def _title(headings: list[Rule], like: Document | None) -> Rule | None:
+    """The top-level heading that opens the file, unless it is just the first of several such sections."""
+    top = list(filter(_is_top, headings))
+    known = {rule.wording: rule.role for rule in reversed(like.root.children) if _is_top(rule)} if like else {}
+    if same := next((rule for rule in top if known.get(rule.wording) == "title"), None):
+        return same
+    if not top or top[0] is not headings[0] or top[0].wording in known:
+        return None
+    return None if headings[1:] and headings[1].level == 1 and "title" not in known.values() else top[0]
+
+
+def _is_top(rule: Rule) -> bool:
+    return rule.kind == "heading" and rule.level == 1
+
+
+def is_lead_in(rule: Rule) -> bool:
+    return rule.kind == "paragraph" and bool(_LEAD_IN.fullmatch(rule.wording))
+
+
+def _decides_place(flat: list[_Nested], index: int) -> _Nested | None:
+    """A comment in a list does not end it, and a block that opens with a heading is no part of the last section."""
+    rule = flat[index][0]
+    following = flat[index + 1] if index + 1 < len(flat) else None
+    if rule.kind != "html" or not following or not rule.wording.startswith("<!--"):
+        return None
+    if following[0].kind == "heading" and rule.role == "marker" and "/wf:" not in rule.wording.replace(" ", ""):
+        rule.level = following[0].level
+        return following
+    return following if following[0].kind == "item" else None
+
+
+def _holds(outer: Rule, inner_depth: int, rule: Rule, depth: int) -> bool:
+    if outer.kind == "heading":
+        return rule.role != "title" and (rule.kind != "heading" or rule.level > outer.level)
+    if outer.kind == "item":
+        return depth >= inner_depth
+    if outer.kind == "row":
+        return rule.kind == "row" and rule.role == "rule"
+    return leads_in(outer.children, rule)
+
+
+def leads_in(held: Iterable[Rule], rule: Rule) -> bool:
+    """Whether a lead-in that holds these would hold the rule too: it introduces one list, one table, or code."""
+    kind = next((one.kind for one in held if one.kind in _LED_IN), rule.kind)
+    return rule.kind == kind and kind in _LED_IN
+
+
+def _split_into_keys(front_matter: Rule) -> None:
+    """By lines, since front matter is often not strict YAML."""
+    opening, *inner, closing = lines(front_matter.text)
+    front_matter.text, front_matter.tail, front_matter.role = opening, closing, "scope"
+    for number, line in enumerate(inner, 1):
+        if front_matter.children and (line[0] in " \t\n-]}"):
+            last = front_matter.children[-1]
+            last.text, last.end = last.text + line, number + 1
+        else:
+            front_matter.adopt(Rule("key", number, number + 1, line, "", name=line.partition(":")[0].strip()))
+    for key in front_matter.children:
+        key.wording = " ".join(_YAML_SPELLING.sub("", key.text).split())

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 Format = Literal["markdown", "json", "toml", "yaml", "ignore", "attributes", "requirements", "lines", "code"]
+DATA_FORMATS: tuple[Format, ...] = ("json", "toml", "yaml")
 
 # Matched against the end of the path, in lower case. The first that fits counts, and `code` is what is left.
 _ENDINGS: dict[Format, str] = {

@@ -66,7 +66,7 @@ def _look(project: Project, mirrors: list[Mirror]) -> None:
         StatusSummary(watched, attempts).store(root)
         return
     moved = any(one.behind and one.latest != one.version for one in found.templates)
-    untagged = sum(one.tag == "untagged" for one in found.changes)
+    untagged = sum(one.awaits_a_tag for one in found.changes)
     StatusSummary(watched, attempts, moved, found.behind and not moved, untagged, len(found.conflicts)).store(root)
 
 

@@ -1,14 +1,12 @@
 """The template's new text, brought into a copy that the user may have edited."""
 
-import re
 from dataclasses import dataclass
 
 from syncer.diff import unified
-from syncer.formats.registry import is_markdown
+from syncer.formats.documents import same_wording
+from syncer.formats.registry import format_of
 from syncer.install.step import Action
 from syncer.merge.text import merge_text
-
-_FORMATTING = re.compile(r"""(?m)^[ \t]*\d+[.)](?= )|[\s\\*_+"'-]""")
 
 
 @dataclass(frozen=True)
@@ -19,13 +17,9 @@ class TextUpdate:
     diff: str = ""
 
 
-def same_wording(one: str, other: str) -> bool:
-    return _FORMATTING.sub("", one) == _FORMATTING.sub("", other)
-
-
 def is_unedited(name: str, installed: str | None, now: str) -> bool:
-    """What a formatter does to Markdown is no edit."""
-    return installed is not None and (installed == now or (is_markdown(name) and same_wording(installed, now)))
+    """What a formatter does is no edit."""
+    return installed is not None and same_wording(format_of(name), installed, now, name)
 
 
 def update(name: str, base: str | None, ours: str, theirs: str) -> TextUpdate:

@@ -14,8 +14,8 @@ from syncer.install.record import InstallRecord
 from syncer.install.skills import Skills, as_global
 from syncer.project.project import open_project, project_root
 from syncer.project.root import is_project
-from syncer.sync.baseline import baselines
 from syncer.sync.guards import refuse_hidden_text
+from syncer.sync.opening import baselines
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.text import decode_text, lines

@@ -9,7 +9,8 @@ from pathlib import Path
 from syncer import limits
 from syncer.agents import CODEX, AgentCli
 from syncer.errors import SyncError
-from syncer.formats.markdown import Rule, front_matter_end, rules
+from syncer.formats.document import Rule
+from syncer.formats.markdown import front_matter_end, rules
 from syncer.formats.registry import is_markdown
 from syncer.lessons.guidance import is_about_the_person, is_guidance
 from syncer.text import decode, lines, why_not_text

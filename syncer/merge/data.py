@@ -67,12 +67,17 @@ def _as_lines(form: Format, read: _Read, base: str, ours: str, theirs: str) -> M
 
 def _holds(read: Node | None, meant: Node) -> bool:
     """Whether a text, read afresh, has the data that the merge meant."""
-    if read is None or (read.kind, read.key, read.tag) != (meant.kind, meant.key, meant.tag):
-        return False
-    if not meant.is_container:
-        return meant.value in (None, read.value)  # a value that was merged line by line is known only from the text
-    found, wanted = (sorted(node.entries, key=lambda entry: entry.key or "") for node in (read, meant))
-    return len(found) == len(wanted) and all(map(_holds, found, wanted))
+    if read is None or (found := _plain(read)) == (wanted := _plain(meant)):
+        return read is not None
+    from deepdiff import DeepDiff
+
+    # A value that was merged line by line is known only from the text.
+    return not DeepDiff(wanted, found, exclude_types=[type(None)], zip_ordered_iterables=True)
+
+
+def _plain(node: Node) -> object:
+    entries = sorted(node.entries, key=lambda entry: entry.key or "")
+    return [f"{node.kind} {node.key} {node.tag}", list(map(_plain, entries)) if node.is_container else node.value]
 
 
 def _conflicts(ours: Node, theirs: Node) -> Iterator[Part]:

@@ -1,104 +1,146 @@
-"""Merge edits to different sentences of a paragraph or cells of a row, but never two edits within one."""
+"""Merge two sides' edits of one rule: by sentence, cell or line, and never two edits within one."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
 
-from syncer.diff import Hunk, hunks, words
-from syncer.merge.edits import edits, is_insertion, is_one_line, is_rewrite
-from syncer.merge.guards import cell_count, two_wordings
-from syncer.merge.outline import marker
+from syncer import likeness
+from syncer.diff import Hunk, hunks
+from syncer.formats.document import Rule
+from syncer.formats.markdown_lists import ItemStart, indent_of, shifted
+from syncer.formats.markdown_style import ITEM_START
+from syncer.formats.wording import cells_of, wording_of
+from syncer.merge.lines import merge_lines
 from syncer.merge.regions import applied, regions
 
-_TOKEN = re.compile(r"[A-Za-z0-9_]+|\s+|.", re.DOTALL)
-_NUMBER = re.compile(r"[ \t]*[0-9]{1,9}[.)] +")
+_TOKEN = re.compile(r"[A-Za-z0-9_]+|\S")
 _SEPARATOR = re.compile(r", | · |、")
 _NAMES, _NAME_WORDS = 3, 3
-_CELL_EDGE = re.compile(r"((?<!\\)\|)")
-_CODE_OR_STOP = re.compile(
-    r"`[^`]*+`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>[.!?][*_\")]*+(?=\s+[^\sa-z])|;(?=\s)|[。！？；][*_”）]*+)"
-)
 
 
-def ends_sentence(line: str) -> bool:
-    """Whether a line ends with a stop, or with the two spaces that break a line in Markdown."""
-    return line.rstrip('*_")”） \n').endswith(tuple(".!?:;。！？：；")) or line.endswith("  \n")
+def merge_wordings(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
+    """The rule with both sides' edits; None if they cannot both be made."""
+    rules = base, ours, theirs
+    if not base.kind == ours.kind == theirs.kind or base.role == "scope":
+        return _covering(*rules)
+    if base.kind == "row":
+        return _merge_row(*rules)
+    if base.kind not in ("paragraph", "item") or any("```" in rule.wording for rule in rules):
+        merged = merge_lines(*(shifted(rule.text, indent_of(ours.text) - indent_of(rule.text)) for rule in rules))
+        return None if merged.outcome == "conflict" else replace(ours, text=merged.text, wording="")
+    body = _merge_prose(*(_body(rule, like=ours) for rule in rules))
+    return None if body is None else replace(ours, text=f"{_lead(ours)}{body}\n", wording=wording_of(body))
 
 
-def covering(base: str, ours: str, theirs: str) -> str | None:
-    """The side that has already made, to the letter, every edit that the other made."""
+def _lead(rule: Rule) -> str:
+    """Its indentation and list marker."""
+    start = ITEM_START.match(rule.text) if rule.kind == "item" else None
+    return start[0] if start else rule.text[: len(rule.text) - len(rule.text.lstrip())]
+
+
+def _body(rule: Rule, like: Rule) -> str:
+    """Its words, with any further lines indented as those of `like`."""
+    first, _, rest = rule.text[len(_lead(rule)) :].partition("\n")
+    by = ItemStart.of(like.text).column - ItemStart.of(rule.text).column if rule.kind == "item" else 0
+    return f"{first}\n{shifted(rest, by)}".rstrip()
+
+
+def _covers(base: str, more: str, less: str) -> bool:
+    """Whether one side has made, to the letter, every edit that the other made."""
     old = _TOKEN.findall(base)
-    mine, new = (
+    made, wanted = (
         {(hunk.start, hunk.end, *side[hunk.new_start : hunk.new_end]) for hunk in hunks(old, side)}
-        for side in map(_TOKEN.findall, (ours, theirs))
+        for side in map(_TOKEN.findall, (more, less))
     )
-    return ours if new <= mine else theirs if mine <= new else None
+    return wanted <= made
 
 
-def merge_row(base: str, ours: str, theirs: str) -> str | None:
-    if not 0 < cell_count(base) == cell_count(ours) == cell_count(theirs):
+def _covering(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
+    sides = ((ours, theirs), (theirs, ours))
+    return next((more for more, less in sides if _covers(base.wording, more.wording, less.wording)), None)
+
+
+def _merge_row(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
+    old, mine, new = (cells_of(rule.text) for rule in (base, ours, theirs))
+    if not len(old) == len(mine) == len(new) or base.name != ours.name or base.name != theirs.name:
+        return None  # a renamed row may be about something else
+    cells = list(map(_merge_prose, old, mine, new))
+    if None in cells:
         return None
-    cells = [_merge_cell(*cell) for cell in zip(*map(_CELL_EDGE.split, (base, ours, theirs)), strict=True)]
-    return None if None in cells else "".join(filter(None, cells))
+    text, at = ours.text, 0
+    for was, cell in zip(mine, map(str, cells), strict=True):
+        at = text.index(was, at) if was else text.index("|", at) + 1
+        text, at = text[:at] + cell + text[at + len(was) :], at + len(cell)
+    return replace(ours, text=text, wording="")
 
 
-def _merge_cell(base: str, ours: str, theirs: str) -> str | None:
-    if (text := _merge_piece(base, ours, theirs)) is not None:
-        return text
-    text = merge_sentences(*(f"{cell.rstrip()}\n" for cell in (base, ours, theirs)))
-    return text and text[:-1] + ours[len(ours.rstrip()) :]
-
-
-def merge_sentences(base: str, ours: str, theirs: str) -> str | None:
-    """The text of one rule, however each side has wrapped it."""
-    old, mine, new = map(_sentences, (base, ours, theirs))
-    own, other = ([edit for hunk in hunks(old, side) for edit in edits(hunk, old, side)] for side in (mine, new))
+def _merge_prose(base: str, ours: str, theirs: str) -> str | None:
+    pieces = [likeness.sentences(text) for text in (base, ours, theirs)]
+    old, mine, new = ([wording_of(piece) for piece in side] for side in pieces)
+    own, other = (_by_sentence(hunks(old, side), old, side) for side in (mine, new))
     if _inserts_beside_a_rewrite(own, other, old, new) or _inserts_beside_a_rewrite(other, own, old, mine):
         return None
-    merged: list[str] = []
-    only: tuple[list[str], list[str]] = [], []
-    at = 0
+    edits: list[tuple[int, int, list[str]]] = []
+    shift = 0  # from places in the base to places in ours
     for region in regions(own, other, touching=False):
-        left, right = region.view(region.ours, old, mine), region.view(region.theirs, old, new)
-        piece = _merge_piece("".join(old[region.start : region.end]), "".join(left), "".join(right))
-        if piece is None:
-            return None
-        if not (region.ours and region.theirs):
-            only[not region.ours].extend(left if region.ours else right)
-        merged += [*old[at : region.start], piece]
-        at = region.end
-    if not all(map(is_one_line, own + other)) and two_wordings(*only):
+        left, right = region.view(region.ours, pieces[0], pieces[1]), region.view(region.theirs, pieces[0], pieces[2])
+        if region.theirs:
+            was = "".join(pieces[0][region.start : region.end])
+            if (text := _merge_sentence(was, "".join(left), "".join(right))) is None:
+                return None
+            edits.append((region.start + shift, region.start + shift + len(left), [text]))
+        shift += len(left) - (region.end - region.start)
+    added = [[side[at] for edit in found for at in range(*edit[2:])] for side, found in ((mine, own), (new, other))]
+    if any(edit.start == edit.end for edit in own + other) and _say_one_thing_twice(*added):
         return None
-    text = "".join([*merged, *old[at:]])
-    return text if text.endswith("\n") else None
+    return _run_together(applied(pieces[1], edits))
+
+
+def _run_together(pieces: list[str]) -> str:
+    """A sentence that opened the rule has no space before it, and may no longer be the first."""
+    text = ""
+    for piece in filter(None, pieces):
+        needs_space = text[-1:].isascii() and bool(text) and not piece[0].isspace()
+        text += f" {piece}" if needs_space else piece
+    return text.strip()
+
+
+def _by_sentence(found: list[Hunk], old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """The hunks, with each sentence that is plainly an edit of its counterpart set apart."""
+    edits = []
+    for hunk in found:
+        start, end, new_start, new_end = hunk
+        while start < end and new_start < new_end and _is_edit_of(old[start], new[new_start]):
+            edits.append(Hunk(start, start + 1, new_start, new_start + 1))
+            start, new_start = start + 1, new_start + 1
+        if start < end or new_start < new_end:
+            edits.append(Hunk(start, end, new_start, new_end))
+    return edits
+
+
+def _is_edit_of(old: str, new: str) -> bool:
+    return likeness.similarity(old, new) >= likeness.EDITED
 
 
 def _inserts_beside_a_rewrite(own: list[Hunk], other: list[Hunk], old: Sequence[str], new: Sequence[str]) -> bool:
-    places = {edit.start for edit in own if is_insertion(edit)}
-    return any(
-        not is_insertion(edit) and places & {edit.start, edit.end} and is_rewrite(edit, old, new) for edit in other
-    )
+    places = {edit.start for edit in own if edit.start == edit.end}
+    touched = (edit for edit in other if edit.start < edit.end and places & {edit.start, edit.end})
+    return not all(_is_edit_of("".join(old[slice(*edit[:2])]), "".join(new[slice(*edit[2:])])) for edit in touched)
 
 
-def _merge_piece(base: str, ours: str, theirs: str) -> str | None:
-    """One sentence or cell. A side that changed only its spacing gives way."""
-    if ours == base or theirs in (base, ours):
-        return theirs if ours == base else ours
-    if theirs.split() in (base.split(), ours.split()):
-        return ours if theirs.split() == ours.split() else _respaced(base, ours, theirs)
-    if ours.split() == base.split():
-        return _respaced(base, theirs, ours)
-    if all(map(_NUMBER.fullmatch, (base, ours, theirs))):  # the side that renumbered further has the other's steps too
-        old, mine, new = (int(text.strip(".) \t")) for text in (base, ours, theirs))
-        return ours if abs(mine - old) >= abs(new - old) else theirs
-    return covering(base, ours, theirs) or _enumeration(base, ours, theirs)
+def _say_one_thing_twice(ours: list[str], theirs: list[str]) -> bool:
+    mine, new = set(ours) - set(theirs), set(theirs) - set(ours)
+    return any(likeness.same_subject(one, other) for one in mine for other in new)
 
 
-def _respaced(base: str, edited: str, spaced: str) -> str:
-    """The edited text after the other side's space or line break, if that is new."""
-    old, own, other = (text[: len(text) - len(text.lstrip())] for text in (base, edited, spaced))
-    return other + edited.lstrip() if own == old and edited else edited
+def _merge_sentence(base: str, ours: str, theirs: str) -> str | None:
+    old, mine, new = map(wording_of, (base, ours, theirs))
+    if mine == old:
+        return theirs
+    if _covers(old, mine, new):
+        return ours
+    return theirs if _covers(old, new, mine) else _enumeration(base, ours, theirs)
 
 
 def _enumeration(base: str, ours: str, theirs: str) -> str | None:
@@ -110,10 +152,10 @@ def _enumeration(base: str, ours: str, theirs: str) -> str | None:
     for side in sides:
         for hunk in hunks(old, side):
             around = old[max(1, hunk.start - _NAMES) : min(len(old) - 1, hunk.start + _NAMES)]
-            if not is_insertion(hunk) or not 0 < hunk.start < len(old) or sum(map(_is_name, around)) < _NAMES:
+            if hunk.start < hunk.end or not 0 < hunk.start < len(old) or sum(map(_is_name, around)) < _NAMES:
                 return None
             added.append((hunk.start, hunk.end, side[hunk.new_start : hunk.new_end]))
-    names = [words(item)[:_NAME_WORDS] for *_, items in added for item in items]
+    names = [likeness.words(item)[:_NAME_WORDS] for *_, items in added for item in items]
     if not all(names) or len(set(map(tuple, names))) < len(names):
         return None
     *items, ending = applied(old, added)
@@ -127,12 +169,4 @@ def _items(text: str, separator: str) -> list[str]:
 
 
 def _is_name(item: str) -> bool:
-    return item.lstrip().startswith("`") or len(words(item)) <= _NAME_WORDS
-
-
-def _sentences(text: str) -> Sequence[str]:
-    """The list marker, each sentence with the space before it, and the end of the line."""
-    start, end = len(marker(text)), len(text.rstrip())
-    stops = [match.end() for match in _CODE_OR_STOP.finditer(text, start, end) if match["stop"]]
-    cuts = sorted({0, min(start, end), *stops, end, len(text)})
-    return [text[first:last] for first, last in pairwise(cuts)]
+    return item.lstrip().startswith("`") or len(likeness.words(item)) <= _NAME_WORDS

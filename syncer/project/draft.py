@@ -1,5 +1,6 @@
 """The project's files as they would be after some edits, with nothing written yet."""
 
+import copy
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -28,6 +29,12 @@ def inside(root: Path, target: Path) -> str | None:
     return None if any(part.lower().rstrip(". ") in (".git", "git~1", "") for part in parts) else "/".join(parts)
 
 
+def spellings(root: Path, start: Path, name: str) -> list[str]:
+    """The project paths that a name typed in the folder `start` may mean: from there, and from the root."""
+    candidates = (Path(os.path.normpath(folder / name)) for folder in (start.resolve(), root))
+    return [path for found in candidates if (path := inside(root, found.parent.resolve() / found.name)) is not None]
+
+
 def walk(root: Path, start: str = "") -> Iterator[str]:
     """The project's files, leaving out dependencies and nested repositories or projects."""
     for folder, folders, names in os.walk(root / start):
@@ -46,6 +53,13 @@ class Draft:
         self._on_disk: dict[str, File | None] = {}
         self._pending: dict[str, File | None] = {}
         self._removed_by_folded_name: dict[str, str] = {}
+
+    def copy(self) -> "Draft":
+        """One that can be edited further while this one stays as it is."""
+        copied = copy.copy(self)
+        copied._on_disk, copied._pending = dict(self._on_disk), dict(self._pending)
+        copied._removed_by_folded_name = dict(self._removed_by_folded_name)
+        return copied
 
     def read(self, path: str) -> File | None:
         """What stands at a path that `locate` returned."""

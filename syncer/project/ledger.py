@@ -1,18 +1,24 @@
 """What `.wf-sync.yml` records: the base's hash, the ref followed, tags and proposals."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 from syncer import cache
+from syncer.changes.change import FORMAT_1_ID_LENGTH
 from syncer.disk import save
 from syncer.errors import SyncError
+from syncer.formats.yaml_files import load_yaml
 from syncer.project.ledger_file import Content, Record, dump, parse
 from syncer.project.root import LEDGER_FILE
 from syncer.text import decode, why_not_text
 
 Tag = Literal["untagged", "shared", "project"]
+ProposalState = Literal["open", "merged", "declined"]
 
 
 @dataclass(frozen=True)
@@ -21,9 +27,9 @@ class Tagged:
     tag: Tag
     path: str
     why: str = ""
-    answers_file: str = ""  # for a new file in a project with several templates: the one that it is meant for
-    no_final_newline: bool = False  # the whole file was shared as it stands, and it ends without one
+    answers_file: str = ""  # in a project with several templates: the one that it is meant for
     wording: str = ""  # what is sent in place of the change's own text, after `backflow --edit`
+    trace: str = ""  # by which a `project` rule is known again after an edit
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Proposal:
 
     id: str
     branch: str
-    state: str = "open"  # open, merged or declined
+    state: ProposalState = "open"
     commit: str = ""  # the last one that we pushed to the branch; once merged, the one that merged it
     url: str = ""
     template: str = ""  # its answers file, in a project with several
@@ -56,9 +62,6 @@ class Ledger:
         for record in content.records:
             self._records[record.kind].setdefault(self._key(record), []).append(record)
         self.changed = False
-        self._tags_by_path: defaultdict[str, list[Tagged]] = defaultdict(list)
-        for tagged in self.tags():
-            self._tags_by_path[tagged.path].append(tagged)
 
     @staticmethod
     def _key(record: Record) -> str:
@@ -115,6 +118,29 @@ class Ledger:
     def add_standing_rule(self, glob: str, why: str) -> None:
         self._put({"always": glob, "tag": "project", "why": why})
 
+    def kept(self) -> frozenset[str]:
+        """The template's files that are the project's own."""
+        return frozenset(self._records["own"])
+
+    def keep(self, path: str, *, is_own: bool) -> None:
+        self._put({"own": path}) if is_own else self._drop("own", path)
+
+    def waiting(self, answers_file: str) -> dict[str, tuple[str, dict[str, object]]]:
+        """For each file whose update could not be applied: the commit that it has, and the answers that differed."""
+        records = (self._get("waiting", path)[0] for path in self._records["waiting"])
+        return {
+            record["waiting"]: (record.get("hash", ""), load_yaml(record.get("answers", "{}"), LEDGER_FILE))
+            for record in records
+            if record["for"] == answers_file
+        }
+
+    def set_waiting(self, path: str, answers_file: str, commit: str, answers: dict[str, object]) -> None:
+        spelled = json.dumps(answers, ensure_ascii=False, default=str) if answers else ""
+        self._put({"waiting": path, "for": answers_file, "hash": commit, "answers": spelled})
+
+    def drop_waiting(self, path: str) -> None:
+        self._drop("waiting", path)
+
     def tagged(self, change_id: str) -> Tagged | None:
         """Where two records disagree, `project` wins."""
         records = sorted(self._get("change", change_id), key=lambda r: (r["tag"] != "project", "why" not in r))
@@ -122,27 +148,50 @@ class Ledger:
             return None
         record = records[0]
         tag: Tag = "project" if record["tag"] == "project" else "shared"
-        ending = record.get("ending") == "bare"
-        return Tagged(
-            change_id, tag, record["path"], record.get("why", ""), record.get("for", ""), ending, record.get("as", "")
-        )
+        optional = (record.get(key, "") for key in ("why", "for", "as", "trace"))
+        return Tagged(change_id, tag, record["path"], *optional)
 
     def tags(self) -> list[Tagged]:
         return [tagged for change_id in self._records["change"] if (tagged := self.tagged(change_id))]
 
-    def tags_in(self, path: str) -> list[Tagged]:
-        """As the ledger was when it was read."""
-        return self._tags_by_path.get(path, [])
+    def tags_of_format_1(self) -> list[Tagged]:
+        old = (name for name in self._records["change"] if len(name.partition("-")[0]) == FORMAT_1_ID_LENGTH)
+        return [tagged for name in old if (tagged := self.tagged(name))]
 
     def set_tag(self, tagged: Tagged, replacing: str | None = None) -> None:
         fields = {"change": tagged.id, "tag": tagged.tag, "path": tagged.path, "why": tagged.why}
-        self._put(
-            {**fields, "for": tagged.answers_file, "ending": "bare" * tagged.no_final_newline, "as": tagged.wording},
-            replacing,
-        )
+        self._put({**fields, "for": tagged.answers_file, "as": tagged.wording, "trace": tagged.trace}, replacing)
 
     def drop_tag(self, change_id: str) -> None:
         self._drop("change", change_id)
+
+    def adopted_paths(self) -> set[str]:
+        return set(self._records["adopted"])
+
+    def _adopted_in(self, path: str) -> set[str]:
+        return {key for record in self._get("adopted", path) for key in record["rules"].split()}
+
+    @cached_property
+    def _adopted(self) -> set[str]:
+        return {key for path in self._records["adopted"] for key in self._adopted_in(path)}
+
+    def is_adopted(self, key: str) -> bool:
+        """By a change's key, so that it holds wherever the rule is moved. As the ledger was when it was first asked."""
+        return key in self._adopted
+
+    def set_adopted(self, path: str, keys: set[str]) -> None:
+        if keys:
+            self._put({"adopted": path, "rules": " ".join(sorted(keys))})
+        else:
+            self._drop("adopted", path)
+
+    def adopt(self, changes: Iterable[tuple[str, str]]) -> None:
+        """Each is a path and a key."""
+        by_path: defaultdict[str, set[str]] = defaultdict(set)
+        for path, key in changes:
+            by_path[path].add(key)
+        for path, keys in by_path.items():
+            self.set_adopted(path, keys | self._adopted_in(path))
 
     def proposal(self, change_id: str) -> Proposal | None:
         """Where two records disagree, the one that was settled wins."""
@@ -151,7 +200,7 @@ class Ledger:
             return None
         sent = records[0]
         optional = (sent.get(key, "") for key in ("commit", "url", "for"))
-        return Proposal(change_id, sent["branch"], sent["state"], *optional)
+        return Proposal(change_id, sent["branch"], cast(ProposalState, sent["state"]), *optional)
 
     def proposals(self) -> list[Proposal]:
         return [proposal for change_id in self._records["sent"] if (proposal := self.proposal(change_id))]

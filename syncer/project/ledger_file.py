@@ -6,18 +6,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from syncer.errors import SyncError
+from syncer.errors import SyncError, refuse_other_format
 from syncer.formats.yaml_files import compose_yaml
 from syncer.project.root import LEDGER_FILE
 from syncer.text import lines
 
-FORMAT = 1
+FORMAT = 2
 # A record's kind is the first of these keys that it has. Each kind lists the other keys that it needs.
 KINDS = {
     "base": ("commit", "hash"),
     "follow": ("for",),
     "renamed": ("from",),
     "always": (),
+    "own": (),
+    "waiting": ("for",),
+    "adopted": ("rules",),
     "change": ("tag", "path"),
     "sent": ("branch", "state"),
 }
@@ -69,18 +72,36 @@ def _damaged(line: int, problem: str) -> SyncError:
 
 
 def parse(text: str) -> Content:
-    header, listing = _split_off_header(lines(text))
+    """Each side of a conflict is read as a whole file, since a formatter may have spread one record over its lines."""
+    saved = lines(text)
+    has_conflict = any(line.startswith("<<<<<<<") for line in saved)
+    sides = [_parse_side(_one_side(saved, side)) for side in ("<=" if has_conflict else "<")]
+    unique: dict[str, Record] = {}
+    for record in (record for side in sides for record in side.records):
+        first = unique.setdefault(record.line(), record)
+        first.above, first.beside = _distinct(first.above + record.above), _distinct(first.beside + record.beside)
+    header, footer = ([line for side in sides for line in getattr(side, part)] for part in ("header", "footer"))
+    return Content(_distinct(header), list(unique.values()), _distinct(footer))
+
+
+def _one_side(saved: list[str], side: str) -> list[str]:
+    """With the markers, and what follows any marker but that side's, blanked so that line numbers hold."""
+    kept, within = [], ">"
+    for line in saved:
+        is_marker = line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>"))
+        within = line[0] if is_marker else within
+        kept.append(line if within in (">", side) and not is_marker else "\n")
+    return kept
+
+
+def _parse_side(saved: list[str]) -> Content:
+    header, listing = _split_off_header(saved)
     root: Any = compose_yaml(listing, LEDGER_FILE)
     if root is not None and root.id != "sequence":
         raise _damaged(root.start_mark.line + 1, "expected a record, starting with `- `")
     nodes: list[Any] = root.value if root else []
     records = [Record(_fields(node)) for node in nodes]
-    footer = _attach_comments(listing, nodes, records)
-    unique: dict[str, Record] = {}
-    for record in records:
-        first = unique.setdefault(record.line(), record)
-        first.above, first.beside = _distinct(first.above + record.above), _distinct(first.beside + record.beside)
-    return Content(_distinct(header), list(unique.values()), _distinct(footer))
+    return Content(header, records, _attach_comments(listing, nodes, records))
 
 
 def _distinct(comments: Iterable[str]) -> list[str]:
@@ -88,14 +109,13 @@ def _distinct(comments: Iterable[str]) -> list[str]:
 
 
 def _split_off_header(saved: list[str]) -> tuple[list[str], str]:
-    """The header's comments, and the rest with headings and conflict markers blanked so that line numbers hold."""
+    """The header's comments, and the rest with its headings blanked so that line numbers hold."""
     header: list[str] = []
     listing = []
-    in_header, in_ancestor, has_format = True, False, False
+    in_header, has_format = True, False
     for number, line in enumerate(saved, 1):
-        in_ancestor = line.startswith("|||||||") or (in_ancestor and not line.startswith("======="))
         kept = "\n"
-        if in_ancestor or line.startswith(("<<<<<<<", "=======", ">>>>>>>", "---")):
+        if line.startswith("---"):
             pass
         elif heading := _HEADING.match(line):
             name, value = heading[1].lower(), heading[2].strip()
@@ -117,11 +137,8 @@ def _split_off_header(saved: list[str]) -> tuple[list[str], str]:
 def _check_heading(line: int, name: str, value: str) -> None:
     number = value.strip("'\"")
     if name == "format" and number.isdecimal() and int(number) > FORMAT:
-        raise SyncError(
-            f"{LEDGER_FILE}, line {line}: format {number} is newer than this wf-sync reads ({FORMAT}).",
-            "Upgrade wf-sync.",
-        )
-    if number not in ((str(FORMAT),) if name == "format" else ("", "[]")):
+        refuse_other_format(f"{LEDGER_FILE}, line {line},", int(number), FORMAT)
+    if number not in (("1", "2") if name == "format" else ("", "[]")):
         raise _damaged(line, f"unexpected `{name}: {value[:40]}`")
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from syncer.formats.document import Rule
 from syncer.formats.history import CONTEXT_FILE, read_history
-from syncer.formats.markdown import Rule, rules
+from syncer.formats.markdown import rules
 from syncer.text import lines
 
 _PASSAGE_CHARACTERS = 900

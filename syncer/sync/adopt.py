@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +10,10 @@ from syncer.agents import MAIN_FILES
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
-from syncer.formats.data import DATA_FORMATS, read_data
+from syncer.formats.data import read_data
 from syncer.formats.data_items import entry_places
 from syncer.formats.markdown import front_matter_end
-from syncer.formats.registry import format_of, is_markdown
+from syncer.formats.registry import DATA_FORMATS, format_of, is_markdown
 from syncer.project.answers import Answers
 from syncer.project.draft import Draft, walk
 from syncer.project.ledger import Ledger
@@ -26,7 +27,7 @@ from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, Settle, take, transact
-from syncer.text import decode_text, readable
+from syncer.text import decode, readable, text_of
 from syncer.upstream.history import SourceHistory, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
@@ -93,9 +94,10 @@ def _adopt(
     incoming = Incoming(
         Baseline(project, answers, mirror, recipe, version, False, base, draft), version, recipe, latest
     )
-    joined = _join_hand_written(incoming, origins)
-    incoming = replace(incoming, baseline=replace(incoming.baseline))  # the base has grown: forget what was read
-    return take(project, [incoming], options, transaction, settle, done=joined)
+    merged = draft.copy()
+    joined = _join_hand_written(incoming, origins, merged)
+    incoming = replace(incoming, baseline=replace(incoming.baseline, render=_with_files(base, latest, joined)))
+    return take(project, [incoming], options, transaction, settle, merged, list(filter(None, joined.values())))
 
 
 def _lines(file: File | None) -> set[bytes]:
@@ -177,30 +179,38 @@ def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
     return replace(latest, files=files, holes=holes, sources={}, answers={})
 
 
-def _join_hand_written(incoming: Incoming, origins: dict[str, Render]) -> list[Outcome]:
-    """Put the template's text into the project's own documents. The base gains those files: they are done."""
-    draft, base, latest = incoming.baseline.draft, incoming.baseline.render, incoming.render
-    done: dict[str, Outcome] = {}
+def _with_files(base: Render, latest: Render, paths: Collection[str]) -> Render:
+    """The base, with these files as the latest version has them: nothing is left to merge there."""
+    holes = {path: latest.holes[path] for path in paths if path in latest.holes}
+    return replace(base, files=base.files | {path: latest.files[path] for path in paths}, holes=base.holes | holes)
+
+
+def _join_hand_written(incoming: Incoming, origins: dict[str, Render], draft: Draft) -> dict[str, Outcome | None]:
+    """Put the template's text into the project's own documents. Returns what became of each such file."""
+    base, latest = incoming.baseline.render, incoming.render
+    done: dict[str, Outcome | None] = {}
     taken = {draft.locate(path) for path in base.files}
-    for path in sorted(
-        latest.files.keys() - base.files.keys() - latest.owned, key=lambda p: -len(latest.files[p].data)
-    ):
+    documents = filter(is_markdown, latest.files.keys() - base.files.keys() - latest.owned)
+    for path in sorted(documents, key=lambda path: (-len(latest.files[path].data), path)):
         place, ours = draft.locate(path), _ours(draft, path)
-        if not (place and ours and is_markdown(path)):
+        new = text_of(incoming.file(path), path) if ours else None
+        if not place or not ours or new is None or text_of(ours, path) is None or front_matter_end(new):
             continue
-        mine, new = decode_text(ours.data, path), decode_text(incoming.file(path).data, path)
-        if not (mine and new) or front_matter_end(new.body):
-            continue
-        base.files[path] = latest.files[path]
-        base.holes.update({path: latest.holes[path]} if path in latest.holes else {})
-        if place in taken or place in done:  # a link to a file that has the template's text already
-            continue
-        if _ABOUT_THE_PROJECT.match(path):
-            done[place] = Outcome(place, "kept", note="it is your own; `wf-sync diff` shows the template's")
-            continue
-        after = replace(
-            ours, data=mine.encode(joined_with_template(path, mine.body, new.body, origins[path].files[path]))
-        )
-        done[place] = Outcome(place, "merged", ours, after, "your text follows the template's")
-        draft.put(place, after)
-    return list(done.values())
+        # A link may lead to a file that has the template's text already.
+        older = text_of(origins[path].files[path], path) or ""
+        done[path] = None if place in taken else _joined(place, ours, new, older)
+        taken.add(place)
+        if outcome := done[path]:
+            draft.put(place, outcome.after)
+    return done
+
+
+def _joined(place: str, ours: File, theirs: str, older: str) -> Outcome:
+    if _ABOUT_THE_PROJECT.match(place):
+        return Outcome(place, "kept", ours, ours, "it is your own; `wf-sync diff` shows the template's")
+    mine = decode(ours.data, place)
+    merged = joined_with_template(place, mine.body, theirs, older)
+    after = replace(ours, data=mine.encode(merged.text))
+    if merged.outcome == "conflict":
+        return Outcome(place, "conflict", ours, after, conflict=(merged, mine))
+    return Outcome(place, "merged", ours, after, "the template's text follows yours")

@@ -2,26 +2,32 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from syncer.changes.change import Change
 from syncer.changes.renames import distinct_lines
 from syncer.disk import File
 from syncer.project.answers import Answers, read_answers
 from syncer.project.draft import Draft
+from syncer.project.ledger import Proposal
 from syncer.project.project import Project
 from syncer.project.root import answers_files
 from syncer.sync.base_render import base_render
 from syncer.sync.base_version import base_version
 from syncer.sync.known_changes import KnownChanges
+from syncer.sync.lagging import with_lagging_files
 from syncer.sync.options import Options
 from syncer.sync.places import find_places
-from syncer.text import decode, decode_text
+from syncer.text import decode, decode_text, text_of
 from syncer.upstream.history import distance
 from syncer.upstream.holes import Holes, fill, is_secret, values_from
-from syncer.upstream.mirror import Mirror
+from syncer.upstream.mirror import Contact, Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import load_renderer
 from syncer.upstream.versions import Version
+
+if TYPE_CHECKING:
+    from syncer.changes.comparison import Comparison
 
 Values = dict[int, tuple[str, ...]]  # what stands in the holes of each line
 
@@ -31,8 +37,10 @@ def filled(path: str, file: File, holes: Holes, values: Values) -> File:
     return replace(file, data=text.encode(fill(text.body, holes, values)))
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Baseline:
+    """Nothing edits its `draft`: a plan is made in a copy."""
+
     project: Project
     answers: Answers
     mirror: Mirror
@@ -41,7 +49,6 @@ class Baseline:
     recovered: bool  # the recorded commit is gone, and this is the nearest one
     render: Render
     draft: Draft
-    open_requests: set[str] | None = None  # see `requests.still_open`
 
     @classmethod
     def of(cls, project: Project, answers: Answers, options: Options, draft: Draft) -> "Baseline":
@@ -54,6 +61,8 @@ class Baseline:
         recipe, rendered = base_render(mirror, version, recipe)
         baseline = cls(project, answers, mirror, recipe, version, recovered, rendered, draft)
         baseline = baseline._with_unset_secrets()
+        lagging = with_lagging_files(baseline.render, mirror, version.commit, baseline.recipe, project.ledger)
+        baseline = baseline if lagging is baseline.render else replace(baseline, render=lagging)
         if recovered:
             from syncer.sync.unseen import without_unseen
 
@@ -81,16 +90,21 @@ class Baseline:
     @cached_property
     def recovery_note(self) -> str:
         differing = [place for path, place in self.places.items() if self.changes_in(path, self.ours(path))]
-        return (
+        note = (
             f"The version that {self.answers.file} records ({self.answers.commit or 'none'}) is gone from the template "
             f"or has moved. The nearest one, {self.version.commit[:7]}, stands in as the base."
-        ) + f" What differs from it counts as your edit: see `wf-sync diff` for {', '.join(differing[:10])}." * bool(
-            differing
         )
+        edits = f" What differs from it counts as your edit: see `wf-sync diff` for {', '.join(differing[:10])}."
+        return note + edits if differing else note
+
+    @cached_property
+    def kept(self) -> frozenset[str]:
+        """The files that the project has said are its own."""
+        return self.project.ledger.kept()
 
     @cached_property
     def places(self) -> dict[str, str]:
-        owned = self.render.owned
+        owned = self.render.owned | self.kept
         return find_places({path: file for path, file in self.render.files.items() if path not in owned}, self.draft)
 
     def ours(self, path: str) -> File | None:
@@ -131,23 +145,51 @@ class Baseline:
         return files | {path: filled(path, files[path], holes[path], values) for path, values in self.values.items()}
 
     def changes_in(self, path: str, ours: File | None) -> list[Change]:
-        return self.known_changes.find(path, self.files.get(path), ours, self.project.ledger.first_name(path))
+        id_name = self.project.ledger.first_name(path)
+        return self.known_changes.find(path, self.files.get(path), ours, id_name, self._others_texts(path))
+
+    def comparison(self, path: str, ours: str) -> "Comparison":
+        """A text beside the base's, rule by rule, also where the file as a whole is the change."""
+        from syncer.changes.comparison import Comparison
+
+        base, id_name = text_of(self.files.get(path), path), self.project.ledger.first_name(path)
+        return Comparison(path, base or "", ours, id_name=id_name, others=self._others_texts(path))
+
+    def compared(self, path: str) -> "Comparison":
+        """The `comparison` of the project's own file."""
+        if path not in self._comparisons:
+            self._comparisons[path] = self.comparison(path, text_of(self.ours_or_new(path), path) or "")
+        return self._comparisons[path]
+
+    @cached_property
+    def _comparisons(self) -> "dict[str, Comparison]":
+        return {}
+
+    @property
+    def proposals(self) -> list[Proposal]:
+        """Those that were sent to this template."""
+        return [one for one in self.project.ledger.proposals() if one.template in ("", self.answers.file)]
 
     @cached_property
     def known_changes(self) -> KnownChanges:
         return KnownChanges(self.project.root / self.answers.file)
 
+    @cached_property
+    def others(self) -> list["Baseline"]:
+        """The project's other templates, also when the command is about one only."""
+        root, ledger = self.project.root, self.project.ledger
+        remembered = (name for name in ledger.answers_files() if (root / name).is_file())
+        names = {*answers_files(root), *remembered, *(answers.file for answers in self.project.templates)}
+        contact: Contact = "never" if self.mirror.contact == "never" else "if-needed"
+        options = Options(contact, trust=self.recipe.trust, skip_tasks=True)
+        others = (read_answers(root, name) for name in sorted(names - {self.answers.file}))
+        return [Baseline.of(self.project, answers, options, self.draft) for answers in others]
 
-def baselines(project: Project, options: Options) -> list[Baseline]:
-    """One for each template, all looking at one draft of the files."""
-    draft = Draft(project.root)
-    return [Baseline.of(project, answers, options, draft) for answers in project.templates]
+    def _others_texts(self, path: str) -> list[str]:
+        place = self.places.get(path, path)
+        files = (other.files[name] for other in self.others if (name := other._path_at.get(place)))
+        return [text for file in files if (text := text_of(file, path)) is not None]
 
-
-def files_of_other_templates(baseline: Baseline) -> set[str]:
-    """Also when the command is about one template only."""
-    root = baseline.project.root
-    names = {*answers_files(root), *(answers.file for answers in baseline.project.templates)} - {baseline.answers.file}
-    options = Options("if-needed", trust=baseline.recipe.trust, skip_tasks=True)
-    others = (Baseline.of(baseline.project, read_answers(root, name), options, Draft(root)) for name in names)
-    return {path for other in others for path in other.render.files}
+    @cached_property
+    def _path_at(self) -> dict[str, str]:
+        return {place: path for path, place in self.places.items()}

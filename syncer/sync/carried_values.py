@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
-from syncer.diff import hunks, similarity
+from syncer.diff import hunks
+from syncer.likeness import SAME_LINE, similarity
 from syncer.sync.baseline import Baseline, Values
 from syncer.text import decode, lines
 from syncer.upstream.holes import HoledLine, is_secret
 from syncer.upstream.recipe import Render
-
-_ALIKE = 0.4
 
 
 def carried_values(baseline: Baseline, old_name: str, new: Render, path: str, replaced: set[str]) -> Values:
@@ -48,7 +47,7 @@ def _counterparts(base: Render, old_name: str, new: Render, path: str) -> dict[i
     place = {at: hunk for hunk in hunks(before, after) for at in range(hunk.new_start, hunk.new_end)}
     scored = [
         (
-            similarity(before[old], after[at]) + _ALIKE * (at in place and place[at].start <= old < place[at].end),
+            similarity(before[old], after[at]) + SAME_LINE * (at in place and place[at].start <= old < place[at].end),
             at,
             old,
         )
@@ -57,7 +56,7 @@ def _counterparts(base: Render, old_name: str, new: Render, path: str) -> dict[i
         if _kinds(holes[at]) == _kinds(old_holes[old])
     ]
     for score, at, old in sorted(scored, reverse=True):
-        if score >= _ALIKE and at not in found and old in free:
+        if score >= SAME_LINE and at not in found and old in free:
             found[at] = old
             free.remove(old)
     return found

@@ -1,118 +1,89 @@
 """Merge one file that the project and the template both have."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from syncer.disk import File
 from syncer.formats.blocks import required_blocks
-from syncer.merge.result import Merged
+from syncer.formats.registry import format_of
+from syncer.merge.result import Merged, one_sided
 from syncer.merge.text import merge_text, merge_unrelated
 from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
-from syncer.text import Text, decode, why_not_text
+from syncer.text import decode, text_of, why_not_text
 
-_SAVE_AS_UTF8 = "to merge it: `wf-sync undo`, save it as UTF-8, and pull again"
-
-
-@dataclass(frozen=True)
-class Instead:
-    """A text to merge in place of the project's own, and what to replace in the result afterwards."""
-
-    text: str
-    afterwards: list[tuple[str, str]]
+_SAVE_AS_UTF8 = "save it as UTF-8 and pull again"
 
 
 def same_content(one: File, other: File, path: str) -> bool:
-    """Whether they differ at most in how they were saved."""
+    """Whether they differ at most in how they were saved and formatted."""
     if one.link != other.link or one.data == other.data:
         return one.link == other.link
-    texts = not (one.link or why_not_text(one.data) or why_not_text(other.data))
-    return texts and decode(one.data, path).body == decode(other.data, path).body
+    from syncer.formats.documents import same_wording
+
+    first, second = text_of(one, path), text_of(other, path)
+    return first is not None and second is not None and same_wording(format_of(path), first, second, path)
 
 
-def merge_file(
-    path: str, base: File | None, ours: File, theirs: File, instead: Instead | None = None
-) -> Outcome | None:
-    """None if there is nothing to do or to say."""
+def merge_file(path: str, base: File | None, ours: File, theirs: File, returned: str | None = None) -> Outcome | None:
+    """None if there is nothing to do or to say. `returned` is the project's text once its proposals have given way."""
     executable = ours.executable if base and base.executable == theirs.executable else theirs.executable
     executable |= ours.executable and not base
+    old, mine, new = ((file.data, file.link) if file else None for file in (base, ours, theirs))
+    if mine in (old, new) and returned is None:
+        outcome = Outcome(path, "updated", ours, theirs)
+    elif old == new and returned is None and (b"wf:required" not in theirs.data or _obstacle(base, ours, theirs)):
+        outcome = Outcome(path, "updated", ours, ours)
+    elif cause := _obstacle(base, ours, theirs):
+        note = f"changed on both sides and cannot be merged as text, being {cause}"
+        return Outcome(path, "kept", ours, ours, note, waits=True)
+    else:
+        outcome = _merged(path, base, ours, theirs, returned)
+    assert outcome.after
+    after = replace(outcome.after, executable=executable and not outcome.after.link, permissions=ours.permissions)
+    if after == ours:
+        return None
+    return replace(outcome, after=after, action="updated" if after.data == ours.data else outcome.action)
 
-    def outcome(action: Action, data: bytes, link: bool = False, note: str = "") -> Outcome | None:
-        after = File(data, executable and not link, link, ours.permissions)
-        return None if after == ours else Outcome(path, "updated" if data == ours.data else action, ours, after, note)
 
-    def content(file: File | None) -> tuple[bytes, bool] | None:
-        return (file.data, file.link) if file else None
+def _obstacle(base: File | None, ours: File, theirs: File) -> str | None:
+    for file in filter(None, (base, ours, theirs)):
+        if cause := "a symbolic link" if file.link else why_not_text(file.data):
+            return f"UTF-16: {_SAVE_AS_UTF8}" if "UTF-16" in cause else cause
+    return f"no longer UTF-8: {_SAVE_AS_UTF8}" if base and _is_recoded(base, ours) else None
 
-    if content(ours) in (content(base), content(theirs)) and instead is None:
-        return outcome("updated", theirs.data, theirs.link)
-    unchanged = content(base) == content(theirs)
-    if cause := _why_no_merge(base, ours, theirs) or _why_recoded(base, ours):
-        if unchanged:
-            return outcome("updated", ours.data, ours.link)
-        return Outcome(
-            path, "kept", ours, ours, f"changed on both sides and {cause}, so the template's change is not applied"
-        )
-    if unchanged and instead is None and b"wf:required" not in theirs.data:
-        return outcome("updated", ours.data)
+
+def _is_recoded(base: File, ours: File) -> bool:
+    """A line in another encoding merges. A whole file saved in one would end up in two."""
+    own = [line.strip() for line in base.data.split(b"\n") if not line.isascii()]
+    is_utf8 = ours.data.decode("utf-8", "ignore").encode() == ours.data
+    return bool(own) and not is_utf8 and not any(line in ours.data for line in own)
+
+
+def _merged(path: str, base: File | None, ours: File, theirs: File, returned: str | None) -> Outcome:
     mine, new = decode(ours.data, path), decode(theirs.data, path)
     old = decode(base.data, path) if base else None
-    text = instead.text if instead else mine.body
+    text = mine.body if returned is None else returned
     names = {block.name for block in required_blocks(new.body)}
-    restored = restore_blocks(old.body, text, names) if old else text
-    style = replace(mine, final_newline=new.final_newline) if old and old.final_newline == mine.final_newline else mine
-    note = _note(restored != text, text != mine.body, names)
+    restored = restore_blocks(path, old.body, text, names) if old else text
     if old and new.body == old.body and restored == mine.body:
-        return outcome("updated", ours.data)
-    result, is_trivial = _merged(path, old, restored, new.body)
-    for theirs_alone, with_ours in instead.afterwards if instead else ():
-        result = _replaced_once(result, theirs_alone, with_ours)
-    action: Action = "updated" if is_trivial else result.outcome
-    if action != "conflict" and note:
-        action = "blended" if text != mine.body or action == "blended" else "restored"
-    found = outcome(action, style.encode(result.text), note=note)
-    return found and replace(found, conflict=(result, style) if action == "conflict" else None)
+        return Outcome(path, "updated", ours, ours)
+    result, action = _merged_text(path, old.body if old else None, restored, new.body, is_proposal=returned is not None)
+    notes = []
+    if restored != text:
+        notes.append("a required block is back")
+        action = action if action in ("conflict", "blended") else "restored"
+    if text != mine.body:
+        notes.append("your proposal came back, as the template has it")
+        action = action if action == "conflict" else "blended"
+    style = replace(mine, final_newline=new.final_newline) if old and old.final_newline == mine.final_newline else mine
+    conflict = (result, style) if action == "conflict" else None
+    return Outcome(path, action, ours, File(style.encode(result.text)), "; ".join(notes), conflict=conflict)
 
 
-def _why_no_merge(*files: File | None) -> str | None:
-    for file in filter(None, files):
-        if cause := "a symbolic link" if file.link else why_not_text(file.data):
-            advice = f"UTF-16 ({_SAVE_AS_UTF8})"
-            return f"cannot be merged as text, being {advice if 'UTF-16' in cause else cause}"
-    return None
-
-
-def _why_recoded(base: File | None, ours: File) -> str | None:
-    """A line in another encoding merges. A whole file saved in one would end up in two."""
-    own = [line.strip() for line in base.data.split(b"\n") if not line.isascii()] if base else []
-    if own and not any(line in ours.data for line in own) and ours.data.decode("utf-8", "ignore").encode() != ours.data:
-        return f"cannot be merged as text, being no longer UTF-8 ({_SAVE_AS_UTF8})"
-    return None
-
-
-def _note(restored: bool, came_back: bool, names: Collection[str]) -> str:
-    notes = {
-        "a required block is back": restored and names,
-        "your proposal came back, as the template has it": came_back,
-    }
-    return "; ".join(note for note, applies in notes.items() if applies)
-
-
-def _merged(path: str, base: Text | None, ours: str, theirs: str) -> tuple[Merged, bool]:
-    """The result, and whether it is simply one of the sides."""
-    if ours == theirs or (base and base.body in (ours, theirs)):
-        return Merged("merged", (ours if base and base.body == theirs else theirs,)), True
-    return (merge_text(path, base.body, ours, theirs) if base else merge_unrelated(path, ours, theirs)), False
-
-
-def _replaced_once(merged: Merged, old: str, new: str) -> Merged:
-    parts = list(merged.parts)
-    for index, part in enumerate(parts):
-        if old in (part if isinstance(part, str) else part.ours):
-            parts[index] = (
-                part.replace(old, new, 1)
-                if isinstance(part, str)
-                else replace(part, ours=part.ours.replace(old, new, 1))
-            )
-            break
-    return replace(merged, parts=tuple(parts))
+def _merged_text(path: str, base: str | None, ours: str, theirs: str, *, is_proposal: bool) -> tuple[Merged, Action]:
+    """A file that the project proposed is no stranger to the template's, though it has no base."""
+    if trivial := one_sided(base or "", ours, theirs):
+        return trivial, "updated"
+    is_unrelated = base is None and not is_proposal
+    merged = merge_unrelated(path, ours, theirs) if is_unrelated else merge_text(path, base or "", ours, theirs)
+    return merged, merged.outcome

@@ -1,6 +1,6 @@
 """Reasons for a pull not to go ahead."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from syncer.errors import SyncError
 from syncer.merge.text import marker_lines
@@ -25,8 +25,8 @@ def unresolved_conflicts(baseline: Baseline) -> list[tuple[str, int]]:
     return found
 
 
-def refuse_unresolved_conflicts(baseline: Baseline) -> None:
-    if found := unresolved_conflicts(baseline):
+def refuse_unresolved_conflicts(baseline: Baseline, but: Collection[str] = ()) -> None:
+    if found := [(path, line) for path, line in unresolved_conflicts(baseline) if path not in but]:
         raise SyncError(
             f"Unresolved conflict markers in {_some(f'{path}:{line}' for path, line in found)}.",
             "Settle them and remove the markers, or take the last pull back with `wf-sync undo`.",

@@ -1,20 +1,28 @@
 """The version that a project is about to take, rendered so that it can be compared with the base."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from syncer.changes.change import Change
 from syncer.changes.renames import match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
+from syncer.proposals.evidence import Merge, merges_in
 from syncer.sync.baseline import Baseline, filled
 from syncer.sync.carried_values import carried_values
+from syncer.sync.moved_rules import moved_by_template
 from syncer.sync.options import Options
-from syncer.text import decode
+from syncer.text import decode, text_of
 from syncer.upstream.holes import values_from
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render, render_asking, render_real
 from syncer.upstream.versions import Version, describe, is_older, refuse_stale_branch, version_at
+
+if TYPE_CHECKING:
+    from syncer.changes.comparison import Comparison
 
 
 def target_version(baseline: Baseline, options: Options) -> Version:
@@ -37,21 +45,46 @@ def target_version(baseline: Baseline, options: Options) -> Version:
     return current
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Incoming:
     baseline: Baseline
     version: Version
     recipe: Recipe
     render: Render
+    merges: Mapping[str, Merge] = field(default_factory=dict)  # by change: the proposals known to be merged in it
 
     @classmethod
     def of(cls, baseline: Baseline, version: Version, options: Options, recipe: Recipe | None = None) -> "Incoming":
         recipe = replace(recipe or baseline.recipe, data=options.data)
-        is_current = not baseline.recovered and not baseline.render.has_earlier_data
+        is_current = not baseline.recovered and not baseline.render.has_earlier_data and not baseline.render.lagging
         if (version, recipe) == (baseline.version, baseline.recipe) and is_current:
             return cls(baseline, version, recipe, baseline.render)
         recipe, rendered = render_asking(baseline.mirror, version, recipe, baseline.render.variables, ask=options.ask)
-        return cls(baseline, version, recipe, rendered)
+        merges = merges_in(baseline.mirror, baseline.proposals, baseline.version.commit, version.commit)
+        return cls(baseline, version, recipe, rendered, merges)
+
+    def comparison(self, path: str) -> "Comparison | None":
+        """What this version changes in one of its files; None if nothing, or if that is not text."""
+        name = self.old_name(path)
+        is_changed = path in self.render.files and self.render.files[path] != self.baseline.render.files.get(name)
+        text = text_of(self.render.files[path], path) if is_changed else None
+        return None if text is None else self.baseline.comparison(name, text)
+
+    def taken(self, changes: Iterable[Change]) -> set[str]:
+        """Those of the changes that this version is known to have merged, or has word for word in the same scope."""
+        new_names = {old: new for new, old in self.renames.items()}
+        by_id = {change.id: change for change in changes}
+        same = set()
+        for name in {change.path for change in by_id.values()}:
+            path = new_names.get(name, name)
+            if self.render.files.get(path) != self.baseline.render.files.get(name):
+                same |= {change.id for change in self.baseline.changes_in(name, self.render.files.get(path))}
+        return by_id.keys() & {*same, *self.merges}
+
+    @cached_property
+    def moved_rules(self) -> dict[str, str]:
+        """Those of the `renames` that leave an import or a link behind, or take one's place."""
+        return moved_by_template(self.baseline.render.files, self.render.files)
 
     @cached_property
     def renames(self) -> dict[str, str]:
@@ -70,7 +103,7 @@ class Incoming:
         rest = {path: gone[path] for path in gone.keys() - found.values()}
         by_content = match_renames(rest, (entry for entry in appeared.items() if entry[0] not in found))
         found |= {new_name: path for path, new_name in by_content.items()}
-        return {path: old_name for path, old_name in found.items() if self._is_free(path, old_name)}
+        return {path: name for path, name in found.items() if self._is_free(path, name)} | self.moved_rules
 
     def _is_free(self, path: str, old_name: str) -> bool:
         """If the project has another file under the new name, both stay: one as dropped, one as added on both sides."""

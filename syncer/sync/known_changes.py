@@ -1,18 +1,19 @@
 """Spare a quick command the comparing of files that it has compared before."""
 
 import hashlib
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from syncer import cache
-from syncer.changes.change import Change, Splice
-from syncer.changes.find import find_changes
-from syncer.changes.json_text import indented_like
+from syncer.changes.change import Change
 from syncer.disk import File
-from syncer.text import decode, lines
+from syncer.text import decode_text
 
-_Counted = tuple[int, int, int, int, int | None, int | None]  # a splice, with counts in place of its lines
-_Outline = list[tuple[Change, list[_Counted]]]
+_log = logging.getLogger(__name__)
+_Span = tuple[int, int]
+_Stored = list[tuple[Change, _Span, _Span, list[_Span]]]  # a change without its texts, and where they stand
 
 
 class KnownChanges:
@@ -20,19 +21,26 @@ class KnownChanges:
 
     def __init__(self, answers_file: Path) -> None:
         self._answers_file = answers_file
-        self._stored: dict[bytes, _Outline] = cache.load("changes", answers_file) or {}
-        self._seen: dict[bytes, _Outline] = {}
+        self._stored: dict[bytes, _Stored] = cache.load("changes", answers_file) or {}
+        self._seen: dict[bytes, _Stored] = {}
 
-    def find(self, path: str, base: File | None, ours: File | None, id_name: str) -> list[Change]:
+    def find(
+        self, path: str, base: File | None, ours: File | None, id_name: str, others: Sequence[str]
+    ) -> list[Change]:
         if (base and base.data) == (ours and ours.data):
             return []
         sides = [(hashlib.sha1(file.data).digest(), file.link) if file else None for file in (base, ours)]
-        key = hashlib.sha1(ascii((path, id_name, sides)).encode()).digest()
-        if key in self._stored:
+        key = hashlib.sha1(ascii((path, id_name, sides, others)).encode()).digest()
+        texts = (decode_text(file.data, path) if file and not file.link else None for file in (base, ours))
+        both = "".join(text.body for text in texts if text)
+        if key in self._stored and not _log.isEnabledFor(logging.DEBUG):  # the reasons are not stored
             self._seen[key] = self._stored[key]
-            return _with_text(self._stored[key], path, base, ours)
-        changes = find_changes(path, base, ours, id_name=id_name)
-        self._seen[key] = [(replace(change, splices=()), list(map(_counted, change.splices))) for change in changes]
+            return [_with_texts(both, *entry) for entry in self._stored[key]]
+        from syncer.changes.find import find_changes
+
+        changes = find_changes(path, base, ours, id_name=id_name, others=others)
+        if (stored := _without_texts(both, changes)) is not None:
+            self._seen[key] = stored
         return changes
 
     def save(self) -> None:
@@ -40,17 +48,28 @@ class KnownChanges:
             cache.store("changes", self._answers_file, self._seen)
 
 
-def _counted(splice: Splice) -> _Counted:
-    return splice.start, splice.at, len(splice.removed), len(splice.added), splice.blank_above, splice.blank_below
+def _without_texts(both: str, changes: list[Change]) -> _Stored | None:
+    """None if a text stands nowhere in one piece."""
+    spans: dict[str, _Span] = {}
+    last = [0, 0, 0]  # texts of one kind mostly follow one another
+
+    def span(text: str, kind: int) -> _Span:
+        if text not in spans:
+            start = both.find(text, last[kind])
+            last[kind] = start if start >= 0 else both.index(text)
+            spans[text] = last[kind], last[kind] + len(text)
+        return spans[text]
+
+    try:
+        return [
+            (replace(one, removed="", added="", scope=()), span(one.removed, 0), span(one.added, 1), scope)
+            for one in changes
+            for scope in [[span(outer, 2) for outer in one.scope]]
+        ]
+    except ValueError:
+        return None
 
 
-def _with_text(outline: _Outline, path: str, base: File | None, ours: File | None) -> list[Change]:
-    if not any(splices for _, splices in outline):
-        return [change for change, _ in outline]
-    before, after = (decode(file.data, path).body if file and not file.link else "" for file in (base, ours))
-    old, new = lines(before), lines(indented_like(before, after) if outline[0][0].strict_json else after)
-
-    def splice(start: int, at: int, removed: int, added: int, above: int | None, below: int | None) -> Splice:
-        return Splice(start, at, tuple(old[start : start + removed]), tuple(new[at : at + added]), above, below)
-
-    return [replace(change, splices=tuple(splice(*one) for one in counted)) for change, counted in outline]
+def _with_texts(both: str, change: Change, removed: _Span, added: _Span, scope: list[_Span]) -> Change:
+    texts = tuple(both[start:end] for start, end in (removed, added, *scope))
+    return replace(change, removed=texts[0], added=texts[1], scope=texts[2:])

@@ -11,7 +11,8 @@ from syncer.sync.baseline import Baseline
 def new_files(baselines: list[Baseline], named: Iterable[str] = ()) -> list[tuple[Baseline, str]]:
     """Each with the template that it would go to. `named` adds files that a user has just asked for."""
     project, draft = baselines[0].project, baselines[0].draft
-    known = {path for one in baselines for path in (*one.render.files, *one.places.values(), one.answers.file)}
+    everyone = (*baselines, *baselines[0].others)
+    known = {path for one in everyone for path in (*one.render.files, *one.places.values(), one.answers.file)}
     meant_for = {tagged.path: tagged.answers_file for tagged in project.ledger.tags()}
     offered = sorted({path for one in baselines for path in _beside_agent_files(one)} - known - meant_for.keys())
     offered = sorted(set(offered) - Git(project.root).ignored(offered)) if offered else []

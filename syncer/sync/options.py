@@ -1,6 +1,6 @@
 """The choices that the commands which render have in common."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from syncer.upstream.mirror import Contact
@@ -16,5 +16,7 @@ class Options:
     vcs_ref: str | None = None
     template: str | None = None  # a new address
     data: Mapping[str, str] = field(default_factory=dict)
+    keep: Sequence[str] = ()  # files that are the project's own from now on
+    take: Sequence[str] = ()  # files that become the template's version
     allow_hidden_text: bool = False
     ask: Callable[[], None] | None = None  # given if a person can answer new questions; called before they are asked

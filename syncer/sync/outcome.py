@@ -31,6 +31,7 @@ class Outcome:
     note: str = ""
     old_path: str | None = None
     conflict: "tuple[Merged, Text] | None" = None  # its parts, and how the file is saved
+    waits: bool = False  # the update could not be applied, and each pull tries it again
 
     @property
     def writes(self) -> bool:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import PurePosixPath
 
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File, read_file
 from syncer.git import Git
 from syncer.project.draft import Draft, walk
+from syncer.sync.moved_rules import moved_by_project
 from syncer.upstream.history import distance
 
 _SIZE_FACTOR = 4
@@ -19,7 +21,7 @@ def find_places(files: Mapping[str, File], draft: Draft) -> dict[str, str]:
     claims: defaultdict[str, list[str]] = defaultdict(list)
     for path, file in files.items():
         if place := draft.locate(path, follow=not file.link):
-            claims[place].append(path)
+            claims[moved_by_project(place, file, partial(_read_inside, draft)) or place].append(path)
     places = {_owner(place, paths, files, draft): place for place, paths in claims.items()}
     gone = {path: files[path].data for path, place in places.items() if draft.read(place) is None}
     renamed = _renamed(gone, dict(_look_alikes(gone, claims, draft)), Git(draft.root)) if gone else {}
@@ -29,6 +31,11 @@ def find_places(files: Mapping[str, File], draft: Draft) -> dict[str, str]:
         for old, new in renamed.items()
         if len(distinct_lines(gone[old])) >= _DISTINCTIVE_LINES or PurePosixPath(old).name == PurePosixPath(new).name
     }
+
+
+def _read_inside(draft: Draft, path: str) -> File | None:
+    is_inside = not path.startswith(("/", "../")) and draft.locate(path) == path
+    return draft.read(path) if is_inside else None
 
 
 def _renamed(gone: Mapping[str, bytes], candidates: dict[str, bytes], git: Git) -> dict[str, str]:

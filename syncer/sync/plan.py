@@ -1,68 +1,75 @@
-"""What taking a version would do to each file. Status, the dry run, pull and adopt share this; it writes nothing."""
+"""What taking a version would do to each file. Status, the dry run, pull and adopt share this.
+
+Planning changes only the draft that it is given: it calls no forge, and leaves the ledger and the baseline alone.
+"""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
 from syncer.disk import File
 from syncer.project.draft import Draft, walk
-from syncer.sync.baseline import files_of_other_templates
 from syncer.sync.deleted_rules import required_again
 from syncer.sync.file_merge import merge_file, same_content
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
-from syncer.sync.way_back import come_back
 
 
 @dataclass(frozen=True)
 class Plan:
     incoming: Incoming
     files: list[Outcome]
-    places: dict[str, str]  # where the project will have each of the new version's files
+    waiting: set[str]  # the template's names for the files whose update waits
 
 
-def make_plans(incoming: list[Incoming]) -> list[Plan]:
-    """Put the versions into their one draft. Removals come first, since a file may pass between templates."""
-    planners = [_Planner(one) for one in incoming]
+def make_plans(incoming: list[Incoming], draft: Draft, taken: Collection[str] = ()) -> list[Plan]:
+    """Put the versions into the draft. Removals come first, since a file may pass between templates.
+
+    The files that are `taken` become the template's, whatever the project has.
+    """
+    planners = [_Planner(one, draft, taken) for one in incoming]
     dropped = [list(planner.dropped()) for planner in planners]
     return [
-        Plan(one, sorted([*gone, *planner.rest()], key=lambda outcome: outcome.path), planner.places)
+        Plan(one, sorted([*gone, *planner.rest()], key=lambda outcome: outcome.path), planner.waiting)
         for one, planner, gone in zip(incoming, planners, dropped, strict=True)
     ]
 
 
 def would_change_a_file(incoming: Incoming) -> bool:
     """The same plan, only as far as its first write."""
-    planner = _Planner(incoming)
+    planner = _Planner(incoming, incoming.baseline.draft.copy(), ())
     return any(outcome.writes for outcome in chain(planner.dropped(), planner.rest()))
 
 
 class _Planner:
-    def __init__(self, incoming: Incoming) -> None:
-        self._incoming = incoming
-        self._baseline = incoming.baseline
-        self._draft = incoming.baseline.draft
-        self.places: dict[str, str] = {}
-        baseline = incoming.baseline
-        _ = baseline.files, baseline.places, incoming.renames  # read from the draft before it changes
-        _ = baseline.recovered and baseline.recovery_note
-        self._returned = come_back(incoming)
+    def __init__(self, incoming: Incoming, draft: Draft, taken: Collection[str]) -> None:
+        self._incoming, self._baseline, self._draft, self._taken = incoming, incoming.baseline, draft, taken
+        self._vacated = set(incoming.renames.values())
+        self.waiting: set[str] = set()
+        self._way_back = None
+        if incoming.merges:
+            from syncer.sync.way_back import WayBack
+
+            self._way_back = WayBack(incoming)
 
     def rest(self) -> Iterator[Outcome]:
-        yield from self._present()
+        for path in sorted(self._incoming.render.files, key=self._order):
+            if outcome := self._present(path):
+                self.waiting.update({path, self._incoming.old_name(path)} if outcome.waits else ())
+                yield self._done(outcome)
         yield from self._own_files_given_up()
 
     @cached_property
     def _shared(self) -> set[str]:
         """The files that the project's other templates have too."""
-        return files_of_other_templates(self._baseline)
+        return {path for other in self._baseline.others for path in other.render.files}
 
     @cached_property
     def _links(self) -> dict[str | None, str]:
         links = (path for path in walk(self._draft.root) if os.path.islink(os.path.join(self._draft.root, path)))
-        return {Draft(self._draft.root).locate(path): path for path in links}
+        return {self._baseline.draft.locate(path): path for path in links}
 
     def _done(self, outcome: Outcome) -> Outcome:
         if outcome.old_path and outcome.old_path not in self._shared:
@@ -74,12 +81,14 @@ class _Planner:
             return _noting(outcome, f"your link {self._links[left]} still points to {left}")
         return outcome
 
+    def _returned(self, path: str, ours: File) -> str | None:
+        return self._way_back.project_text(path, ours) if self._way_back else None
+
     def dropped(self) -> Iterator[Outcome]:
         new = self._incoming.render
-        moved = set(self._incoming.renames.values())
         for path, place in self._baseline.places.items():
             ours = self._draft.read(place)
-            if path in new.files or path in moved or ours is None or path in self._shared:
+            if path in new.files or path in self._vacated or ours is None or path in self._shared:
                 continue
             if new.owns(path) or (path in new.excluded and path in self._incoming.excluded):
                 yield Outcome(place, "kept", note="the template no longer updates it")
@@ -90,104 +99,130 @@ class _Planner:
 
     def _is_at_home(self, path: str) -> bool:
         """Whether the project has neither renamed the file nor put a link in its place."""
-        return self._draft.locate(path, follow=False) == self._baseline.places.get(path)
+        return self._baseline.draft.locate(path, follow=False) == self._baseline.places.get(path)
 
-    def _present(self) -> Iterator[Outcome]:
-        files = self._incoming.render.files
+    def _base_name(self, path: str) -> str | None:
+        """The base's file that the new version's file continues."""
+        name = self._incoming.old_name(path)
+        is_continued = name in self._baseline.files and (name != path or path not in self._vacated)
+        return name if is_continued else None
 
-        def order(path: str) -> tuple[bool, bool]:
-            """New files last, since a rename may clear their way. Merges late, since `status` may not need them."""
-            base, ours = (
-                find(self._incoming.old_name(path)) for find in (self._baseline.files.get, self._baseline.ours)
-            )
-            return base is None, base != ours
+    def _order(self, path: str) -> tuple[bool, bool]:
+        """New files last, since a rename may clear their way. Merges late, since `status` may not need them."""
+        name = self._base_name(path)
+        return name is None, name is not None and self._baseline.files[name] != self._baseline.ours(name)
 
-        for path in sorted(files, key=order):
-            old_name = self._incoming.old_name(path)
-            if path in self._incoming.render.owned and old_name in self._baseline.files:
-                continue
-            known = old_name in self._baseline.files and old_name not in self._baseline.render.owned
-            outcome = self._updated(path, old_name) if known else self._added(path)
-            if outcome:
-                yield self._done(outcome)
+    def _present(self, path: str) -> Outcome | None:
+        name = self._base_name(path)
+        if path in self._taken:
+            return self._replaced(path, name)
+        if name and (path in self._incoming.render.owned or name in self._baseline.kept):
+            if self._is_changed(path, name) and self._draft.read(path):
+                return Outcome(
+                    path, "kept", note=f"it is yours, and the template's has changed: `--take {path}` takes that"
+                )
+            return None
+        return (
+            self._updated(path, name) if name and name not in self._baseline.render.owned else self._added(path, name)
+        )
 
-    def _updated(self, path: str, old_name: str) -> Outcome | None:
-        base, ours = self._baseline.files[old_name], self._baseline.ours(old_name)
-        if ours is None:
-            return required_again(self._incoming, path) or self._absent(path, old_name)
-        place = self.places[path] = self._baseline.places[old_name]
+    def _replaced(self, path: str, name: str | None) -> Outcome | None:
         theirs = self._incoming.file(path)
-        outcome = merge_file(place, base, ours, theirs, self._returned.ours.get(old_name))
-        if path == old_name or place == path:
+        place = self._baseline.places.get(name or path) or self._draft.locate(path, follow=not theirs.link)
+        if place is None or self._draft.obstacle(place):
+            return self._added(path, None)
+        ours = self._draft.read(place)
+        return None if ours == theirs else Outcome(place, "updated" if ours else "restored", ours, theirs)
+
+    def _updated(self, path: str, name: str) -> Outcome | None:
+        place = self._baseline.places.get(name)
+        ours = self._draft.read(place) if place else None
+        if not place or ours is None:
+            return required_again(self._incoming, path) or self._absent(path, name)
+        theirs = self._incoming.file(path)
+        outcome = merge_file(place, self._baseline.files[name], ours, theirs, self._returned(name, ours))
+        if path in (name, place) or (outcome and outcome.waits):
             return outcome
         new_place = self._draft.locate(path, follow=False)
-        if not self._is_at_home(old_name):
+        if not self._is_at_home(name):
             return _noting(outcome or Outcome(place, "kept"), f"the template now calls it {path}")
-        if new_place is None or self._draft.read(new_place) or self._draft.obstacle(new_place, moving=place):
-            return _noting(outcome or Outcome(place, "kept"), f"the template now calls it {path}, but that is taken")
-        self.places[path] = new_place
         outcome = outcome or Outcome(place, "updated", ours, ours)
+        if new_place and path in self._incoming.moved_rules and (there := self._draft.read(new_place)):
+            return self._moved_into(new_place, there, outcome)
+        if new_place is None or self._draft.read(new_place) or self._draft.obstacle(new_place, moving=place):
+            outcome = outcome if outcome.writes else replace(outcome, action="kept")
+            return _noting(outcome, f"the template now calls it {path}, but that is taken")
         action = outcome.action if outcome.action in ("conflict", "blended") else "renamed"
         return replace(outcome, path=new_place, action=action, old_path=place)
 
-    def _absent(self, path: str, old_name: str) -> Outcome | None:
-        """The project has no file of its own to merge into. Say so if the template changed the file."""
+    def _moved_into(self, place: str, there: File, moved: Outcome) -> Outcome:
+        """The rules go to a file that the project has already. What it wrote there stays."""
+        assert moved.after
+        was = self._baseline.files.get(place, File(b""))
+        joined = merge_file(place, was, there, moved.after) or Outcome(place, "updated", there, there)
+        has_conflict = "conflict" in (joined.action, moved.action)
+        conflict = joined.conflict or (moved.conflict if joined.after == moved.after else None)
+        return replace(joined, action="conflict" if has_conflict else "renamed", old_path=moved.path, conflict=conflict)
+
+    def _is_changed(self, path: str, name: str) -> bool:
+        """Whether the template has changed the file in more than its dates and random values."""
         old, new = self._baseline.render, self._incoming.render
-        shapes = [
-            {at: line.literals for at, line in r.holes.get(p, {}).items()} for r, p in ((old, old_name), (new, path))
-        ]
-        volatile_only = shapes[0] and shapes[0] == shapes[1] and self._incoming.file(path) == old.files[old_name]
-        if old.files[old_name] == new.files[path] or volatile_only:
+        shapes = [{at: line.literals for at, line in r.holes.get(p, {}).items()} for r, p in ((old, name), (new, path))]
+        if old.files[name] == new.files[path]:
+            return False
+        return not (
+            shapes[0]
+            and shapes[0] == shapes[1]
+            and self._incoming.file(path) in (old.files[name], self._baseline.files[name])
+        )
+
+    def _absent(self, path: str, name: str) -> Outcome | None:
+        """The project has no file of its own to merge into. Say so if the template changed the file."""
+        if not self._is_changed(path, name):
             return None
-        target = self._draft.locate(old_name)
-        if old_name in self._baseline.places:
-            why = "you deleted it"
-        elif target is None:
+        new, target = self._incoming.render, self._draft.locate(name)
+        if name in self._baseline.places:
+            return Outcome(
+                path, "kept", note=f"you deleted it, and the template has changed it: `--take {path}` takes that"
+            )
+        if target is None:
             why = "a link takes it out of the project"
         else:
-            owner = next((name for name, place in self._baseline.places.items() if place == target), target)
+            owner = next((other for other, place in self._baseline.places.items() if place == target), target)
             if new.files.get(owner) == new.files[path]:
                 return None
-            why = f"a link makes it one file with {owner}"
+            why = f"it is one file with {owner}"
         return Outcome(path, "kept", note=f"{why}, so the template's change is not applied")
 
-    def _added(self, path: str) -> Outcome | None:
-        owned = path in self._incoming.render.owned
-        place = self._draft.locate(path, follow=not self._incoming.render.files[path].link)
+    def _added(self, path: str, name: str | None) -> Outcome | None:
+        """With a `name`, the file used to be created once, and is now kept up to date."""
+        new = self._incoming.render
+        place = self._draft.locate(path, follow=not new.files[path].link)
         if place is None:
             return Outcome(path, "kept", note="not added: it would be written outside the project, or into .git")
-        ours = self._draft.read(place)
-        base = self._baseline.files.get(path)  # if it used to be created once, and is now kept up to date
-        if (owned and ours) or (base and not ours):
+        ours, base = self._draft.read(place), self._baseline.files[name] if name else None
+        if (path in new.owned and ours) or (base and not ours) or path in self._baseline.kept:
             return None
-        theirs = self._incoming.file(path)
-        if place != path and place in self._incoming.render.files:
-            same = self._incoming.render.files[place] == self._incoming.render.files[path]
+        if place != path and place in new.files:
+            same = new.files[place] == new.files[path]
             return None if same else Outcome(path, "kept", note=f"not added: it is a link to {place}")
         if obstacle := self._draft.obstacle(place):
-            return Outcome(path, "kept", note=f"not added: your {obstacle} is in its way")
-        self.places[path] = place
-        if path in self._returned.new_files:
-            return self._new_file_came_back(path, place, theirs)
-        return merge_file(place, base, ours, theirs) if ours else Outcome(place, "added", None, theirs)
-
-    def _new_file_came_back(self, path: str, place: str, theirs: File) -> Outcome | None:
-        sent_as, common = self._returned.new_files[path]
-        ours, instead = self._draft.read(sent_as), self._returned.ours.pop(sent_as)
-        assert ours
-        base = File(common.encode("utf-8", "surrogateescape"), theirs.executable)
-        outcome = merge_file(place, base, ours, theirs, instead)
-        if sent_as == place:
-            return outcome
-        return replace(outcome or Outcome(place, "renamed", ours, ours), old_path=sent_as)
+            return Outcome(path, "kept", note=f"not added: your {obstacle} is in its way", waits=True)
+        theirs = self._incoming.file(path)
+        if not ours:
+            return Outcome(place, "added", None, theirs)
+        if self._way_back and path in self._way_back.paths:
+            return self._way_back.new_file(path, ours, theirs)
+        return merge_file(place, base, ours, theirs)
 
     def _own_files_given_up(self) -> Iterator[Outcome]:
-        """New files whose rules the template took into files of its own."""
-        for path, instead in self._returned.ours.items():
-            if path not in self._baseline.files and (ours := self._draft.read(path)):
-                if not instead.text.strip():
+        """New files whose rules the template took into files of other names."""
+        for path in self._way_back.paths if self._way_back else ():
+            is_own = path not in self._baseline.files and path not in self._incoming.render.files
+            if is_own and (ours := self._draft.read(path)) and (text := self._returned(path, ours)) is not None:
+                if not text.strip():
                     yield self._done(Outcome(path, "removed", ours, None, "the template took its rules elsewhere"))
-                elif outcome := merge_file(path, ours, ours, ours, instead):
+                elif outcome := merge_file(path, ours, ours, ours, text):
                     yield self._done(outcome)
 
 

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from syncer.errors import SyncError, without_credentials
 from syncer.project.answers import read_answers
-from syncer.project.draft import Draft
+from syncer.project.draft import Draft, spellings
 from syncer.project.lock import locked
 from syncer.project.project import Project, open_project, project_root
 from syncer.project.transaction import EditedMeanwhile, Transaction
-from syncer.sync.baseline import Baseline, baselines
-from syncer.sync.bookkeeping import put_ledger, record, tagged_changes
+from syncer.sync.baseline import Baseline
+from syncer.sync.bookkeeping import put_ledger, record
 from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
+from syncer.sync.lagging import Taken, note_pull, note_undo
+from syncer.sync.opening import baselines, hear_from_forge
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.plan import make_plans
@@ -28,22 +31,28 @@ _ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Step:
+class TemplateMove:
     """One template's move."""
 
     address: str
     answers_file: str
     old: str
     new: str
+    commit: str
+    answers: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Pulled:
     root: Path
-    steps: list[Step]
+    steps: list[TemplateMove]
     files: list[Outcome]
     written: list[str]  # every path that changed, with the answers file, the ledger and what migrations touched
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def waiting(self) -> list[str]:
+        return [outcome.path for outcome in self.files if outcome.waits]
 
     @property
     def conflicts(self) -> list[str]:
@@ -54,7 +63,14 @@ def pull(start: Path, options: Options, *, dry_run: bool = False, settle: Settle
     root = project_root(start, options.answers_file)
     if options.template:
         options = replace(options, template=absolute_address(options.template, start))
+    options = replace(options, keep=_from_root(root, start, options.keep), take=_from_root(root, start, options.take))
     return transact(root, lambda transaction: _pull(root, options, transaction, settle), dry_run=dry_run)
+
+
+def _from_root(root: Path, start: Path, names: Sequence[str]) -> list[str]:
+    """A path is read from the current folder, else from the project's root."""
+    found = (spellings(root, start, name) or [name] for name in names)
+    return [next((path for path in paths if (root / path).exists()), paths[0]) for paths in found]
 
 
 def transact(root: Path, work: Callable[[Transaction | None], Pulled], *, dry_run: bool) -> Pulled:
@@ -72,7 +88,12 @@ def transact(root: Path, work: Callable[[Transaction | None], Pulled], *, dry_ru
             try:
                 with transaction.all_or_nothing():
                     pulled = work(transaction)
-                    return replace(pulled, notes=notes + pulled.notes, written=transaction.written())
+                    pulled = replace(pulled, notes=notes + pulled.notes, written=transaction.written())
+                for step in pulled.steps:
+                    note_pull(
+                        root, step.answers_file, Taken(step.commit, step.answers), is_undoable=bool(pulled.written)
+                    )
+                return pulled
             except EditedMeanwhile:
                 if not (attempts := attempts - 1):
                     raise
@@ -86,10 +107,12 @@ def _pull(root: Path, options: Options, transaction: Transaction | None, settle:
             f"Add --answers-file with one of: {', '.join(answers.file for answers in project.templates)}.",
         )
     found = baselines(project, options)
+    found = _with_own_files(found, options)
     for baseline in found:
         if baseline.mirror.unreachable:
             raise baseline.mirror.unreachable
-        refuse_unresolved_conflicts(baseline)
+        refuse_unresolved_conflicts(baseline, but=options.take)
+    hear_from_forge(found)
     targets = [target_version(baseline, options) for baseline in found]
     with ExitStack() as stack:
         migrations = [
@@ -108,6 +131,20 @@ def _pull(root: Path, options: Options, transaction: Transaction | None, settle:
             "The template's migrations ran." if transaction else "Migrations would run, and are not shown."
         )
     return pulled
+
+
+def _with_own_files(found: list[Baseline], options: Options) -> list[Baseline]:
+    """Record which files the project keeps, and which it no longer does."""
+    ledger = found[0].project.ledger
+    for names, is_own in ((options.keep, True), (options.take, False)):
+        for name in names:
+            ledger.keep(_template_name(found, name), is_own=is_own)
+    return [replace(baseline) for baseline in found] if options.keep or options.take else found
+
+
+def _template_name(found: list[Baseline], place: str) -> str:
+    """What the template calls the file that the project has there."""
+    return next((path for one in found for path, own in one.places.items() if own == place), place)
 
 
 def _as_saved(baseline: Baseline) -> Recipe:
@@ -130,30 +167,43 @@ def take(
     options: Options,
     transaction: Transaction | None,
     settle: Settle | None,
+    draft: Draft | None = None,
     done: Sequence[Outcome] = (),
 ) -> Pulled:
-    """Plan the versions into their one draft, which holds what is `done`, and write it, state last.
+    """Plan the versions into one draft, which may hold what is `done`, and write it, state last.
 
     Without a transaction, only plan.
     """
-    draft = incoming[0].baseline.draft
+    draft = draft or incoming[0].baseline.draft.copy()
     if unknown := options.data.keys() - {name for one in incoming for name in one.render.variables}:
         questions = ", ".join(name for one in incoming for name in one.render.variables)
         raise SyncError(f"The template has no question {', '.join(sorted(unknown))}.", f"It asks: {questions}.")
-    tagged = [tagged_changes(one.baseline) for one in incoming]
-    plans = make_plans(incoming)
+    plans = make_plans(incoming, draft, _taken(incoming, options))
     files = [*done, *(outcome for plan in plans for outcome in plan.files)]
     if not options.allow_hidden_text:
         refuse_hidden_text(files)
     if settle:
         files = [_settled(outcome, settle, draft) for outcome in files]
     if transaction:
-        for plan, before in zip(plans, tagged, strict=True):
-            record(plan, options, before)
+        for plan in plans:
+            record(plan, options, draft)
         put_ledger(project.ledger, draft)
         transaction.write(draft.edits())
     steps = [_step(one) for one in incoming]
     return Pulled(project.root, steps, files, [], [note for one in incoming for note in _notes(one)])
+
+
+def _taken(incoming: list[Incoming], options: Options) -> set[str]:
+    """The new version's names for the files of `--take`."""
+    found = [one.baseline for one in incoming]
+    new_names = {old: new for one in incoming for new, old in one.renames.items()}
+    named = {name: _template_name(found, name) for name in (*options.keep, *options.take)}
+    for name, path in named.items():
+        if name in options.keep and name in options.take:
+            raise SyncError(f"{name} cannot be both kept and taken.", "Give it to --keep or to --take.")
+        if not any(new_names.get(path, path) in one.render.files for one in incoming):
+            raise SyncError(f"The template has no file {name}.", "Name a file as `wf-sync pull` or `status` does.")
+    return {new_names.get(named[name], named[name]) for name in options.take}
 
 
 def _settled(outcome: Outcome, settle: Settle, draft: Draft) -> Outcome:
@@ -163,9 +213,12 @@ def _settled(outcome: Outcome, settle: Settle, draft: Draft) -> Outcome:
     return outcome
 
 
-def _step(incoming: Incoming) -> Step:
+def _step(incoming: Incoming) -> TemplateMove:
     answers = incoming.baseline.answers
-    return Step(without_credentials(incoming.recipe.address), answers.file, answers.commit or "", incoming.version.name)
+    address, version = without_credentials(incoming.recipe.address), incoming.version
+    return TemplateMove(
+        address, answers.file, answers.commit or "", version.name, version.commit, incoming.render.answers
+    )
 
 
 def _notes(incoming: Incoming) -> list[str]:
@@ -174,7 +227,7 @@ def _notes(incoming: Incoming) -> list[str]:
     if incoming.render is not baseline.render:
         old = baseline.render.answers
         notes += [
-            f"{name} is {'now ' * (name in old)}{value!r}. Change it with --data {name}=VALUE."
+            f"{name} is {'now ' if name in old else ''}{value!r}. Change it with --data {name}=VALUE."
             for name, value in incoming.render.answers.items()
             if name not in incoming.recipe.data
             and value != old.get(name)
@@ -194,4 +247,9 @@ def undo(start: Path) -> list[str]:
     """Restore the bytes from before the last pull. Returns the paths."""
     root = project_root(start)
     with locked(root):
-        return sorted({edit.path for edit in Transaction(root).undo()})
+        transaction = Transaction(root)
+        was_finished = not transaction.interrupted
+        edits = transaction.undo()
+        if was_finished:
+            note_undo(root)
+        return sorted({edit.path for edit in edits})

@@ -7,22 +7,20 @@ from pathlib import Path
 from syncer.errors import SyncError, without_credentials
 from syncer.project.project import open_project
 from syncer.project.transaction import Transaction
-from syncer.sync.baseline import Baseline, baselines
+from syncer.proposals.states import Progress, progress_of
+from syncer.sync.baseline import Baseline
 from syncer.sync.guards import unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
+from syncer.sync.opening import baselines, catch_up
 from syncer.sync.options import Options
 from syncer.sync.plan import would_change_a_file
-from syncer.sync.requests import merges_in, save_requests, still_open
 from syncer.sync.survey import Tracked, survey
-from syncer.sync.way_back import come_back
 from syncer.upstream.migrations import migrations_between
 from syncer.upstream.versions import Version, commits_after, describe
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where the project stands with one template."""
-
+class TemplateStatus:
     address: str
     answers_file: str
     version: str
@@ -35,10 +33,11 @@ class Standing:
 @dataclass(frozen=True)
 class Status:
     root: Path
-    templates: list[Standing]
+    templates: list[TemplateStatus]
     changes: list[Tracked]
-    requests: dict[str, str]  # for each proposed change, how its request stands
+    requests: dict[str, Progress]  # by change
     conflicts: list[str]
+    waiting: list[str]  # the files whose update could not be applied
     notes: list[str]
 
     @property
@@ -49,27 +48,20 @@ class Status:
 def status(start: Path, options: Options) -> Status:
     project = open_project(start, options.answers_file)
     found = baselines(project, options)
-    for baseline in found:
-        still_open(baseline)
-    save_requests(project)
+    catch_up(found)
     changes = survey(found)
     conflicts = sorted({path for baseline in found for path, _ in unresolved_conflicts(baseline)})
-    notes = ["A pull was interrupted: run `wf-sync pull` to finish it."] * Transaction(project.root).interrupted
-    notes += [baseline.recovery_note for baseline in found if baseline.recovered]
-    requests: dict[str, str] = {}
+    waiting = sorted(path for baseline in found for path in project.ledger.waiting(baseline.answers.file))
+    notes = [baseline.recovery_note for baseline in found if baseline.recovered]
+    if Transaction(project.root).interrupted:
+        notes.insert(0, "A pull was interrupted: run `wf-sync pull` to finish it.")
+    requests: dict[str, Progress] = {}
     templates = []
     for baseline in found:
         target = _target(baseline, options, notes)
         requests |= _requests(baseline, [one for one in changes if one.baseline is baseline], target)
-        behind = _is_behind(baseline, target, options, notes)
-        mirror = baseline.mirror
-        notes += [f"{mirror.unreachable.cause} This answer is from the cache."] if mirror.unreachable else []
-        followed = project.ledger.followed(baseline.answers.file)
-        unreleased = [] if followed else commits_after(mirror, target)
-        cached = bool(mirror.unreachable) or options.contact == "never"
-        address, file = without_credentials(baseline.answers.address), baseline.answers.file
-        templates.append(Standing(address, file, baseline.version.name, target.name, behind, unreleased, cached))
-    return Status(project.root, templates, changes, requests, conflicts, notes)
+        templates.append(_template_status(baseline, target, options, notes))
+    return Status(project.root, templates, changes, requests, conflicts, waiting, notes)
 
 
 def _target(baseline: Baseline, options: Options, notes: list[str]) -> Version:
@@ -78,6 +70,17 @@ def _target(baseline: Baseline, options: Options, notes: list[str]) -> Version:
     except SyncError as error:  # the branch that the project follows is gone
         notes.append(str(error))
         return baseline.version
+
+
+def _template_status(baseline: Baseline, target: Version, options: Options, notes: list[str]) -> TemplateStatus:
+    mirror, answers = baseline.mirror, baseline.answers
+    behind = _is_behind(baseline, target, options, notes)
+    if mirror.unreachable:
+        notes.append(f"{mirror.unreachable.cause} This answer is from the cache.")
+    unreleased = [] if baseline.project.ledger.followed(answers.file) else commits_after(mirror, target)
+    cached = bool(mirror.unreachable) or options.contact == "never"
+    address = without_credentials(answers.address)
+    return TemplateStatus(address, answers.file, baseline.version.name, target.name, behind, unreleased, cached)
 
 
 def _is_behind(baseline: Baseline, target: Version, options: Options, notes: list[str]) -> bool:
@@ -93,36 +96,26 @@ def _is_behind(baseline: Baseline, target: Version, options: Options, notes: lis
         return True
 
 
-def _requests(baseline: Baseline, changes: list[Tracked], target: Version) -> dict[str, str]:
-    proposals = {one.change.id: one.proposal for one in changes if one.proposal}
-    head = baseline.mirror.refs.head
-    if not proposals or head is None:
+def _requests(baseline: Baseline, changes: list[Tracked], target: Version) -> dict[str, Progress]:
+    mirror, sent = baseline.mirror, [one for one in changes if one.proposal]
+    if not sent or mirror.refs.head is None:
         return {}
-    on_head = _taken_by(baseline, describe(baseline.mirror, head))
-    released = set(on_head) if target.commit == head else _taken_by(baseline, target)
-    released |= merges_in(baseline, target.commit).keys()
-    on_head |= merges_in(baseline, head).keys()
-    states = {}
-    for change_id, proposal in proposals.items():
-        if proposal.state == "declined":
-            states[change_id] = "closed without it"
-        elif change_id in released:
-            states[change_id] = "merged, ready to pull"
-        elif change_id in on_head or proposal.state == "merged":
-            states[change_id] = "merged, not released yet"
-        else:
-            is_gone = (
-                not proposal.url
-                and baseline.mirror.contact == "always"
-                and proposal.branch not in baseline.mirror.refs.branches
-            )
-            states[change_id] = "its branch is gone" if is_gone else "open"
-    return states
+    on_head = _taken_by(baseline, describe(mirror, mirror.refs.head), sent)
+    released = on_head if target.commit == mirror.refs.head else _taken_by(baseline, target, sent)
+    return {
+        one.change.id: progress_of(
+            one.proposal,
+            on_head=one.change.id in on_head,
+            released=one.change.id in released,
+            has_branch=mirror.contact != "always" or one.proposal.branch in mirror.refs.branches,
+        )
+        for one in sent
+        if one.proposal
+    }
 
 
-def _taken_by(baseline: Baseline, version: Version) -> set[str]:
-    """A squash merge leaves no trace in the history, so look for the rules themselves."""
+def _taken_by(baseline: Baseline, version: Version, sent: list[Tracked]) -> set[str]:
     if version.commit != baseline.version.commit:
         with suppress(SyncError):  # an unreleased version need not render
-            return come_back(Incoming.of(baseline, version, Options())).taken
+            return Incoming.of(baseline, version, Options()).taken(one.change for one in sent)
     return set()

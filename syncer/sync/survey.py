@@ -1,20 +1,18 @@
 """Every change in a project, with its tag and state."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from syncer.changes.change import Change
-from syncer.changes.find import ID_LENGTH, ids_of_parts
 from syncer.errors import SyncError
 from syncer.project.ledger import Ledger, Proposal, Tag, Tagged
 from syncer.project.root import LEDGER_FILE
+from syncer.proposals.states import is_open, state_of_change
 from syncer.sync.baseline import Baseline
 from syncer.sync.new_files import new_files
-from syncer.sync.required import altered_blocks
-from syncer.text import decode_text
 
 
 @dataclass(frozen=True)
@@ -25,29 +23,32 @@ class Tracked:
     tag: Tag
     why: str
     fixed: bool  # `project` by a project block or a standing rule, which no tag overrides
+    adopted: bool  # it was there when the project was adopted
     proposal: Proposal | None
-    record: Tagged | None
-    required: str | None  # the required block whose text it alters
+    record: Tagged | None  # under another id, if the rule was tagged `project` before it was moved or edited
 
     @property
     def state(self) -> Literal["local", "proposed", "declined"]:
-        if self.proposal is None:
-            return "local"
-        return "declined" if self.proposal.state == "declined" else "proposed"
+        return state_of_change(self.proposal)
+
+    @property
+    def awaits_a_tag(self) -> bool:
+        return self.tag == "untagged" and not self.adopted
 
     @property
     def is_withdrawn(self) -> bool:
         """No longer shared, but still in an open proposal."""
-        return bool(self.proposal and self.proposal.state == "open" and self.tag != "shared")
+        return is_open(self.proposal) and self.tag != "shared"
 
     @property
     def is_waiver(self) -> bool:
-        return bool(self.required and self.tag == "project" and self.why)
+        return bool(self.change.required and self.tag == "project" and self.why)
 
 
 def survey(baselines: list[Baseline], named: Iterable[str] = ()) -> list[Tracked]:
     """`named` are further files of the project's own to count as new."""
-    standing_rule = _standing_rules(baselines[0].project.ledger)
+    ledger = baselines[0].project.ledger
+    standing_rule = _standing_rules(ledger)
     files = [(baseline, path, place) for baseline in baselines for path, place in baseline.places.items()]
     files += [(baseline, path, path) for baseline, path in new_files(baselines, named)]
     found: dict[str, Tracked] = {}
@@ -56,7 +57,7 @@ def survey(baselines: list[Baseline], named: Iterable[str] = ()) -> list[Tracked
             found.setdefault(tracked.change.id, tracked)
     for baseline in baselines:
         baseline.known_changes.save()
-    return list(found.values())
+    return list((found | _still_project(ledger, found)).values())
 
 
 def pattern(glob: str) -> Callable[[str], bool]:
@@ -73,45 +74,38 @@ def pattern(glob: str) -> Callable[[str], bool]:
 
 def _standing_rules(ledger: Ledger) -> Callable[[str], str | None]:
     """Gives the reason of the rule that covers a path."""
-    rules = ledger.standing_rules()
-    if not rules:
-        return lambda _: None
-    specs = [(pattern(glob), why) for glob, why in rules.items()]
+    specs = [(pattern(glob), why) for glob, why in ledger.standing_rules().items()]
     return lambda path: next((why for spec, why in specs if spec(path.lower())), None)
 
 
-def _tracked(baseline: Baseline, path: str, place: str, standing_rule: Callable[[str], str | None]) -> list[Tracked]:
+def _tracked(
+    baseline: Baseline, path: str, place: str, standing_rule: Callable[[str], str | None]
+) -> Iterator[Tracked]:
     ledger = baseline.project.ledger
-    base, ours = baseline.files.get(path), baseline.draft.read(place)
-    changes = baseline.changes_in(path, ours)
-    if not changes:
-        return []
-    old, new = (decode_text(file.data, path) if file else None for file in (base, ours))
-    altered = altered_blocks(old.body, new.body if new else "", changes) if old else {}
-    names = (place, path, ledger.first_name(path))
+    changes = baseline.changes_in(path, baseline.draft.read(place))
+    names = (place, path, ledger.first_name(path)) if changes else ()
     always = next((why for name in names if (why := standing_rule(name)) is not None), None)
-    found = []
-    orphans = _orphaned_project_tags(ledger, path, changes)
     for change in changes:
-        tagged = _tag_of(change, ledger, orphans)
+        tagged = ledger.tagged(change.id)
+        if tagged and tagged.tag == "shared" and tagged.answers_file not in ("", baseline.answers.file):
+            continue  # it is another template's business
         fixed = change.private or always is not None
         tag: Tag = "project" if fixed else tagged.tag if tagged else "untagged"
         why = tagged.why if tagged and tagged.tag == tag and tagged.why else always or ""
-        proposal = ledger.proposal(change.id)
-        found.append(Tracked(change, baseline, place, tag, why, fixed, proposal, tagged, altered.get(change.id)))
-    return found
+        adopted = ledger.is_adopted(change.key)
+        yield Tracked(change, baseline, place, tag, why, fixed, adopted, ledger.proposal(change.id), tagged)
 
 
-def _orphaned_project_tags(ledger: Ledger, path: str, changes: list[Change]) -> dict[str, Tagged]:
-    """The file's `project` tags that no change has the id of any more, by the id's stem."""
-    live = {change.id for change in changes}
-    return {t.id[:ID_LENGTH]: t for t in ledger.tags_in(path) if t.tag == "project" and t.id not in live}
+def _still_project(ledger: Ledger, found: dict[str, Tracked]) -> dict[str, Tracked]:
+    """The untagged changes that hold a rule which was tagged `project` under another id."""
+    records = {tagged.id: tagged for tagged in ledger.tags() if tagged.tag == "project" and tagged.trace}
+    untagged = [one.change for one in found.values() if one.tag == "untagged"]
+    if not records or not untagged:
+        return {}
+    from syncer.changes.privacy import still_private
 
-
-def _tag_of(change: Change, ledger: Ledger, orphans: dict[str, Tagged]) -> Tagged | None:
-    """Text that was tagged `project` stays so when a larger change swallows it, or it takes an equal one's id."""
-    own = ledger.tagged(change.id)
-    if not orphans or (own and own.tag == "project"):
-        return own
-    stems = [change.id[:ID_LENGTH], *ids_of_parts(change, ledger.first_name(change.path))]
-    return next((orphans[stem] for stem in stems if stem in orphans), own)
+    held = still_private({name: record.trace for name, record in records.items()}, untagged, found.keys())
+    return {
+        change_id: replace(found[change_id], tag="project", why=records[name].why, record=records[name])
+        for change_id, name in held.items()
+    }

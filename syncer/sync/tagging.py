@@ -1,23 +1,26 @@
 """Tagging: choose changes by id or path, and record what they are."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from syncer.changes.privacy import trace_of
 from syncer.changes.suggest import Suggestion, suggest
 from syncer.errors import SyncError
-from syncer.project.draft import inside, parents
+from syncer.project.draft import parents, spellings
 from syncer.project.ledger import Ledger, Tag, Tagged
 from syncer.project.lock import locked
 from syncer.project.project import open_project, project_root
 from syncer.project.root import LEDGER_FILE
-from syncer.sync.baseline import baselines
+from syncer.proposals.news import take_in
+from syncer.proposals.states import advance
+from syncer.sync.baseline import Baseline
 from syncer.sync.identity import own_names
+from syncer.sync.opening import baselines, editing_ledger, hear_from_forge
 from syncer.sync.options import Options
-from syncer.sync.requests import still_open
 from syncer.sync.survey import Tracked, pattern, survey
-from syncer.text import decode_text
 
 _SHORTEST_ID = 4
 
@@ -29,42 +32,22 @@ class Chosen:
     by_id: list[Tracked]
     by_path: list[Tracked]
     everything: list[Tracked]
+    baselines: list[Baseline]
 
 
 def choose(start: Path, options: Options, names: Sequence[str]) -> Chosen:
     """A path is read from the current folder, else from the project's root."""
     project = open_project(start, options.answers_file)
     found = baselines(project, options)
-    paths = {name: _spellings(project.root, start, name) for name in names}
+    paths = {name: spellings(project.root, start, name) for name in names}
     on_disk = (next((path for path in options if (project.root / path).is_file()), None) for options in paths.values())
     changes = survey(found, [path for path in on_disk if path and path != LEDGER_FILE])
-    by_id: dict[str, Tracked] = {}
-    by_path: dict[str, Tracked] = {}
     ids = {one.change.id: one for one in changes}
-    known = {name for one in changes for path in (one.place, one.change.path) for name in (path, *parents(path))}
-    known.update(path for baseline in found for path in baseline.render.files)
-    for name in names:
-        if named := _by_id(name, ids):
-            by_id[named.change.id] = named
-            continue
-        path = next((path for path in paths[name] if (project.root / path).exists() or path in known), None)
-        if path is None:
-            raise SyncError(
-                f"No change has the id `{name}`, and the project has no such file.",
-                "Run `wf-sync status` for the current ids: a change gets a new one when its text is edited.",
-            )
-        places = {path, found[0].draft.locate(path) if path else path}
-        by_path |= {
-            one.change.id: one
-            for one in changes
-            if not path or places & {one.place, one.change.path} or one.place.startswith(f"{path}/")
-        }
-    return Chosen(list(by_id.values()), [one for key, one in by_path.items() if key not in by_id], changes)
-
-
-def _spellings(root: Path, start: Path, name: str) -> list[str]:
-    candidates = (Path(os.path.normpath(folder / name)) for folder in (start.resolve(), root))
-    return [path for found in candidates if (path := inside(root, found.parent.resolve() / found.name)) is not None]
+    named = {name: one for name in names if (one := _by_id(name, ids))}
+    by_id = {one.change.id: one for one in named.values()}
+    others = {name: spelled for name, spelled in paths.items() if name not in named}
+    by_path = [one for one in _by_path(others, changes, found) if one.change.id not in by_id]
+    return Chosen(list(by_id.values()), by_path, changes, found)
 
 
 def _by_id(name: str, ids: dict[str, Tracked]) -> Tracked | None:
@@ -77,52 +60,69 @@ def _by_id(name: str, ids: dict[str, Tracked]) -> Tracked | None:
     return found[0] if found else None
 
 
+def _by_path(names: dict[str, list[str]], changes: list[Tracked], found: list[Baseline]) -> list[Tracked]:
+    """The changes in the files and folders that are named. Each name comes with the paths that it may mean."""
+    if not names:
+        return []
+    draft = found[0].draft
+    files = {path for one in changes for path in (one.place, one.change.path)}
+    known = {*files, *(folder for path in files for folder in parents(path))}
+    known.update(path for baseline in found for path in baseline.render.files)
+    wanted: set[str | None] = set()
+    for name, paths in names.items():
+        path = next((path for path in paths if (draft.root / path).exists() or path in known), None)
+        if path is None:
+            raise SyncError(
+                f"No change has the id `{name}`, and the project has no such file.",
+                "Run `wf-sync status` for the current ids: a change gets a new one when its text is edited.",
+            )
+        wanted |= {path, draft.locate(path) if path else path}
+    return [one for one in changes if wanted & {"", one.place, one.change.path, *parents(one.place)}]
+
+
 def tag_chosen(chosen: Chosen, tag: Tag, why: str) -> list[Tracked]:
-    """Tag what was named by id, and the untagged changes of what was named by path. Returns what was tagged."""
+    """Tag what was named by id, and the untagged changes of what was named by path. No path shares what was adopted."""
     if tag == "shared" and (fixed := next((one for one in chosen.by_id if one.fixed), None)):
         source = "it stands in a project block" if fixed.change.private else "a standing rule covers its file"
         raise SyncError(
             f"Change {fixed.change.id} is the project's own: {source}.",
             f"To share it, move it out of the block, or take the `always` record out of {LEDGER_FILE}.",
         )
-    whole = [one for one in chosen.by_path if one.tag == "untagged"]
-    record_tags(chosen.by_id, tag, why, whole_files=whole)
-    return chosen.by_id + whole
+    swept = [one for one in chosen.by_path if one.awaits_a_tag or (one.tag == "untagged" and tag == "project")]
+    return record_tags(chosen, chosen.by_id + swept, tag, why)
 
 
-def record_tags(changes: Iterable[Tracked], tag: Tag, why: str, *, whole_files: Sequence[Tracked] = ()) -> None:
-    """Retagging a change whose request was closed lets it be sent again."""
-    everything = [*changes, *whole_files]
-    if not everything:
-        return
-    project = everything[0].baseline.project
-    for baseline in {id(one.baseline): one.baseline for one in everything if one.proposal}.values():
-        still_open(baseline)
-    bare = {
-        one.place for one in {one.place: one for one in whole_files}.values() if tag == "shared" and _ends_bare(one)
-    }
-    with locked(project.root):
-        ledger = Ledger(project.root)
-        for one in everything:
-            baseline, change = one.baseline, one.change
-            meant_for = (
-                baseline.answers.file if change.kind == "new" and baseline.answers.file != ".copier-answers.yml" else ""
-            )
-            reason = why or (one.why if one.tag == tag else "")
-            wording = one.record.wording if one.record and one.record.tag == tag else ""
-            tagged = Tagged(change.id, tag, change.path, reason, meant_for, one.place in bare, wording)
-            ledger.set_tag(tagged, replacing=one.record.id if one.record else None)
-            if (sent := project.ledger.proposal(change.id)) and sent.state == "declined":
-                ledger.drop_proposal(change.id)
+def record_tags(chosen: Chosen, changes: Sequence[Tracked], tag: Tag, why: str) -> list[Tracked]:
+    """Returns the changes as they are now. Retagging one whose request was closed lets it be sent again."""
+    if not changes:
+        return []
+    news = hear_from_forge(chosen.baselines) if any(one.proposal for one in changes) else []
+    # A record may hold several changes `project`: a rule that was split, or copied.
+    uses = Counter(one.record.id for one in chosen.everything if one.record)
+    uses.subtract(one.record.id for one in changes if one.record)
+    tagged = [replace(one, tag=tag, why=why or (one.why if one.tag == tag else "")) for one in changes]
+    with editing_ledger(chosen.baselines) as ledger:
+        take_in(ledger, news)
+        for one in tagged:
+            ledger.set_tag(_record(one), replacing=one.record.id if one.record and not uses[one.record.id] else None)
+            advance(ledger, one.change.id, "retagged")
+        for baseline in {one.baseline for one in changes}:
             if baseline.answers.commit and not baseline.recovered:
                 ledger.set_base(baseline.answers.file, baseline.answers.commit, baseline.version.commit)
-        ledger.save()
+    return tagged
 
 
-def _ends_bare(one: Tracked) -> bool:
-    ours = one.baseline.draft.read(one.place)
-    text = decode_text(ours.data, one.place) if ours else None
-    return bool(text and not text.final_newline and not text.crlf and not text.bom)
+def _record(one: Tracked) -> Tagged:
+    change, baseline = one.change, one.baseline
+    return Tagged(
+        change.id,
+        one.tag,
+        change.path,
+        one.why,
+        answers_file=baseline.answers.file if one.tag == "shared" and baseline.others else "",
+        wording=one.record.wording if one.record and one.record.tag == one.tag else "",
+        trace=trace_of(change) if one.tag == "project" else "",
+    )
 
 
 def add_standing_rules(start: Path, answers_file: str | None, globs: Sequence[str], why: str) -> None:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from syncer.diff import hunks
 from syncer.disk import File, read_file
-from syncer.formats.data import DATA_FORMATS
-from syncer.formats.registry import format_of
+from syncer.formats.registry import DATA_FORMATS, format_of
 from syncer.git import Git
 from syncer.text import decode_text, lines, readable
 from syncer.upstream.mirror import Mirror

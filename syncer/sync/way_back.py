@@ -1,137 +1,114 @@
-"""When a proposal comes back down, the template's copy takes the place of the project's. What it left out stays."""
+"""When a proposal comes back down, the project's rule gives way to the one that its merge brought.
 
-import re
-from collections import Counter
-from dataclasses import dataclass, field, replace
+The same wording in the same scope needs none of this: the merge makes it one rule. All else needs evidence.
+"""
 
-from syncer.changes.change import Splice, apply_changes, reworded
-from syncer.changes.json_text import indented_like
-from syncer.changes.renames import match_renames
-from syncer.diff import words
-from syncer.formats.registry import is_markdown
-from syncer.sync.arrivals import Arrival, Arrivals, Sent
-from syncer.sync.file_merge import Instead
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from syncer.changes.comparison import Comparison
+from syncer.changes.selection import with_only, with_replacements
+from syncer.disk import File
+from syncer.formats.document import Rule, ScopeError
+from syncer.formats.registry import format_of
+from syncer.proposals.arrivals import Arrival, Arrivals
+from syncer.proposals.evidence import Merge
+from syncer.sync.file_merge import merge_file
 from syncer.sync.incoming import Incoming
-from syncer.sync.requests import landed_lines, merges_in, still_open
-from syncer.text import decode, decode_text, lines
+from syncer.sync.outcome import Outcome
+from syncer.text import text_of
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
-_MARKER = re.compile(r"\s*(?:[-*+] |\d+[.)] )?")
-
-
-@dataclass
-class Returned:
-    ours: dict[str, Instead] = field(default_factory=dict)  # for the files whose proposals came back
-    new_files: dict[str, tuple[str, str]] = field(default_factory=dict)  # template's path: project's path, common text
-    taken: set[str] = field(default_factory=set)  # ids of the changes of which something came back
+_log = logging.getLogger(__name__)
 
 
-def come_back(incoming: Incoming) -> Returned:
-    baseline, returned = incoming.baseline, Returned()
-    ledger = baseline.project.ledger
-    if incoming.render is baseline.render or not ledger.proposals():
-        return returned
-    merges = merges_in(baseline, incoming.version.commit)
-    waiting = still_open(baseline) - merges.keys()
-    sent = {
-        p.id: tag
-        for p in ledger.proposals()
-        if p.state != "declined" and p.id not in waiting and (tag := ledger.tagged(p.id)) and tag.tag == "shared"
-    }
-    paths = sorted({tag.path for tag in sent.values()})
-    if not paths:
-        return returned
-    landed = {commit: landed_lines(baseline, commit) for commit in set(merges.values())}
-    new_names = _landing_places(incoming, [path for path in paths if path not in baseline.files])
-    arrivals = Arrivals(incoming, {new: path for path, new in new_names.items()})
-    for path in paths:
-        ours = baseline.ours_or_new(path)
-        changes = baseline.changes_in(path, ours)
-        rules: dict[Sent, tuple[str, Splice]] = {}
-        for change in (one for one in changes if one.id in sent and one.kind in ("edit", "new")):
-            as_sent = reworded(change, sent[change.id].wording) if sent[change.id].wording else change
-            for own, splice in zip(change.splices, as_sent.splices, strict=True):
-                if "".join(splice.added).strip():
-                    rules[Sent(path, splice, landed.get(merges.get(change.id, "")))] = change.id, own
-        if found := arrivals.match(list(rules)):
-            returned.taken.update(rules[rule][0] for rule in found)
-            exchange = _Exchange(found, arrivals)
-            swapped = {rules[rule][1]: splice for rule, splice in exchange.splices.items()}
-            changes = [replace(c, splices=tuple(filter(None, (swapped.get(s, s) for s in c.splices)))) for c in changes]
-            base = decode_text(baseline.files[path].data, path) if path in baseline.files else None
-            text = apply_changes(base.body if base else "", changes)
-            if ours and changes[0].strict_json:
-                text = indented_like(decode(ours.data, path).body, text)
-            returned.ours[path] = Instead(text, exchange.afterwards)
-            if path in new_names:
-                returned.new_files[new_names[path]] = path, exchange.common
-    return returned
+class WayBack:
+    def __init__(self, incoming: Incoming) -> None:
+        self._incoming, self._baseline = incoming, incoming.baseline
+        self._arrivals: dict[Merge, Arrivals] = {}
+        self._merged: defaultdict[str, dict[str, Merge]] = defaultdict(dict)
+        for change_id, merge in incoming.merges.items():
+            tagged = self._baseline.project.ledger.tagged(change_id)
+            if tagged and tagged.tag == "shared":
+                self._merged[tagged.path][change_id] = merge
 
+    @property
+    def paths(self) -> list[str]:
+        """The files with a proposal that is known to be merged."""
+        return sorted(self._merged)
 
-def _landing_places(incoming: Incoming, proposed: list[str]) -> dict[str, str]:
-    """The template's name for each new file that it took."""
-    files, draft = incoming.render.files, incoming.baseline.draft
-    added = {path for path in files if incoming.old_name(path) not in incoming.baseline.files}
-    elsewhere = {path: file.data for path in proposed if path not in added and (file := draft.read(path))}
-    moved = match_renames(elsewhere, ((path, files[path].data) for path in added if not draft.read(path)))
-    return moved | {path: path for path in proposed if path in added}
-
-
-class _Exchange:
-    """A rule that came back in its place and order gets the template's wording. Any other is taken out."""
-
-    def __init__(self, found: dict[Sent, Arrival], arrivals: Arrivals) -> None:
-        self.splices: dict[Sent, Splice | None] = {}
-        self.afterwards: list[tuple[str, str]] = []
-        self.common = ""  # what both sides now have
-        line = -1
-        for rule in sorted(found, key=lambda rule: rule.splice.at):
-            arrival = found[rule]
-            left_out = [piece for piece in _left_out(rule, arrival) if not arrivals.have(piece)]
-            theirs = arrival.text.strip("\n")
-            if rule.is_in_place(arrival) and arrival.line > line:
-                line = arrival.line
-                self.splices[rule] = splice = _saying(rule, theirs)
-                self.common += "".join(splice.added)
-                if left_out:
-                    is_as_sent = all(piece.strip() in rule.text for piece in _pieces(rule.path, theirs))
-                    joined = _joined(rule, [theirs, *left_out])
-                    self.afterwards.append((theirs, rule.text.strip("\n") if is_as_sent else joined))
-            elif left_out and not rule.splice.removed:
-                marker = _MARKER.match(rule.text.lstrip("\n")) if is_markdown(rule.path) else None
-                rest = _joined(rule, left_out)
-                self.splices[rule] = _saying(rule, marker[0] + rest.removeprefix(marker[0]) if marker else rest)
+    def project_text(self, path: str, ours: File) -> str | None:
+        """The project's text, with the template's rule for each that came back. None if none did in another form."""
+        text = text_of(ours, path)
+        if path not in self._merged or text is None:
+            return None
+        comparison = self._baseline.comparison(path, text)
+        replacements: dict[str, Rule | None] = {}
+        used: set[Rule] = set()
+        for change_id, merge, sent in self._sent(path, ours, comparison):
+            difference = comparison.differences[change_id]
+            heir = self._arrivals_of(merge).heir_of(Arrival(path, sent))
+            place = f"{path}:{difference.rule.start + 1}"
+            if heir is None:
+                _log.debug("%s stays: its merge brought no rule that is recognisably the same", place)
+                continue
+            _log.debug("%s gives way to %s:%d, which its merge brought", place, heir.path, heir.rule.start + 1)
+            # An edit of the template's own rule is followed by the merge, wherever that rule now stands.
+            is_here = heir.path == path and (heir.rule.scope == difference.rule.scope or difference.old is not None)
+            if is_here and heir.rule not in used:
+                used.add(heir.rule)
+                replacements |= {change_id: heir.rule} if heir.rule.key != difference.rule.key else {}
             else:
-                self.splices[rule] = None
+                replacements[change_id] = difference.old
+        with suppress(ScopeError):  # then the rule stands twice
+            return with_replacements(comparison, replacements) if replacements else None
+        return None
+
+    def new_file(self, path: str, ours: File, theirs: File) -> Outcome | None:
+        """For a file that the project proposed, and that the template now has under the same name."""
+        text = text_of(ours, path)
+        is_as_sent = any(change.id in self._merged[path] for change in self._baseline.changes_in(path, ours))
+        if text is None or format_of(path) == "code":  # there are no rules to tell apart
+            return merge_file(path, ours if is_as_sent else None, ours, theirs)
+        returned = self.project_text(path, ours)
+        return merge_file(path, None, ours, theirs, text if returned is None else returned)
+
+    def _sent(self, path: str, ours: File, comparison: Comparison) -> Iterator[tuple[str, Merge, Rule]]:
+        """Each rule that a merged proposal had, in the wording that was sent. A whole file sent all its rules."""
+        merged, ledger = self._merged[path], self._baseline.project.ledger
+        wholes = (change for change in self._baseline.changes_in(path, ours) if change.kind != "edit")
+        whole = next((merged[change.id] for change in wholes if change.id in merged), None)
+        for change in comparison.changes if comparison.ours.form != "code" else ():
+            merge, rule = merged.get(change.id, whole), comparison.differences[change.id].new
+            if merge and rule and not change.private:
+                tagged = ledger.tagged(change.id)
+                yield (
+                    change.id,
+                    merge,
+                    _as_sent(comparison, change.id, tagged.wording) if tagged and tagged.wording else rule,
+                )
+
+    def _arrivals_of(self, merge: Merge) -> Arrivals:
+        if merge not in self._arrivals:
+            self._arrivals[merge] = Arrivals(merge, self._everything)
+        return self._arrivals[merge]
+
+    @cached_property
+    def _everything(self) -> list[Arrival]:
+        paths = sorted(self._incoming.render.files.keys() - self._incoming.render.owned)
+        comparisons = filter(None, (self._incoming.comparison(path) for path in paths))
+        return [
+            Arrival(comparison.path, difference.new)
+            for comparison in comparisons
+            for difference in comparison.differences.values()
+            if difference.new
+        ]
 
 
-def _saying(rule: Sent, text: str) -> Splice:
-    return replace(rule.splice, added=tuple(lines(rule.text.replace(rule.text.strip("\n"), text, 1))))
-
-
-def _is_prose(path: str, text: str) -> bool:
-    return is_markdown(path) and not text.lstrip().startswith(("```", "~~~"))
-
-
-def _pieces(path: str, text: str) -> list[str]:
-    pieces = _SENTENCE_END.split(text) if _is_prose(path, text) else text.split("\n")
-    return [piece for piece in pieces if words(piece)]
-
-
-def _joined(rule: Sent, pieces: list[str]) -> str:
-    return (" " * pieces[0].isascii() if _is_prose(rule.path, rule.text) else "\n").join(pieces)
-
-
-def _left_out(rule: Sent, arrival: Arrival) -> list[str]:
-    """The rule's sentences, or lines, that the template did not take and did not reword either."""
-    theirs, was = Counter(words(arrival.text)), "".join(rule.splice.removed)
-    pieces = {piece: Counter(words(piece)) for piece in _pieces(rule.path, rule.text.strip("\n"))}
-    spare = theirs.copy()
-    missing = []
-    for piece, own in sorted(pieces.items(), key=lambda entry: -(entry[1] & theirs).total() / entry[1].total()):
-        if (own & spare).total() >= 0.5 * own.total():
-            spare -= own
-        elif piece.strip() not in was:
-            missing.append(piece)
-    is_reworded = len(missing) == len(pieces) or spare.total() > 0.5 * sum(pieces[one].total() for one in missing)
-    return [] if is_reworded else [piece for piece in pieces if piece in missing]
+def _as_sent(comparison: Comparison, change_id: str, wording: str) -> Rule:
+    """The rule that `backflow --edit` made of a change."""
+    sent = Comparison(comparison.path, comparison.base.text, with_only(comparison, [change_id], {change_id: wording}))
+    rules = [difference.new for difference in sent.differences.values() if difference.new]
+    return rules[-1] if rules else comparison.differences[change_id].rule

@@ -71,6 +71,7 @@ class Render:
     volatile: bool  # another render might differ
     cacheable: bool
     holes: dict[str, Holes] = field(default_factory=dict)
+    lagging: frozenset[str] = frozenset()  # in a base: the files that are of an older version, or left out
     uses_location: bool = False  # it read `_folder_name` or `dst_path`
     external_files: tuple[str, ...] = ()  # those of `_external_data` that it read
     has_earlier_data: bool = False  # from `Recipe.external`, so a pull has work even at the same version

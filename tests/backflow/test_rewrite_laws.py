@@ -8,8 +8,6 @@ from syncer.backflow.generalise import Dialect, Vocabulary
 from syncer.backflow.jobs import EditedFile
 from syncer.backflow.refusal import Refused
 from syncer.backflow.trace import Tracer
-from syncer.changes.find import find_changes
-from syncer.disk import File
 
 ANSWERS = {"name": "harbour-log", "on": True, "off": False}
 signs = st.sampled_from(["", "", "-", "+"])
@@ -44,7 +42,7 @@ envops = st.fixed_dictionaries(dict.fromkeys(["trim_blocks", "lstrip_blocks", "k
 @given(
     sources, envops, st.lists(st.tuples(st.integers(0, 60), st.integers(0, 4), st.lists(typed, max_size=3)), max_size=3)
 )
-@example("{% if on %}\n {% endif %}", {"lstrip_blocks": True}, [(0, 1, [])])
+@example("a{% if on %}\n {% endif %}b", {"lstrip_blocks": True}, [(1, 1, [])])
 def test_rewritten_source_renders_as_the_edited_file(source, options, edits):
     def render(text):
         return Environment(**options).from_string(text).render(ANSWERS)
@@ -56,10 +54,11 @@ def test_rewritten_source_renders_as_the_edited_file(source, options, edits):
     edited = trace.text
     for start, length, new in edits:
         edited = edited[:start] + "".join(new) + edited[start + length :]
-    changes = find_changes("a.md", File(trace.text.encode()), File(edited.encode()))
-    assume(changes)
+    # The final newline is the template's own affair.
+    assume(edited != trace.text and edited.endswith("\n") == trace.text.endswith("\n") and trace.text)
+    body = edited if edited.endswith("\n") else f"{edited}\n"
     try:
-        job = EditedFile("a.md", trace, tracer.sources, Vocabulary.of(ANSWERS), edited.endswith("\n")).job(changes)
+        job = EditedFile("a.md", trace, tracer.sources, Vocabulary.of(ANSWERS)).job([], body)
     except Refused:
         assume(False)
     assert job.wanted.decode() == edited

@@ -180,11 +180,14 @@ def test_proposal_sits_on_the_current_head_though_the_file_has_moved(template, p
 
 
 def test_what_the_template_has_or_nearly_has_is_pointed_out(template, project):
-    template.push({"GUIDE.md": add_after(GUIDE, "one sentence.", RULE)})
-    project.write({"GUIDE.md": f"{GUIDE}{RULE}\n- Reproduce every bug before you fix it.\n"})
+    template.push({"GUIDE.md": f"{GUIDE}{RULE}\n"})
+    project.write(
+        {"GUIDE.md": f"{add_after(GUIDE, 'one sentence.', RULE)}{RULE}\n- Reproduce each bug before fixing it.\n"}
+    )
     project.wf("tag", "shared", "GUIDE.md")
-    has, nearly = project.json("backflow", "--dry-run")["changes"]
-    assert (has["result"], nearly["result"]) == ("upstream", "proposed") and "GUIDE.md:12" in nearly["notes"][0]
+    other_scope, has, nearly = project.json("backflow", "--dry-run")["changes"]
+    assert [one["result"] for one in (other_scope, has, nearly)] == ["proposed", "upstream", "proposed"]
+    assert "GUIDE.md:18" in other_scope["notes"][0] and "GUIDE.md:11" in nearly["notes"][0]
 
 
 def test_edit_rewords_what_is_sent_now_and_later(lab, template, project):

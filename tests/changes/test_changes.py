@@ -1,33 +1,53 @@
-"""How a difference is cut into changes."""
+"""How a difference is cut into changes, and how some of them are put on the base."""
 
 import json
+import tomllib
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from kit import GUIDE, add_after
 
-from syncer.changes.change import apply_changes
+from syncer.changes.comparison import Comparison
 from syncer.changes.find import find_changes
+from syncer.changes.selection import with_only
 from syncer.disk import File
+from syncer.formats.document import ScopeError
+from syncer.formats.documents import same_wording
+from syncer.formats.registry import format_of
 
 
 def changes(path, base, ours):
     return find_changes(path, File(base.encode()), File(ours.encode()))
 
 
+def each_alone(path, base, ours):
+    comparison = Comparison(path, base, ours)
+    return [with_only(comparison, [change.id]) for change in comparison.changes]
+
+
 @pytest.mark.parametrize(
     ("path", "base", "ours", "diffs"),
     [
         ("a.md", "A.\n", "A.\n\nB.\n\nC\nwraps.\n", ["+B.\n", "+C\n+wraps.\n"]),
-        ("a.md", "# T\n", "# T\n\n## A\n\n- a\n\n## B\n\n- b\n", ["+## A\n+\n+- a\n", "+## B\n+\n+- b\n"]),
-        ("a.md", "- a\n", "- a\n- b\n  - under b\n- c\n", ["+- b\n+  - under b\n", "+- c\n"]),
-        ("a.md", "|h|\n|-|\n|a|\n", "|h|\n|-|\n|a|\n|b|\n|c|\n", ["+|b|\n", "+|c|\n"]),
+        (".cursorrules", "A.\n", "A.\n\nC\nwraps.\n", ["+C\n+wraps.\n"]),
+        ("a.md", "# T\n", "# T\n\n## A\n\n- a\n- b\n\n## Empty\n", ["+- a\n", "+- b\n", "+## Empty\n"]),
+        ("a.md", "- a\n", "- a\n- b\n  - under b\n", ["+- b\n", "+  - under b\n"]),
+        ("a.md", "A.\n", "A.\n\n|h|\n|-|\n|a|\n|b|\n", ["+|a|\n", "+|b|\n"]),
         ("a.md", "- Tag it.\n", "- Ours.\n- Tag it twice.\n", ["+- Ours.\n", "-- Tag it.\n+- Tag it twice.\n"]),
-        ("a.md", "- Tag the release.\n", "- Buy milk.\n", ["-- Tag the release.\n", "+- Buy milk.\n"]),
-        ("a.yml", "a: 1\n", "a: 1\n# why\nb:\n  c: 2\nd: 3\n", ["+# why\n+b:\n+  c: 2\n", "+d: 3\n"]),
-        ("a.toml", "a = 1\n", "a = 1\nb = 2\n[t]\nc = 3\n", ["+b = 2\n", "+[t]\n+c = 3\n"]),
-        (".gitignore", "a\n", "a\nb\nc\n", ["+b\n", "+c\n"]),
+        ("a.md", GUIDE, GUIDE.replace("## Testing", "## Checks"), ["-## Testing\n+## Checks\n"]),
+        ("a.md", "Run `a  b`.\n", "Run `a b`.\n", ["-Run `a  b`.\n+Run `a b`.\n"]),
+        ("a.md", "A.\n", "A.\n\n<!-- kit:start -->\n- Theirs.\n<!-- kit:end -->\n", []),
+        ("a.mdc", "---\nglobs: *.ts\n---\n", "---\nglobs: *.ts\nalways: true\n---\n", ["+always: true\n"]),
+        ("a.yml", "a: 1\n", "a: 1\nb:\n  c: 2\n  d: 3  # why\n", ["+  c: 2\n", "+  d: 3  # why\n"]),
+        ("a.yml", "s:\n- run: a\n", "s:\n- run: a\n- run: b\n  if: c\n", ["+- run: b\n+  if: c\n"]),
+        ("a.yml", "a:\n  - 'x'\n", 'a:\n    - "x"\n', []),
+        ("a.toml", "a = 1\n", "a = 1\nb = 2\n[t]\nc = 3\n", ["+b = 2\n", "+c = 3\n"]),
+        ("a.code-workspace", '{"a": [1]}\n', '{"a": [1, 2], "b": 3}\n', ["+2\n", '+"b": 3\n']),
+        ("a.json", '{\n  "b": [1],\n  "a": 2\n}\n', '{"a": 2, "b": [1]}\n', []),
+        (".gitignore", "a\n", "a\n\nb\nc\n", ["+b\n", "+c\n"]),
+        (".gitignore", "a\n", "a\n# BEGIN kit\nb\n# END kit\n", []),
+        ("a.py", "a\nb\nc\n", "a\nx\ny\nc\n\n", ["-b\n+x\n+y\n", "+\n"]),
         ("a.md", GUIDE, "\ufeff" + GUIDE.replace("\n", "\r\n").rstrip(), []),
     ],
 )
@@ -35,43 +55,69 @@ def test_each_change_is_one_rule(path, base, ours, diffs):
     assert [change.diff for change in changes(path, base, ours)] == diffs
 
 
+def test_a_file_with_none_of_its_rules_left_is_one_change():
+    (change,) = changes("a.md", GUIDE, "# Ours\n\n- Ring the bell.\n- Feed the cat.\n")
+    assert (change.kind, change.added) == ("rewritten", "# Ours\n\n- Ring the bell.\n- Feed the cat.\n")
+
+
+def test_a_rule_brings_its_scope_and_nothing_else_of_it():
+    ours = GUIDE + "\n## Never\n\nSecret.\n\n### Git\n\nOn main:\n\n* Private.\n* Force push.\n"
+    assert each_alone("a.md", GUIDE, ours)[-1] == GUIDE + "\n## Never\n\n### Git\n\nOn main:\n\n* Force push.\n"
+
+
+def test_a_rule_goes_up_in_the_templates_formatting():
+    base = "1. Branch.\n2. Commit, but *only* your own work.\n\n- One.\n- Two.\n"
+    ours = "1. Branch.\n1. Test _all_ of it.\n1. Commit, but _only_ your own work.\n\n* One.\n* Two.\n* Three.\n"
+    step, item = each_alone("a.md", base, ours)
+    assert (step, item) == (base.replace("2. ", "2. Test *all* of it.\n3. "), base + "- Three.\n")
+
+
+def test_a_rule_under_a_heading_with_another_meaning_does_not_go_alone():
+    comparison = Comparison("a.md", GUIDE, GUIDE.replace("## Shipping", "## Forbidden") + "- Force push.\n")
+    heading, rule = (change.id for change in comparison.changes)
+    with pytest.raises(ScopeError, match="line 14"):
+        with_only(comparison, [rule])
+    assert with_only(comparison, [heading, rule]) == comparison.ours.text
+
+
+def test_a_section_goes_with_its_last_rule():
+    comparison = Comparison("a.md", GUIDE, GUIDE.partition("\n## Shipping")[0])
+    ids = [change.id for change in comparison.changes]
+    assert "## Shipping" in with_only(comparison, ids[:1]) and with_only(comparison, ids) == comparison.ours.text
+
+
 def test_any_one_json_key_applies_alone():
-    base = {"allow": ["Read"], "env": {"A": "1"}}
-    ours = {"allow": ["Read", "Edit", "Grep"], "env": {"A": "1"}, "more": {"B": "2"}, "model": "x"}
-    old, new = (json.dumps(data, indent=2) + "\n" for data in (base, ours))
-    assert [json.loads(apply_changes(old, [change])) for change in changes("a.json", old, new)] == [
-        base | {"allow": ["Read", "Edit"]},
-        base | {"allow": ["Read", "Grep"]},
-        base | {"more": {"B": "2"}},
-        base | {"model": "x"},
-    ]
+    base = {"allow": ["Read"], "env": {}}
+    ours = {"allow": ["Read", "Edit", "Grep"], "env": {"A": "1"}, "more": {"B": "2", "C": "3"}}
+    results = each_alone("a.json", json.dumps(base, indent=2) + "\n", json.dumps(ours, indent=4) + "\n")
+    expected = [{"allow": ["Read", "Edit"]}, {"allow": ["Read", "Grep"]}, {"env": {"A": "1"}}]
+    expected += [{"more": {"B": "2"}}, {"more": {"C": "3"}}]
+    assert [json.loads(text) for text in results] == [base | change for change in expected]
+    assert results[0] == json.dumps(base | expected[0], indent=2) + "\n"
 
 
-def test_a_rule_keeps_the_blank_line_that_its_neighbour_brought():
-    found = changes("a.md", "Intro.\n", "Intro.\n\n- private\n- shared\n")
-    assert apply_changes("Intro.\n", found[1:]) == "Intro.\n\n- shared\n"
+def test_a_new_toml_array_beside_an_edited_one_can_be_shared():
+    base, ours = '[t]\na = [\n  "x",\n]\n', '[t]\na = [\n  "x",\n  "y",\n]\nb = [\n  "z",\n]\n'
+    results = [tomllib.loads(text)["t"] for text in each_alone("a.toml", base, ours)]
+    assert results == [{"a": ["x", "y"]}, {"a": ["x"], "b": ["z"]}]
 
 
 def test_an_unclosed_project_block_runs_to_the_end():
-    found = changes("a.md", GUIDE, add_after(GUIDE, "riskiest step.", "<!-- WF:project -->") + "- Ours.\n")
-    assert [change.private for change in found] == [True, True]
+    found = changes("a.md", GUIDE, add_after(GUIDE, "riskiest step.", "<!-- WF:project ours -->") + "- Ours.\n")
+    assert found and all(change.private for change in found)
 
 
-LINES = ["", "", "# One", "## Two", "- a rule", "- a second rule", "  - nested", "text", "```", "|a|", "|-|", "k: v"]
-documents = st.lists(st.sampled_from([*LINES, "<!-- wf:project -->", "<!-- /wf:project -->"]), max_size=14).map(
-    lambda lines: "".join(f"{line}\n" for line in lines)
-)
+LINES = ["", "", "## One", "### Two", "- a rule", "- a second rule", "  - nested", "text", "Do:", "```", "k: v"]
+documents = st.lists(st.sampled_from(LINES), max_size=14).map(lambda lines: "".join(f"{line}\n" for line in lines))
 
 
-@given(st.sampled_from(["a.md", "a.yml", "a.py"]), documents, documents)
+@given(st.sampled_from(["a.md", "a.md", "a.txt", "a.py"]), documents, documents)
 def test_all_changes_together_are_the_file_and_their_ids_differ(path, base, ours):
-    found = changes(path, base, ours)
-    assert apply_changes(base, found) == ours
-    assert len({change.id for change in found}) == len(found)
-
-
-def test_how_an_editor_lays_json_out_is_no_change():
-    base = json.dumps({"b": [1], "a": 2}, indent=2) + "\n"
-    assert changes("a.json", base, json.dumps({"a": 2, "b": [1]})) == []
-    (added,) = changes("a.json", base, json.dumps({"b": [1, 3], "a": 2}, indent=4))
-    assert added.diff == "+    3\n"
+    comparison = Comparison(path, base, ours)
+    assert len({change.id for change in comparison.changes}) == len(comparison.changes)
+    assert not comparison.changes or base != ours
+    try:
+        result = with_only(comparison, comparison.differences)
+    except ScopeError:
+        assume(False)
+    assert same_wording(format_of(path), result, ours, path)

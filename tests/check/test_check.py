@@ -74,7 +74,7 @@ def test_a_required_rule_cannot_be_commented_out(lab):
         project.write(
             {"CLAUDE.md": block.replace("- Run `git grep` first.", written.format("- Run `git grep` first."))}
         )
-        assert found(project) == [("required-block", "CLAUDE.md", 3)]
+        assert found(project) == [("required-block", "CLAUDE.md", 4)]
     project.write(
         {"CLAUDE.md": "Type `<!--`.\n\n" + block.replace("git grep` first.", "git\n  grep` first. <!-- ok -->")}
     )

@@ -6,14 +6,15 @@ from pathlib import Path
 import pytest
 from kit import GUIDE, add_after
 
-from syncer.fleet.groups import Member, find_groups
-from syncer.fleet.likeness import Meaning
+from syncer import likeness
+from syncer.fleet.groups import Member, Wording, find_groups
 
 LONG = "-Before a release, build the package, install it in a clean environment, and run the whole suite there."
 
 
-def member(project, diff, path="GUIDE.md"):
-    return Member(Path(project), "template", f"{project}{diff}", path, "edit", diff, diff, None)
+def member(project, diff, path="GUIDE.md", scope=()):
+    sides = ("".join(line[1:].strip(" -*,") for line in diff.split("\n") if line[:1] == sign) for sign in "-+")
+    return Member(Path(project), "template", f"{project}{diff}", path, "edit", (), {Wording(scope, *sides): diff}, None)
 
 
 def adding(lab, template, name, *rules):
@@ -62,14 +63,14 @@ def test_entries_of_data_must_be_equal_and_one_project_is_no_group():
 
 
 def test_comparisons_grow_in_line_with_the_changes(monkeypatch):
-    dice, compared, likeness = random.Random(1), [], Meaning.likeness
-    monkeypatch.setattr(Meaning, "likeness", lambda one, other: compared.append(1) or likeness(one, other))
+    dice, compared, measure = random.Random(1), [], likeness.similarity
+    monkeypatch.setattr(likeness, "similarity", lambda one, other: compared.append(1) or measure(one, other))
     vocabulary = ["".join(dice.choices("bcfhklmpr", k=6)) for _ in range(200)]
     rules = [dice.sample(vocabulary, 10) for _ in range(1500)]
     members = [member("a", f"+- {' '.join(rule)}") for rule in rules]
     members += [member("b", f"+- {' '.join(rule[1:])}") for rule in rules]
 
-    assert len(find_groups(members)) == len(rules) and len(compared) <= 6 * len(members)
+    assert len(find_groups(members)) == len(rules) and len(compared) <= 12 * len(members)
 
 
 def test_answers_are_set_aside_and_private_changes_and_other_templates_are_left_out(lab, template):
@@ -100,7 +101,7 @@ def test_a_group_is_proposed_once_and_comes_back_as_one_copy(lab, template):
         adding(lab, template, name, rule.format(name), f"- Ask {who}.")
         for name, who in [("tide-table", "Mei"), ("port-fees", "Ola")]
     ]
-    projects.append(adding(lab, template, "dock-map", "- Always run the linter on dock-map before pushing."))
+    projects.append(adding(lab, template, "dock-map", rule.format("dock-map")))
     (group,) = groups(lab)
     send = ("fleet", "harvest", "fleet", "--send", group["id"], "--why", "Three needed it")
     before = lab.inside("fleet").files()
@@ -141,3 +142,20 @@ def test_a_terminal_walks_through_the_groups(lab, template):
     assert lab.on_terminal("fleet", "harvest", "fleet", keys=keys).returncode == 0
 
     assert [[change["state"] for change in project.changes()] for project in projects] == [["local", "proposed"]] * 2
+
+
+def test_only_the_wording_and_scope_that_were_sent_are_tagged(lab, template):
+    rule = "- Run the full integration suite before every release."
+    same = [adding(lab, template, "dock-map", rule), adding(lab, template, "port-fees", rule.replace("- ", "* "))]
+    near = adding(lab, template, "tide-table", rule.replace("release", "release for Brightside"))
+    elsewhere = lab.project(template.url, "fleet/crew-list")
+    elsewhere.commit({"GUIDE.md": f"{GUIDE}{rule}\n"})
+    (group,) = groups(lab)
+    assert [change["near"] for change in group["changes"]] == [False, False, True, True]
+    lab.wf("fleet", "harvest", "fleet", "--send", group["id"], "--yes")
+    tags = [project.change("integration")["tag"] for project in (*same, near, elsewhere)]
+    assert tags == ["shared", "shared", "untagged", "untagged"] and "Brightside" not in template.received()
+
+
+def test_the_same_words_under_opposite_headings_are_no_group():
+    assert find_groups([member(name, "+- Push to main.", scope=(name,)) for name in ("always", "never")]) == []

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from syncer.diff import Hunk, hunks, similarity, unified
+from syncer.diff import Hunk, hunks, unified
 from syncer.formats.data import read_data
 from syncer.formats.markdown import rules
+from syncer.likeness import similarity
 from syncer.limits import LimitError
 from syncer.text import lines
 
@@ -65,7 +66,7 @@ def test_unified():
 
 
 def test_similarity():
-    assert similarity("- Test before you push.", "1. before you PUSH, test") == 1
+    assert similarity("- Test before you push.", "before you PUSH, test") == 1
     assert (
         similarity("合并前必须压缩提交", "合并前不要压缩提交")
         > 0.6

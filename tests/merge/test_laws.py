@@ -3,13 +3,17 @@
 import json
 import re
 import tomllib
+from collections import Counter
 from io import StringIO
 
 import tomlkit
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from syncer.formats.documents import same_wording
+from syncer.formats.markdown import read_markdown
+from syncer.formats.registry import format_of
 from syncer.merge.text import marker_lines, merge_text, merge_unrelated
 from syncer.text import lines
 
@@ -35,6 +39,7 @@ SHAPES = [
     *("<!-- wf:project -->", "<!-- /wf:project -->", "{", "}", '"@": 1,', "\udcb9 @ "),
 ]
 NEW_WORD = re.compile(r"(?:ours|theirs)[a-z]+")
+BASE_WORD, WORD = re.compile(r"base[a-z]+"), re.compile(r"(?:ours|theirs|base)[a-z]+")
 
 
 def namer(side):
@@ -63,6 +68,13 @@ def texts(draw):
                 text[at:at] = taken * (action == "move")
         versions.append(text)
     return ["".join(text) for text in versions]
+
+
+# With a line of its own on each side, no merge is trivial.
+def with_a_rule_of_each_side(versions):
+    """Then no merge is trivial."""
+    tops = ("- one\n", "- one\n- oursfirst\n", "- theirsfirst\n- one\n")
+    return [f"## Top\n\n{top}\n## Rest\n\n{text}" for top, text in zip(tops, versions, strict=True)]
 
 
 @st.composite
@@ -110,12 +122,17 @@ def check_nothing_is_lost(merged, ours, theirs):
     assert merged.text.endswith("\n") or not merged.text
 
 
-@given(st.sampled_from(PATHS), texts())
-def test_with_one_side_unchanged_the_result_is_the_other(path, versions):
-    base, changed, _ = versions
-    for ours, theirs in ((base, changed), (changed, base), (changed, changed)):
-        merged = merge_text(path, base, ours, theirs)
-        assert (merged.outcome, merged.text) == ("merged", changed)
+@given(st.sampled_from(["a.md", "a.sh", ".gitignore"]), texts())
+def test_an_addition_far_from_the_other_sides_edits_is_merged_with_them(path, versions):
+    """Unlike an unchanged side, this reaches the engine."""
+    head = "## Top\n\n- first\n{}- second\n- third\n\n## Rest\n\n"
+    base, changed, _ = (re.sub(r"(?m)^(# |\{|!)", "x ", text) for text in versions)
+    assume(base != changed)
+    plain, edited = head.format("") + base, head.format("") + changed
+    added, both = (head.format("- oursadded\n") + text for text in (base, changed))
+    for ours, theirs in ((added, edited), (edited, added)):
+        merged = merge_text(path, plain, ours, theirs)
+        assert merged.outcome != "conflict" and same_wording(format_of(path), merged.text, both, path)
 
 
 @given(st.sampled_from(["a.md"] * 6 + PATHS), texts())
@@ -125,11 +142,27 @@ def test_additions_are_in_the_result_or_on_their_side_of_a_conflict(path, versio
     check_nothing_is_lost(merge_unrelated(path, ours, theirs), ours, theirs)
 
 
-@given(st.sampled_from(PATHS), texts())
-def test_a_second_pull_changes_nothing(path, versions):
+@given(texts().map(with_a_rule_of_each_side))
+def test_the_same_update_merged_twice_changes_nothing_more(versions):
     base, ours, theirs = versions
-    pulled = merge_text(path, base, ours, theirs).side(for_template=False)
-    assert merge_text(path, theirs, pulled, theirs).text == pulled
+    once = merge_text("a.md", base, ours, theirs)
+    assume(once.outcome != "conflict")
+    twice = merge_text("a.md", base, once.text, theirs)
+    assert Counter(WORD.findall(twice.side(for_template=False))) == Counter(WORD.findall(once.text))
+
+
+@given(texts().map(with_a_rule_of_each_side))
+def test_in_a_clean_merge_each_new_rule_has_the_scope_that_its_side_gave_it(versions):
+    base, ours, theirs = versions
+    merged = merge_text("a.md", base, ours, theirs)
+    assume(merged.outcome != "conflict")
+    old = read_markdown(base, "a.md")
+    result = {rule.wording: rule for rule in read_markdown(merged.text, "a.md", old).rules}
+    for side in (ours, theirs):
+        for rule in read_markdown(side, "a.md", old).rules:
+            if rule.kind == "item" and NEW_WORD.fullmatch(rule.wording):
+                scopes = ([BASE_WORD.findall(outer) for outer in one.scope] for one in (rule, result[rule.wording]))
+                assert next(scopes) == next(scopes)
 
 
 @given(st.sampled_from(["a.md", "a.sh", ".gitignore"]), texts())

@@ -17,6 +17,11 @@ def branch(project):
     return project.json("backflow", "--yes")["branch"]
 
 
+def proposed(project, path):
+    project.wf("tag", "shared", path)
+    return project.json("backflow", "--yes")["branch"]
+
+
 WAYS = {
     "as sent": ({"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)}, add_after(GUIDE, ANCHOR, BEFORE, ONE, AFTER, TWO)),
     "reworded": (
@@ -35,7 +40,7 @@ WAYS = {
 
 @pytest.mark.parametrize(("files", "expected"), WAYS.values(), ids=WAYS)
 def test_one_copy_in_the_templates_words(template, project, branch, files, expected):
-    template.release(files)
+    template.merge_as(branch, files)
     project.pull()
     result = project.read("GUIDE.md")
     assert result == expected if expected else [result.count(rule) for rule in (BEFORE, ONE, AFTER, TWO)] == [1] * 4
@@ -47,20 +52,16 @@ def test_one_copy_in_the_templates_words(template, project, branch, files, expec
 
 def test_a_section_taken_in_part_leaves_the_rest_tagged(template, project):
     project.write({"GUIDE.md": f"{GUIDE}\n## Fixes\n\n{ONE}\n{TWO}\n"})
-    project.tag("shared", "Fixes")
-    project.wf("backflow", "--yes")
-    template.release({"GUIDE.md": f"{GUIDE}\n## Bug fixes\n\n{REWORDED}\n"})
+    template.merge_as(proposed(project, "GUIDE.md"), {"GUIDE.md": f"{GUIDE}\n## Fixes\n\n{REWORDED}\n"})
     project.pull()
-    assert project.read("GUIDE.md") == f"{GUIDE}\n## Bug fixes\n\n{REWORDED}\n{TWO}\n"
-    assert project.change(TWO)["tag"] == "shared"
+    assert project.read("GUIDE.md") == f"{GUIDE}\n## Fixes\n\n{REWORDED}\n{TWO}\n"
+    assert [(change["tag"], change["state"]) for change in project.changes()] == [("shared", "declined")]
 
 
 def test_a_new_file_comes_back_reworded_under_another_name(template, project):
     project.write({"fixes.md": f"# Fixing bugs in a hurry\n\n{ONE}\n{TWO}\n"})
-    project.wf("tag", "shared", "fixes.md")
-    project.wf("backflow", "--yes")
     theirs = f"# Fixing bugs in a hurry\n\n{REWORDED}\n{TWO}\n"
-    template.release({"docs/FIXES.md": theirs})
+    template.merge_as(proposed(project, "fixes.md"), {"fixes.md": None, "docs/FIXES.md": theirs})
     project.pull()
     assert project.read("docs/FIXES.md") == theirs and "fixes.md" not in project.files()
 
@@ -128,25 +129,48 @@ JOINED = f"{ONE} {TWO[2:]}"
 
 @pytest.mark.parametrize(
     ("sent", "taken", "left"),
-    [([JOINED], [ONE], [JOINED]), ([JOINED], [ONE, TWO], [ONE, TWO]), ([ONE, TWO], [JOINED], [JOINED])],
-    ids=["one sentence of two", "split", "joined"],
+    [([JOINED], [ONE, TWO], [ONE, TWO]), ([ONE, TWO], [JOINED], [JOINED])],
+    ids=["split", "joined"],
 )
 def test_each_sentence_stands_once(template, project, sent, taken, left):
     project.write({"GUIDE.md": add_after(GUIDE, ANCHOR, *sent)})
-    project.wf("tag", "shared", "GUIDE.md")
-    project.wf("backflow", "--yes")
-    template.release({"GUIDE.md": add_after(GUIDE, ANCHOR, *taken)})
+    template.merge_as(proposed(project, "GUIDE.md"), {"GUIDE.md": add_after(GUIDE, ANCHOR, *taken)})
     project.pull()
     assert project.read("GUIDE.md") == add_after(GUIDE, ANCHOR, *left)
 
 
-def test_a_known_merge_vouches_for_any_rewording(template, project, branch):
-    template.squash(branch)
-    template.replace("template/GUIDE.md", ONE, "- Red, then green.")
-    template.git("commit", "--all", "--no-edit")
-    template.release()
+@pytest.mark.parametrize("theirs", ["- Red, then green.", "- Never write the failing test before the fix.", TWO])
+def test_even_a_known_merge_replaces_only_what_is_recognisably_the_same(template, project, theirs):
+    project.write({"GUIDE.md": add_after(GUIDE, ANCHOR, JOINED)})
+    template.merge_as(proposed(project, "GUIDE.md"), {"GUIDE.md": add_after(GUIDE, ANCHOR, theirs)})
+    project.pull(exit=None)
+    assert JOINED in project.read("GUIDE.md") and theirs in project.read("GUIDE.md")
+
+
+def test_without_evidence_a_rewording_replaces_nothing(template, project, branch):
+    template.release({"GUIDE.md": f"{GUIDE}{REWORDED}\n"})
     project.pull()
-    assert project.read("GUIDE.md") == add_after(GUIDE, ANCHOR, BEFORE, "- Red, then green.", AFTER, TWO)
+    assert ONE in project.read("GUIDE.md") and project.change(ONE)["state"] == "proposed"
+
+
+@pytest.mark.parametrize("is_reverted", [False, True])
+def test_a_later_commit_may_reword_the_rule_unless_it_was_reverted_first(template, project, branch, is_reverted):
+    template.git("fetch", "origin", branch)
+    template.git("merge", "--no-ff", "--message", "Merge", "FETCH_HEAD")
+    if is_reverted:
+        template.git("revert", "--mainline=1", "--no-edit", "HEAD")
+    template.release({"GUIDE.md": f"{GUIDE}{REWORDED}\n"})
+    project.pull()
+    assert (ONE in project.read("GUIDE.md"), TWO in project.read("GUIDE.md")) == (is_reverted, True)
+
+
+def test_a_value_that_review_changed_comes_back(lab):
+    template = lab.template({"ci.yml": "retries: 1\n"})
+    project = lab.project(template.url)
+    project.write({"ci.yml": "retries: 1\ntimeout: 5\n"})
+    template.merge_as(proposed(project, "ci.yml"), {"ci.yml": "retries: 1\ntimeout: 9\n"})
+    project.pull()
+    assert project.read("ci.yml") == "retries: 1\ntimeout: 9\n"
 
 
 def test_two_projects_with_one_proposal_get_a_branch_each(lab, template, project, branch):

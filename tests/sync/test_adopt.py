@@ -42,9 +42,10 @@ def test_version_three_of_ten_copied_and_edited(lab):
 def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
     template = lab.our_template()
     fresh = lab.project(template.url, "fresh", project_name="shop")
-    pasted = next(line for line in fresh.read("CLAUDE.md").splitlines() if line.startswith("- "))
+    title, sections = fresh.read("CLAUDE.md").split("\n", 1)
+    heading, pasted = (next(line for line in sections.splitlines() if line.startswith(mark)) for mark in ("## ", "- "))
     own = {
-        "CLAUDE.md": f"# Shop\r\n\r\n- Prices are in cents.\r\n{pasted}\r\n",
+        "CLAUDE.md": f"# Shop\r\n\r\n- Prices are in cents.\r\n\r\n{heading}\r\n\r\n{pasted}\r\n",
         "AGENTS.md": "Use pnpm.",
         "context.md": "Our notes\n",
         ".gitattributes": "*.png binary\n",
@@ -54,11 +55,9 @@ def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
     project.git("init")
     project.write(own)
     project.inside("src").wf("adopt", "../../upstream.git")
-    assert (
-        project.read("CLAUDE.md").replace("\r\n", "\n")
-        == fresh.read("CLAUDE.md") + "\n# Shop\n\n- Prices are in cents.\n"
-    )
-    assert project.read("AGENTS.md") == fresh.read("AGENTS.md") + "\nUse pnpm."
+    assert project.read("CLAUDE.md") == f"# Shop\n\n- Prices are in cents.\n{sections}".replace("\n", "\r\n")
+    assert project.read("AGENTS.md").split("\n\n")[:2] == [fresh.read("AGENTS.md").split("\n")[0], "Use pnpm."]
+    assert title not in project.read("CLAUDE.md") and all(change["adopted"] for change in project.changes())
     assert project.read("context.md") == "Our notes\n"
     assert {"*.png binary", *fresh.read(".gitattributes").splitlines()} <= set(
         project.read(".gitattributes").splitlines()

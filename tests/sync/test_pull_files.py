@@ -71,7 +71,7 @@ def test_the_way_a_file_is_saved_stays(template, project, save):
 def test_what_is_not_text_keeps_its_bytes_and_the_cause_is_named(template, project, saved, cause):
     project.write({"GUIDE.md": saved})
     template.release({"GUIDE.md": NEWER})
-    (file,) = project.json("pull")["files"]
+    (file,) = project.json("pull", exit=1)["files"]
     assert file["action"] == "kept" and cause in file["note"]
     assert project.files()["GUIDE.md"] == saved
 
@@ -143,7 +143,7 @@ def test_skip_if_exists_files_are_the_projects(lab):
     project = lab.project(template.url)
     project.write({"a.md": "mine\n", "d.md": "mine too\n"})
     template.release({"a.md": "A\n", "b.md": None, "c.md": "C\n", "d.md": "D\n", "e.md": "E\n"})
-    assert project.pull() == {"e.md": "added"}
+    assert project.pull() == {"a.md": "kept", "c.md": "kept", "e.md": "added"}
     assert [project.read(f"{name}.md") for name in "abcd"] == ["mine\n", "b\n", "c\n", "mine too\n"]
     assert project.changes() == []
     template.write({"copier.yml": CONFIG})
@@ -333,4 +333,5 @@ def test_a_file_saved_whole_as_gbk_is_not_given_two_encodings(lab):
     project = lab.project(template.url)
     project.write({"A.md": project.read("A.md").encode("gbk")})
     template.release({"A.md": "# 规则\n\n- a\n- b\n- 先查记忆\n"})
-    assert "UTF-8" in project.json("pull")["files"][0]["note"] and project.files()["A.md"].decode("gbk")
+    assert "UTF-8" in project.json("pull", exit=1)["files"][0]["note"]
+    assert project.files()["A.md"].decode("gbk")

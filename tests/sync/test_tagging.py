@@ -24,7 +24,7 @@ def test_neighbours_are_two_changes_whose_ids_survive_other_edits(lab, template,
     assert list(before.values()) == [f"+{GENERAL}\n", f"+{PRIVATE}\n"]
     edited.tag("shared", GENERAL)
     edited.write({"GUIDE.md": add_after(OURS, GENERAL, "- In between.").replace("\n", "\r\n")})
-    template.release({"GUIDE.md": GUIDE.replace("## Testing", "## Checking")})
+    template.release({"GUIDE.md": GUIDE.replace("## Planning", "## Before you start")})
     edited.pull("--commit")
     clone = lab.clone(edited.path, "laptop")
     assert before.items() <= {change["id"]: change["diff"] for change in clone.changes()}.items()
@@ -126,7 +126,7 @@ BOMB = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in rang
 @pytest.mark.parametrize(
     ("saved", "message"),
     [
-        ("format: 2\nrecords:\n", "line 1: format 2 is newer"),
+        ("format: 3\nrecords:\n", "line 1, has format 3"),
         ("format: 1\nrecords:\n- {change: a, tag: shared\n", "line 3"),
         ("format: 1\nrecords:\n\n- {change: a, tag: public, path: x}\n", "line 4"),
         ("format: 1\nrecords:\n- {always: x, tag: shared}\n", "line 3"),

@@ -1,0 +1,84 @@
+"""Refuse what must not leave the project, and point out what the template has already."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from syncer.backflow.candidates import Candidate
+from syncer.backflow.guard import Guard
+from syncer.backflow.precedent import Precedent, find_precedents
+from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
+from syncer.changes.comparison import Comparison
+from syncer.changes.selection import scope_brought
+from syncer.disk import File
+from syncer.errors import SyncError
+from syncer.formats.blocks import unreadable_markers
+from syncer.formats.document import Rule
+from syncer.sync.baseline import Baseline
+from syncer.sync.survey import Tracked
+from syncer.text import lines, text_of
+
+
+def refuse_unreadable_markers(baseline: Baseline, candidates: list[Candidate]) -> None:
+    """A marker that was meant to keep text private must not be taken for text."""
+    for path, place in {one.change.path: one.tracked.place for one in candidates if one.result == "proposed"}.items():
+        ours, base = text_of(baseline.draft.read(place), place) or "", text_of(baseline.files.get(path), path) or ""
+        for line in unreadable_markers(ours):
+            if lines(ours)[line - 1] not in lines(base) or not unreadable_markers(base):
+                raise SyncError(
+                    f"{place}:{line} has a `wf:` marker that cannot be read, or that closes no block.",
+                    "Spell the pair `<!-- wf:project -->` and `<!-- /wf:project -->`, then run again.",
+                )
+
+
+class Screen:
+    """`everything` is all the project's changes. With `insists`, a rule goes though the template has it elsewhere."""
+
+    def __init__(self, guard: Guard, everything: list[Tracked], *, credit: bool, insists: bool) -> None:
+        self._guard, self._credit, self._insists = guard, credit, insists
+        self._private = {one.change.id for one in everything if one.tag == "project"}
+        self._private_rules: dict[Comparison, set[Rule | None]] = {}
+
+    def reasons(self, candidates: list[Candidate], head: Mapping[str, File]) -> dict[str, str]:
+        """Refuses those that may not go. Returns the others' reasons as they may be published."""
+        waiting = [one for one in candidates if one.result == "proposed"]
+        precedents = find_precedents([one.change for one in waiting if one.change.kind == "edit"], head)
+        reasons = {}
+        for one in waiting:
+            try:
+                self._check(one)
+                reasons[one.change.id] = self._guard.public_text(one.tracked.why, "its reason", credit=self._credit)
+                if precedent := precedents.get(one.change.id):
+                    self._point_out(one, precedent)
+            except Refused as refusal:
+                one.refuse(refusal)
+        return reasons
+
+    def _check(self, one: Candidate) -> None:
+        change, baseline = one.change, one.tracked.baseline
+        if change.kind != "edit":
+            ours = baseline.draft.read(one.tracked.place)
+            is_bytes = ours and ours.data and not ours.link and text_of(ours, change.path) is None
+            self._guard.check_change(change, ours.data if ours and is_bytes else None)
+            return
+        comparison = baseline.compared(change.path)
+        scope = scope_brought(comparison, change.id)
+        if private := next((rule for rule in scope if rule in self._tagged_project(comparison)), None):
+            raise Refused(f"it stands under line {private.start + 1}, which is tagged project; move it out from there")
+        # A key's own text holds all that stands under it.
+        brought = "".join(f"{rule.wording}\n" if rule.node else rule.text for rule in scope)
+        self._guard.check_change(replace(change, added=brought + change.added))
+
+    def _tagged_project(self, comparison: Comparison) -> set[Rule | None]:
+        if comparison not in self._private_rules:
+            private = self._private & comparison.differences.keys()
+            self._private_rules[comparison] = {comparison.differences[name].new for name in private}
+        return self._private_rules[comparison]
+
+    def _point_out(self, one: Candidate, found: Precedent) -> None:
+        difference = one.tracked.baseline.compared(one.change.path).differences[one.change.id]
+        rule = difference.rule
+        is_same = not difference.old and (rule.key, rule.scope) == (found.rule.key, found.rule.scope)
+        if is_same and found.path != one.change.path and not self._insists:
+            raise AlreadyUpstream(f"{HAS_IT}, at {found}; to send it all the same, name its id")
+        how = "already" if is_same else "nearly"
+        one.notes.append(f"the template {how} has this, at {found}: {' '.join(found.rule.text.split())}")

@@ -1,0 +1,118 @@
+"""The base with some of the project's changes and no others, and the project's file without some."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from syncer.changes.comparison import Comparison, is_whole
+from syncer.formats.document import Piece, Rule, ScopeError
+from syncer.formats.documents import write_document
+from syncer.merge.pairing import keeps_meaning
+
+
+def with_only(comparison: Comparison, ids: Collection[str], wordings: Mapping[str, str] | None = None) -> str:
+    """In the base's formatting. A rule brings the scope that the base lacks. `wordings` replace some changes' text."""
+    selection = _Selection(comparison, ids, wordings or {})
+    root = selection.piece(comparison.base.root, comparison.ours.root)
+    return write_document(root, comparison.base, list(comparison.heirs.items()))
+
+
+def scope_brought(comparison: Comparison, change_id: str) -> list[Rule]:
+    """What the change stands under, and the base does not have."""
+    new = comparison.differences[change_id].new
+    return [outer for outer in new.ancestors() if outer not in comparison.origins] if new else []
+
+
+class _Selection:
+    def __init__(self, comparison: Comparison, ids: Collection[str], wordings: Mapping[str, str]) -> None:
+        self._origins, self._heirs = comparison.origins, comparison.heirs
+        chosen = {name: comparison.differences[name] for name in ids}
+        self._texts = {one.new: _typed(one.new, wordings.get(name)) for name, one in chosen.items() if one.new}
+        self._placed = {one.new for one in chosen.values() if one.new and one.is_placed}
+        self._placed.update(outer for name in chosen for outer in scope_brought(comparison, name))
+        self._gone = {one.old for one in chosen.values() if one.old and (one.is_placed or not one.new)}
+        self._left_out = {one.new for one in comparison.differences.values() if one.is_placed} - self._placed
+        for rule in self._texts:
+            self._check_scope(rule)
+
+    def _check_scope(self, rule: Rule) -> None:
+        for outer in rule.ancestors():
+            origin = self._origins.get(outer)
+            if origin and outer not in self._texts:
+                is_moved = self._origins.get(outer.parent or outer) is not origin.parent
+                if is_moved or not (outer.node or keeps_meaning(origin, outer)):
+                    raise ScopeError(f"it stands under line {outer.start + 1}, which you have reworded or moved")
+
+    def piece(self, old: Rule | None, new: Rule | None) -> Piece:
+        rule = self._texts.get(new) if new else None
+        piece = Piece(rule or old or new, old, new)  # type: ignore[arg-type]
+        if rule and new and is_whole(old, new):
+            piece.rule = replace(rule, children=[])
+        elif not is_whole(old, new) or not new:
+            piece.children = self._children(old, new)
+        else:
+            piece.children = self._children(old, None)
+        return piece
+
+    def _children(self, old: Rule | None, new: Rule | None) -> list[Piece]:
+        kept = [piece for rule in (old.children if old else ()) if (piece := self._kept(rule))]
+        places = {piece.other: at for at, piece in enumerate(kept) if piece.other not in self._left_out}
+        arriving: list[list[Piece]] = [[] for _ in range(len(kept) + 1)]
+        at = 0
+        for rule in new.children if new else ():
+            if rule in self._placed:
+                place = _below_required(kept, at) if rule.kind == "heading" else at
+                arriving[place].append(self.piece(self._origins.get(rule), rule))
+            elif rule in places:
+                at = places[rule] + 1
+        return [piece for place, above in enumerate(arriving) for piece in (*above, *kept[place : place + 1])]
+
+    def _kept(self, rule: Rule) -> Piece | None:
+        heir = self._heirs.get(rule)
+        if rule in self._gone and (heir or is_whole(rule, None)):
+            return None
+        piece = self.piece(rule, heir)
+        if rule in self._gone and piece.children:
+            raise ScopeError(f"it takes away what line {piece.children[0].rule.start + 1} of the base stands under")
+        is_emptied = not heir and rule.role == "scope" and rule.children and not piece.children
+        return None if rule in self._gone or is_emptied else piece
+
+
+def _below_required(siblings: list[Piece], place: int) -> int:
+    """Required sections at the top of a file stay there."""
+    if any(piece.rule.role == "scope" and piece.rule.kind == "heading" for piece in siblings[:place]):
+        return place
+    while siblings[place + 1 :] and siblings[place].rule.role == "marker" and siblings[place].rule.level:
+        place += 2
+    return place
+
+
+def _typed(rule: Rule, text: str | None) -> Rule:
+    """The rule with text that a person gave for it, whose wording is not known."""
+    if text is None:
+        return rule
+    if not rule.node:
+        return replace(rule, text=text.strip("\n") + "\n", wording="")
+    head = text.strip().removesuffix(",")
+    return replace(rule, node=replace(rule.node, kind="value", head=head, note="", children=(), close="", trail=""))
+
+
+def with_replacements(comparison: Comparison, replacements: Mapping[str, Rule | None]) -> str:
+    """The project's file with other rules for those of some changes. One that goes takes along the scope it brought."""
+    by_rule = {comparison.differences[name].new: rule for name, rule in replacements.items()}
+
+    def piece(rule: Rule) -> Piece | None:
+        children = [found for child in rule.children if (found := piece(child))]
+        other = by_rule.get(rule, rule)
+        is_emptied = rule.role == "scope" and rule.children and rule not in comparison.origins
+        if not children and (other is None or is_emptied):
+            return None
+        return Piece(
+            replace(other, children=rule.children) if other not in (None, rule) and other else rule,
+            rule,
+            None,
+            children,
+        )
+
+    root = piece(comparison.ours.root)
+    assert root
+    return write_document(root, comparison.ours, list(comparison.origins.items()))

@@ -1,0 +1,151 @@
+"""A document's way of formatting, learnt from rules that it spells otherwise than another version does."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from syncer.formats.document import Document, Rule
+from syncer.formats.wording import CODE_SPAN
+
+ITEM_START = re.compile(r"([ \t]*)([-*+]|\d{1,9}[.)])([ \t]*)")
+_EMPHASIS = re.compile(r"(?<![\w*\\])(\*\*|__|\*|_)(?![\s*_])((?:[^*_]|(?<=\w)_(?=\w))+?)(?<![\s\\])\1(?![\w*])")
+_UNBROKEN = re.compile(r"(?:`[^`]*`|\[[^\]]*\]\([^)]*\)|\S)+")
+_STARTS_A_BLOCK = re.compile(r"[-+*=_]+$|#{1,6}$|\d+[.)]$|[>|<]|```|~~~")
+_HARD_BREAK = re.compile(r"(?:  |\\)\n(?!\Z)|\n\s*\n|```|~~~|\n\s*(?:[-*+]|\d+[.)]) ")
+_USUAL_WIDTHS = (80, 100, 120, 72, 88, 79)
+_NARROWEST = 40
+_UNWRAPPED = 1_000_000
+_PROSE = ("paragraph", "item")
+
+
+@dataclass(frozen=True)
+class MarkdownStyle:
+    """Only what is known to differ. The default changes nothing."""
+
+    differs: bool = False
+    marks: dict[str, str] = field(default_factory=dict)  # `*` and `**`, or `_` and `__`: what they become
+    bullets: dict[str, str] = field(default_factory=dict)
+    width: int | None = None
+    pads_tables: bool = False
+    counts_steps: bool = True
+    gaps: dict[tuple[str, str], str] = field(default_factory=dict)  # between two kinds of rule
+
+    def applied(self, rule: Rule) -> str:
+        """The rule's text in this style."""
+        text = rule.text
+        if not self.differs or rule.kind in ("code", "html", "other") or "```" in rule.wording:
+            return text
+        if self.marks:
+            text = _with_marks(text, self.marks)
+        if rule.kind == "item" and (start := ITEM_START.match(text)):
+            text = start[1] + self.bullets.get(start[2], start[2]) + text[start.end(2) :]
+        return _wrapped(text, rule, self.width) if self.width and _can_wrap(rule) else text
+
+
+def style_of(document: Document, pairs: Iterable[tuple[Rule, Rule]]) -> MarkdownStyle:
+    """Each pair is a rule of the document, and that rule in the other version."""
+    same = [(own, other) for own, other in pairs if own.key == other.key and own.text and not own.node]
+    respelt = [(own, other) for own, other in same if own.text != other.text]
+    respaced = [own for own, other in same if own.gap != other.gap and _is_after_the_same(own, other)]
+    if not respelt and not respaced:
+        return MarkdownStyle()
+    starts = ((ITEM_START.match(own.text), ITEM_START.match(other.text)) for own, other in same if own.kind == "item")
+    marks = (zip(_marks(other.text), _marks(own.text), strict=False) for own, other in same if own.kind != "code")
+    is_rewrapped = any(_can_wrap(own) and _line_lengths(own) != _line_lengths(other) for own, other in respelt)
+    return MarkdownStyle(
+        differs=True,
+        marks=_usual_changes(pair for found in marks for pair in found),
+        bullets=_usual_changes((other[2], own[2]) for own, other in starts if own and other and own[2] in "-*+"),
+        width=_width(document) if is_rewrapped else None,
+        pads_tables=any(own.kind == "row" and len(own.text) > len(other.text) for own, other in respelt),
+        gaps=_usual_gaps(document, {kinds_around(rule.previous, rule) for rule in respaced}),
+    )
+
+
+def _is_after_the_same(own: Rule, other: Rule) -> bool:
+    return bool(own.previous and other.previous and own.previous.key == other.previous.key)
+
+
+def _usual_changes(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """What each mark mostly becomes, if that is another of its length."""
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for old, new in pairs:
+        seen[old][new] += 1
+    usual = {old: counts.most_common(1)[0][0] for old, counts in seen.items()}
+    return {old: new for old, new in usual.items() if new != old and len(new) == len(old)}
+
+
+def kinds_around(above: Rule | None, below: Rule) -> tuple[str, str]:
+    return above.kind if above else "", below.kind
+
+
+def _usual_gaps(document: Document, changed: set[tuple[str, str]]) -> dict[tuple[str, str], str]:
+    """Between the kinds whose spacing has changed, if the document always has the same there."""
+    seen: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for rule in document.rules:
+        seen[kinds_around(rule.previous, rule)].add(rule.gap)
+    return {kinds: gaps.pop() for kinds, gaps in seen.items() if kinds in changed and len(gaps) == 1}
+
+
+def _outside_code(text: str) -> str:
+    return CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
+
+
+def _marks(text: str) -> list[str]:
+    return [found[1] for found in _EMPHASIS.finditer(_outside_code(text))] if "*" in text or "_" in text else []
+
+
+def _with_marks(text: str, marks: dict[str, str]) -> str:
+    for found in _EMPHASIS.finditer(_outside_code(text)):
+        mark = marks.get(found[1], found[1])
+        text = text[: found.start()] + mark + text[found.start(2) : found.end(2)] + mark + text[found.end() :]
+    return text
+
+
+def columns(text: str) -> int:
+    """How wide it is on a screen."""
+    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(one) in "WF" for one in text))
+
+
+def _can_wrap(rule: Rule) -> bool:
+    return rule.kind in _PROSE and not _HARD_BREAK.search(rule.text)
+
+
+def _line_lengths(rule: Rule) -> list[int]:
+    return [len(line.split()) for line in rule.text.splitlines()]
+
+
+def _width(document: Document) -> int | None:
+    """The width at which the document is wrapped, if it is that of a program's wrapping."""
+    fits, overflows = 0, []
+    for rule in filter(_can_wrap, document.rules):
+        rows = rule.text.splitlines()
+        fits = max([fits, *(columns(row) for row in rows if len(_UNBROKEN.findall(row.lstrip("-*+ "))) > 1)])
+        overflows += [columns(f"{row} {_UNBROKEN.findall(after)[0]}") for row, after in pairwise(rows) if after.strip()]
+    if not overflows:
+        return _UNWRAPPED
+    full = [width for width in overflows if width > fits]
+    if len(full) < 0.95 * len(overflows) or fits < _NARROWEST:
+        return None
+    return next((width for width in _USUAL_WIDTHS if fits <= width < min(full)), fits)
+
+
+def _wrapped(text: str, rule: Rule, width: int) -> str:
+    start = ITEM_START.match(text) if rule.kind == "item" else None
+    lead = start[0] if start else text[: len(text) - len(text.lstrip())]
+    words: list[str] = []
+    for word in _UNBROKEN.findall(re.sub(r"\s*\n\s*", " ", text[len(lead) :])):
+        if words and _STARTS_A_BLOCK.match(word):
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+    rows = [lead + "".join(words[:1])]
+    for word in words[1:]:
+        if columns(rows[-1]) + 1 + columns(word) <= width:
+            rows[-1] += f" {word}"
+        else:
+            rows.append(" " * len(lead) + word)
+    return "".join(f"{row}\n" for row in rows)

@@ -1,0 +1,42 @@
+"""Running Markdown text without its formatting: what is left when Prettier and mdformat have had their way."""
+
+import html
+import re
+from urllib.parse import unquote
+
+CODE_SPAN = re.compile(r"(?<![\\`])(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+_WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
+
+_ANYTHING_TO_DO = re.compile(r"[\\_`&\[\n\t\x80-\U0010ffff]|  ")
+_HARD_BREAK = re.compile(r"\\\n")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_EMPHASIS = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+_DESTINATION = re.compile(r"\]\(\s*<?([^\s<>()]*+)>?(?:\s+[\"']([^\"']*)[\"'])?\s*\)")
+_LABEL = re.compile(r"\]\[([^\[\]]*)\]")
+_SPACE_BY_WIDE = re.compile(f" (?=[{_WIDE}])|(?<=[{_WIDE}]) ")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_SET_ASIDE = "\0"  # no text file holds it
+
+
+def wording_of(text: str) -> str:
+    """Inside a code span, every character counts."""
+    text = text.strip()
+    if not _ANYTHING_TO_DO.search(text):
+        return text
+    spans = [re.sub(r"\n[ \t]*", " ", found[2]).strip() for found in CODE_SPAN.finditer(text)]
+    text = _ESCAPE.sub(r"\1", _HARD_BREAK.sub(" ", CODE_SPAN.sub(_SET_ASIDE, text)))
+    text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    text = _EMPHASIS.sub(lambda found: "*" * len(found[0]), text)
+    if "]" in text:
+        text = _DESTINATION.sub(lambda found: f"]({unquote(found[1])} {found[2] or ''}".rstrip() + ")", text)
+        text = _LABEL.sub(lambda found: f"][{found[1].lower()}]" if found[1] else "]", text)
+    # Chinese is wrapped anywhere, and one formatter puts spaces around the Latin words in it.
+    first, *rest = _SPACE_BY_WIDE.sub("", " ".join(text.split())).split(_SET_ASIDE)
+    return first + "".join(f"`{span}`{after}" for span, after in zip(spans, rest, strict=False))
+
+
+def cells_of(row: str) -> list[str]:
+    """A table row's cells, as they are spelled."""
+    cells = _CELL_EDGE.split(row.strip().removeprefix("|"))
+    return [cell.strip() for cell in (cells if cells[-1] else cells[:-1])]

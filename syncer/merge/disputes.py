@@ -1,0 +1,188 @@
+"""What turns a merge of rules into a conflict. An agent obeys a rule that is silently wrong."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from syncer import likeness
+from syncer.formats.document import Rule
+from syncer.formats.markdown_lists import ItemStart
+from syncer.formats.wording import cells_of
+from syncer.merge.lineage import SIDES, Lineage, Lineages, Side
+from syncer.merge.pairing import keeps_meaning
+
+_log = logging.getLogger(__name__)
+_HEADING_NUMBER = re.compile(r"(?:[^\W\d]+[ -]?)?\d+(?:\.\d+)*[a-z]?(?![\d.]*\d)")
+
+_Dispute = tuple[list[Lineage], str]  # the rules, and why
+
+
+def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
+    """The rules that each side of a conflict has in its own way. Joining two files disputes no wording."""
+    found: list[_Dispute] = []
+    for lineage in lineages.all:
+        for side, other in SIDES:
+            found += _removed_by_the_other(lineages, lineage, side, other)
+            found += _in_a_changed_scope(lineages, lineage, side, other)
+        if lineage.ours and lineage.theirs:
+            found += _moved_apart(lineages, lineage)
+            if not is_join and lineage.ours.children and lineage.theirs.children:
+                found += _among_siblings(lineages, lineage)
+    for rules, why in found:
+        if rules and (rule := rules[0].ours or rules[0].theirs):
+            _log.debug("%s line %d conflicts: %s", "project's" if rules[0].ours else "template's", rule.start + 1, why)
+    return {lineage for rules, _ in found for lineage in rules}
+
+
+def _family(lineages: Lineages, rule: Rule) -> list[Lineage]:
+    """The rule, and all under it that only its side has."""
+    inner = (lineages.of[below] for below in rule.descendants())
+    return [lineages.of[rule], *(lineage for lineage in inner if not lineage.is_on_both)]
+
+
+def _removed_by_the_other(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
+    base, rule = lineage.base, lineage.on(side)
+    if not base or not rule or lineage.on(other):
+        return
+    if rule.key != base.key:
+        why = "one side edited it, and the other removed it"
+    elif lineages.is_moved(lineage, side) and rule.role != "marker":
+        why = "one side moved it to another scope, and the other removed it"
+    elif any(not child.base or lineages.is_moved(child, side) for child in lineages.children(rule)):
+        why = "one side put a rule under it, and the other removed it"
+    else:
+        return
+    gone = [outer for outer in rule.ancestors() if lineages.of[outer].base and not lineages.of[outer].on(other)]
+    yield _family(lineages, gone[0] if gone else rule), why
+
+
+def _in_a_changed_scope(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
+    """A rule that one side put under a heading that the other gave another meaning."""
+    rule = lineage.on(side)
+    is_placed = lineage.is_added_by(side) or (
+        lineages.is_moved(lineage, side) and not lineages.is_moved(lineage, other)
+    )
+    if not rule or not is_placed or rule.role == "marker" or rule.owner:
+        return
+    for outer in rule.ancestors():
+        scope = lineages.of[outer]
+        if not scope.base or not (changed := scope.on(other)):
+            continue
+        if changed.key not in (scope.base.key, outer.key) and not keeps_meaning(outer, changed):
+            yield [scope], "one side put a rule under it, and the other reworded it"
+        if lineages.is_moved(scope, other) and lineages.parent(changed) is not lineages.parent(outer):
+            yield _family(lineages, rule), "the other side moved its section to another scope"
+        if outer.kind == rule.kind == "row" and len(cells_of(rule.text)) != len(_columns(changed)) != len(
+            _columns(outer)
+        ):
+            yield [lineage], "the other side changed the table's columns"
+
+
+def _columns(head: Rule) -> list[str]:
+    return cells_of(head.text.partition("\n")[0])
+
+
+def _moved_apart(lineages: Lineages, lineage: Lineage) -> Iterator[_Dispute]:
+    moved_twice = all(lineages.is_moved(lineage, side) for side, _ in SIDES)
+    if moved_twice and lineages.parent(lineage.ours) is not lineages.parent(lineage.theirs):
+        yield [lineage], "the two sides moved it to different scopes"
+
+
+def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[_Dispute]:
+    mine, new = (_additions(lineages, parent, side) for side, _ in SIDES)
+    for (side, other), places in zip(SIDES, (mine, new), strict=True):
+        if places:
+            yield from _left_behind(lineages, parent, side, other)
+    if not mine or not new:
+        return
+    for one, two in _rivals([rule for rules in mine.values() for rule in rules], new, mine):
+        yield [*_family(lineages, one), *_family(lineages, two)], "the two sides added two wordings of one rule"
+    replaced = _places_of_removals(lineages, parent)
+    for place in mine.keys() & new.keys():
+        both = [lineage for rule in mine[place] + new[place] for lineage in _family(lineages, rule)]
+        if all(any(map(_is_step, rules)) for rules in (mine[place], new[place])):
+            yield both, "both sides added a step at one place"
+        elif place in replaced:
+            yield both, "both sides replaced one rule, each with another"
+
+
+def _is_step(rule: Rule) -> bool:
+    return rule.kind == "item" and ItemStart.of(rule.text).number is not None
+
+
+def _additions(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage | None, list[Rule]]:
+    """What the side alone added under the parent, by the rule above that both have."""
+    places: defaultdict[Lineage | None, list[Rule]] = defaultdict(list)
+    place = None
+    for lineage in lineages.children(parent.on(side)):
+        if lineage.is_on_both:
+            place = lineage
+        elif lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
+            places[place].append(rule)
+    return places
+
+
+def _places_of_removals(lineages: Lineages, parent: Lineage) -> set[Lineage | None]:
+    """Where both sides removed a rule."""
+    places: set[Lineage | None] = set()
+    place = None
+    for lineage in lineages.children(parent.base):
+        if lineage.is_on_both:
+            place = lineage
+        elif not lineage.ours and not lineage.theirs:
+            places.add(place)
+    return places
+
+
+def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
+    """A rule added between two that the other side took away may have been meant to go with them."""
+    siblings = lineages.children(parent.on(side))
+    known = [at for at, lineage in enumerate(siblings) if lineage.base and not _is_section(lineage.base)]
+    for above, below in pairwise(known):
+        is_gone = all(lineages.parent(siblings[at].on(other)) is not parent for at in (above, below))
+        for lineage in siblings[above + 1 : below] if is_gone else ():
+            if lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
+                yield _family(lineages, rule), "the other side took away the rules around it"
+
+
+def _is_section(rule: Rule) -> bool:
+    return rule.kind == "heading"
+
+
+def _rivals(
+    mine: list[Rule], theirs: dict[Lineage | None, list[Rule]], our_places: dict[Lineage | None, list[Rule]]
+) -> Iterator[tuple[Rule, Rule]]:
+    """Anywhere in one scope: one name, or the opposite in the same words. At one place: alike wording too."""
+    place_of = {rule: place for side in (our_places, theirs) for place, rules in side.items() for rule in rules}
+    new = [rule for rules in theirs.values() for rule in rules]
+    names = Counter(map(_name, mine)) | Counter(map(_name, new))
+    named = {_name(rule): rule for rule in new if _name(rule) and names[_name(rule)] == 1}
+    index = likeness.Index((rule.wording, rule) for rule in new)
+    for rule in mine:
+        if rival := named.get(_name(rule)):
+            yield rule, rival
+        for _, near in index.nearest(rule.wording):
+            if near.kind == rule.kind and _is_rival(rule, near, place_of[rule] is place_of[near]):
+                yield rule, near
+
+
+def _name(rule: Rule) -> str:
+    if rule.kind == "heading":
+        number = _HEADING_NUMBER.match(rule.wording)
+        return number[0] if number and likeness.without_numbering(rule.wording) != rule.wording else ""
+    return rule.name
+
+
+def _is_rival(one: Rule, other: Rule, at_one_place: bool) -> bool:
+    if one.kind == "heading":  # two sections may well share a step or two, and versions or dates are alike by nature
+        whole = likeness.similarity(one.whole_wording, other.whole_wording)
+        return at_one_place and whole >= likeness.SAME_SUBJECT_NAMED_APART
+    if not at_one_place:
+        is_opposite = likeness.is_negated(one.wording) != likeness.is_negated(other.wording)
+        return is_opposite and likeness.same_subject(one.wording, other.wording, threshold=1)
+    is_named_apart = one.name and other.name
+    return likeness.same_subject(
+        one.wording, other.wording, likeness.SAME_SUBJECT_NAMED_APART if is_named_apart else likeness.SAME_SUBJECT
+    )

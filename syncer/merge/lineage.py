@@ -1,0 +1,75 @@
+"""Each rule of a merge, as the base, the project and the template have it."""
+
+import logging
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from typing import Literal
+
+from syncer.formats.document import Document, Rule
+from syncer.merge.pairing import pair
+
+_log = logging.getLogger(__name__)
+Side = Literal["ours", "theirs"]
+SIDES: tuple[tuple[Side, Side], ...] = (("ours", "theirs"), ("theirs", "ours"))
+
+
+@dataclass(eq=False, slots=True)
+class Lineage:
+    base: Rule | None = None
+    ours: Rule | None = None
+    theirs: Rule | None = None
+
+    def on(self, side: Side) -> Rule | None:
+        return self.ours if side == "ours" else self.theirs
+
+    def is_added_by(self, side: Side) -> bool:
+        """By that side alone."""
+        return not self.base and bool(self.on(side)) and not (self.ours and self.theirs)
+
+    @property
+    def is_on_both(self) -> bool:
+        return bool(self.ours and self.theirs)
+
+
+class Lineages:
+    """What both sides added with the same wording, in the same scope, is one rule."""
+
+    def __init__(self, base: Document, ours: Document, theirs: Document) -> None:
+        self.of = {rule: Lineage(rule) for rule in (base.root, *base.rules)}
+        self.root = self.of[base.root]
+        self.kept = list(pair(base, ours).items())  # the project's rules, each with the base's
+        for rule, origin in self.kept:
+            self.of[rule] = self.of[origin]
+            self.of[rule].ours = rule
+        for rule, origin in pair(base, theirs).items():
+            self.of[rule] = self.of[origin]
+            self.of[rule].theirs = rule
+        added: defaultdict[object, deque[Lineage]] = defaultdict(deque)
+        for rule in ours.rules:
+            if rule not in self.of:
+                self.of[rule] = Lineage(ours=rule)
+                added[self._identity(rule)].append(self.of[rule])
+        for rule in theirs.rules:
+            if rule not in self.of:
+                twins = added.get(self._identity(rule))
+                self.of[rule] = twins.popleft() if twins else Lineage()
+                self.of[rule].theirs = rule
+                if twin := self.of[rule].ours:
+                    _log.debug("project's line %d stands once: the template has its words in its scope", twin.start + 1)
+        self.all = list(dict.fromkeys(self.of.values()))
+
+    def _identity(self, rule: Rule) -> object:
+        if rule.role == "title":
+            return rule.role
+        return self.parent(rule), (rule.owner, rule.name) if rule.owner else rule.key
+
+    def parent(self, rule: Rule | None) -> Lineage | None:
+        return self.of[rule.parent] if rule and rule.parent else None
+
+    def children(self, rule: Rule | None) -> list[Lineage]:
+        return [self.of[child] for child in rule.children] if rule else []
+
+    def is_moved(self, lineage: Lineage, side: Side) -> bool:
+        """To another scope."""
+        rule = lineage.on(side)
+        return bool(lineage.base and rule) and self.parent(rule) is not self.parent(lineage.base)

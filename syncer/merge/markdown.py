@@ -1,0 +1,170 @@
+"""Merge Markdown rule by rule, each in its scope and in the project's formatting.
+
+The merge is made twice, with every dispute settled once for each side. Where the two results differ is a conflict.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from syncer.diff import hunks
+from syncer.formats.document import Document, Piece, Rule, ScopeError
+from syncer.formats.markdown_style import style_of
+from syncer.formats.markdown_writer import Written, joined, write_markdown
+from syncer.merge.disputes import find_disputes
+from syncer.merge.lineage import Lineage, Lineages, Side
+from syncer.merge.lines import merge_lines
+from syncer.merge.order import interleave
+from syncer.merge.regions import narrowed
+from syncer.merge.result import Conflict, Merged, Part, assemble
+from syncer.merge.sentences import merge_wordings
+from syncer.text import lines
+
+_log = logging.getLogger(__name__)
+
+
+def merge_markdown(base: Document, ours: Document, theirs: Document, *, is_join: bool = False) -> Merged:
+    """With `is_join`, all of both is wanted, however alike two rules are."""
+    lineages = Lineages(base, ours, theirs)
+    disputed, style = find_disputes(lineages, is_join=is_join), style_of(ours, lineages.kept)
+    like = ours if ours.root.name or not theirs.root.name else theirs
+    try:
+        mine = _Resolution(lineages, disputed, "ours")
+        if not disputed and not mine.had_to_choose:
+            text = joined(write_markdown(mine.root, style, like), mine.root)
+            return assemble([text], blended=text != merge_lines(base.text, ours.text, theirs.text).text)
+        style = replace(style, counts_steps=False)  # which there will be is not known yet
+        roots = mine.root, _Resolution(lineages, disputed, "theirs").root
+        parts = _with_conflicts(*(write_markdown(root, style, like) for root in roots))
+        return assemble([*parts, mine.root.rule.tail], blended=True)
+    except ScopeError as error:
+        _log.debug("the whole file conflicts: %s", error)
+        by_lines = merge_lines(base.text, ours.text, theirs.text)
+        differing = narrowed(lines(ours.text), lines(theirs.text))
+        return by_lines if by_lines.outcome == "conflict" else assemble(differing, blended=True)
+
+
+class _Resolution:
+    """The merged tree, with whatever is disputed as the side has it."""
+
+    def __init__(self, lineages: Lineages, disputed: set[Lineage], side: Side) -> None:
+        self._lineages, self._disputed, self._side = lineages, disputed, side
+        self.had_to_choose = False
+        self._parents = {lineage: parent for lineage in lineages.all if (parent := self._parent(lineage))}
+        self._unplaced = set(self._parents)
+        self.root = self._piece(lineages.root)
+        if any(not self._is_under_a_dispute(lineage) for lineage in self._unplaced):
+            raise ScopeError("each side moved a section into one that the other moved or removed")
+
+    def _is_under_a_dispute(self, lineage: Lineage) -> bool:
+        rule = lineage.ours or lineage.theirs
+        return rule is not None and any(self._lineages.of[outer] in self._disputed for outer in rule.ancestors())
+
+    def _parent(self, lineage: Lineage) -> Lineage | None:
+        """What the rule stands under in the result; None if it is not there."""
+        lineages = self._lineages
+        if lineage in self._disputed:
+            return lineages.parent(lineage.on(self._side))
+        if lineage.base and not lineage.is_on_both:
+            if lineage.ours:
+                _log.debug("project's line %d is dropped: the template removed it", lineage.ours.start + 1)
+            return None
+        moved = lineages.is_moved(lineage, "theirs") or not lineage.ours
+        return lineages.parent(lineage.theirs if moved else lineage.ours)
+
+    def _piece(self, lineage: Lineage) -> Piece:
+        self._unplaced.discard(lineage)
+        piece = Piece(self._text(lineage), lineage.ours, lineage.theirs)
+        if (lineage.ours and lineage.ours.children) or (lineage.theirs and lineage.theirs.children):
+            piece.children = _each_once([self._piece(child) for child in self._order(lineage)], piece)
+        return piece
+
+    def _choose(self, lineage: Lineage) -> Rule:
+        self.had_to_choose = True
+        rule = lineage.on(self._side)
+        assert rule
+        return rule
+
+    def _text(self, lineage: Lineage) -> Rule:
+        base, ours, theirs = lineage.base, lineage.ours, lineage.theirs
+        if lineage in self._disputed:
+            return self._choose(lineage)
+        if not ours or not theirs:
+            return ours or theirs or self._choose(lineage)
+        if base and base.text == ours.text:
+            return ours if theirs.text == ours.text else theirs
+        if theirs.key == ours.key or (base and theirs.key == base.key):
+            return ours
+        if base and ours.key == base.key:
+            return theirs
+        if ours.role == "title":  # it is no rule, and the project knows best what it is called
+            return ours
+        return merge_wordings(base or replace(ours, text="", wording=""), ours, theirs) or self._choose(lineage)
+
+    def _order(self, parent: Lineage) -> list[Lineage]:
+        """The project's order, but for what only the template has moved. Of two additions, the project's is first."""
+        old = self._lineages.children(parent.base)
+        mine, new = (
+            [child for child in self._lineages.children(rule) if self._parents.get(child) is parent]
+            for rule in (parent.ours, parent.theirs)
+        )
+        if mine == new:
+            return mine
+        known, common = set(old), set(mine) & set(new)
+        # A section that the project had first stays where the project has it.
+        ours_to_place = {child for child in common - known if child.ours and child.ours.kind == "heading"}
+        base_order, our_order, their_order = ([c for c in side if c in common & known] for side in (old, mine, new))
+        follows_theirs = our_order == base_order and _differ(mine, new, common - ours_to_place)
+        if base_order not in (our_order, their_order) and our_order != their_order:
+            self.had_to_choose, follows_theirs = True, self._side == "theirs"
+        openers = {child for child in new if child.theirs and child.theirs.role == "marker" and child.theirs.level}
+        if follows_theirs:
+            return interleave([child for child in new if child not in ours_to_place], mine, known)
+        titles = [child for child in new if child not in common and child.theirs and child.theirs.role == "title"]
+        return interleave(titles + mine, [c for c in new if c not in ours_to_place or openers], known, openers)
+
+
+def _differ(one: list[Lineage], other: list[Lineage], among: set[Lineage]) -> bool:
+    return [item for item in one if item in among] != [item for item in other if item in among]
+
+
+def _each_once(children: list[Piece], parent: Piece) -> list[Piece]:
+    """One side may have edited or moved a rule into just what the other added."""
+    counts = Counter(child.rule.key for child in children)
+    if len(counts) == len(children):
+        return children
+    own, other = (
+        Counter(rule.key for rule in side.children) if side else Counter() for side in (parent.own, parent.other)
+    )
+    surplus = counts - (own | other)
+    kept = []
+    for child in children:
+        if surplus[child.rule.key] and not child.children and not (child.own and child.other):
+            surplus[child.rule.key] -= 1
+        else:
+            kept.append(child)
+    return kept
+
+
+def _with_conflicts(mine: list[Written], new: list[Written]) -> Iterator[Part]:
+    """A conflict holds whole rules; only within a block of code is it narrowed to lines."""
+    at = 0
+    for hunk in hunks(*([_mark(one) for one in side] for side in (mine, new))):
+        yield from (one.gap + one.text for one in mine[at : hunk.start])
+        left, right = mine[hunk.start : hunk.end], new[hunk.new_start : hunk.new_end]
+        ours, theirs = ("".join(one.gap + one.text for one in side) for side in (left, right))
+        if len(left) == len(right) == 1 and left[0].piece.rule.kind == right[0].piece.rule.kind in ("code", "html"):
+            yield from narrowed(lines(ours), lines(theirs))
+        elif left and right and left[0].gap == right[0].gap:
+            yield from (left[0].gap, Conflict(ours.removeprefix(left[0].gap), theirs.removeprefix(left[0].gap)))
+        else:
+            yield Conflict(ours, theirs)
+        at = hunk.end
+    yield from (one.gap + one.text for one in mine[at:])
+
+
+def _mark(written: Written) -> str:
+    """The same where both results have one rule in the same words, whatever number it got."""
+    piece = written.piece
+    return f"{id(piece.own)} {id(piece.other)} {piece.rule.level} {piece.rule.wording or piece.rule.text}"

@@ -1,0 +1,41 @@
+"""Rules that moved to another file, and left an import of it or a link behind. That is followed like a rename."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from syncer.changes.renames import distinct_lines
+from syncer.disk import File
+from syncer.formats.registry import is_markdown
+
+_IMPORT = re.compile(rb"(?<![^\s(])@([\w./-]+\.md)\b")
+
+
+def _pointed_to(path: str, file: File | None) -> Iterator[str]:
+    if file and is_markdown(path):
+        targets = [file.data] if file.link else _IMPORT.findall(file.data) if b"@" in file.data else []
+        yield from (posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(one))) for one in targets)
+
+
+def _has_moved(rules: File, left: File | None, there: File | None) -> bool:
+    """Whether most of the rules' lines stand there now, and no longer where they were."""
+    wanted = distinct_lines(rules.data)
+    stay, went = (len(wanted & distinct_lines(file.data)) if file else 0 for file in (left, there))
+    return not rules.link and 2 * went > len(wanted) > 2 * stay
+
+
+def moved_by_project(path: str, base: File, read: Callable[[str], File | None]) -> str | None:
+    """The file that the project's own now only imports."""
+    ours = read(path)
+    if ours == base:
+        return None
+    return next((target for target in _pointed_to(path, ours) if _has_moved(base, ours, read(target))), None)
+
+
+def moved_by_template(old: Mapping[str, File], new: Mapping[str, File]) -> dict[str, str]:
+    """The old version's name for each file that has taken over its rules, to or from behind an import."""
+    changed = [path for path in old.keys() & new.keys() if old[path] != new[path]]
+    moves = [(path, target) for path in changed for target in _pointed_to(path, new[path])]
+    moves += [(target, path) for path in changed for target in _pointed_to(path, old[path])]
+    return {to: was for was, to in moves if was in old and _has_moved(old[was], new.get(was), new.get(to))}
