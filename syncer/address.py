@@ -13,6 +13,7 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 # As for git, a colon before any slash makes a host. A single letter is a Windows drive.
 _SCP_LIKE = re.compile(r"(?![A-Za-z]:)(?:[^/\\]*@)?(\[[^\]/]+\]|[^/\\:@]+):(.*)", re.DOTALL)
 _HOST = re.compile(r"\w[\w.-]*|[0-9a-f:]+")
+_LOGIN = re.compile(r"(?i)^(https?://)[^/\\?#\s]*@")
 _DEFAULT_PORTS = {"https": 443, "http": 80, "ssh": 22}
 
 
@@ -41,6 +42,11 @@ def git_url(address: str) -> str:
     if address.startswith(tuple(_ALIASES.values())) and not address.endswith(".git"):
         return f"{address}.git"
     return os.path.expanduser(address)
+
+
+def without_login(url: str) -> str:
+    """For telling repositories apart. In `https://one#@other`, the host that git contacts is `one`, so that stays."""
+    return _LOGIN.sub(r"\1", url)
 
 
 def local_path(address: str) -> Path | None:

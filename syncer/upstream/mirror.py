@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from syncer import cache, limits
-from syncer.address import git_url, local_path
+from syncer.address import git_url, local_path, without_login
 from syncer.disk import File, digest, write_file
 from syncer.errors import SyncError, without_credentials
 from syncer.git import NO_HOOKS, Done, Git, GitError, as_options, object_format
@@ -102,7 +102,7 @@ class Mirror:
         self.url = _find(address, project)
         self.contact, self._meanwhile = contact, meanwhile
         self.unreachable: Unreachable | None = None  # set when the cache had to stand in
-        self.folder = cache.writable_folder(f"mirrors/{digest(without_credentials(self.url))[:20]}")
+        self.folder = cache.writable_folder(f"mirrors/{digest(without_login(self.url))[:20]}")
         self.git = Git(self.folder, {"GIT_DIR": str(self.folder)}, hooks=False)
         self._listing_file = self.folder / "wf-sync-refs"
         self._contacted = False
