@@ -44,8 +44,8 @@ def check_files(
         yield from links.broken_imports(document) if document.path != CONTEXT_FILE else ()
     for path in {place for place in map(folder.place, managed) if place} - {*paths, *folder.unreadable}:
         yield from _other_file(path, folder.data(path))
-    if paths:
-        yield from endings.lf_pin(folder, paths, shipped.get(endings.ATTRIBUTES_FILE, ""))
+    if pinned := [path for path in paths if is_markdown(path)]:
+        yield from endings.lf_pin(folder, pinned, shipped.get(endings.ATTRIBUTES_FILE, ""))
     yield from repeats.loaded_twice(folder, named)
     yield from agents.past_codex_cap(folder, named)
     yield from agents.hidden_agents_files(folder, named, shipped)

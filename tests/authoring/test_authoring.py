@@ -29,7 +29,7 @@ def test_the_bundled_template_becomes_a_repository_that_works_and_releases(lab):
     done = release(rules)
 
     assert ".claude/settings.json" in project.files() and not rules.git("status", "--short")
-    assert (done["version"], done["combinations"]) == ("v1.0.0", {"rendered": 32, "possible": 32})
+    assert (done["version"], done["combinations"]) == ("v1.0.0", {"rendered": 64, "possible": 256})
     assert "not an empty folder" in lab.wf("template", "new", "rules", exit=2).stderr
 
 
