@@ -27,7 +27,7 @@ class Rule:
     end: int
     text: str
     wording: str
-    level: int = 0  # of a heading; an item's depth, from 1
+    level: int = 0  # of a heading; for an item or paragraph, the number of items that it is in
     name: str = ""  # what tells it from its siblings while its wording changes: a key, a row's first cell
     role: Role = "rule"
     owner: Owner = ""

@@ -85,7 +85,7 @@ def _tree(flat: list[_Nested], like: Document | None) -> Rule:
         while above and not _holds(*above[-1], speaker, own_depth):
             above.pop()
         (above[-1][0] if above else root).adopt(rule)
-        if rule.role == "scope" or rule.kind == "item" or (not depth and is_lead_in(rule)):
+        if rule.role == "scope" or rule.kind == "item" or is_lead_in(rule):
             above.append((rule, depth + (rule.kind == "item")))
     return root
 
@@ -106,7 +106,7 @@ def _is_top(rule: Rule) -> bool:
 
 
 def is_lead_in(rule: Rule) -> bool:
-    return rule.kind == "paragraph" and bool(_LEAD_IN.fullmatch(rule.wording))
+    return rule.kind == "paragraph" and not rule.level and bool(_LEAD_IN.fullmatch(rule.wording))
 
 
 def _decides_place(flat: list[_Nested], index: int) -> _Nested | None:

@@ -116,6 +116,8 @@ def _new_block(token: "Token", kind: Kind, depth: int, *, is_table_head: bool) -
         block.level = int(token.tag[1])
     elif kind == "item":
         block.level = depth + 1
+    elif block.kind == "paragraph":
+        block.level = depth
     elif is_table_head:
         block.role = "scope"
     elif token.type == "definition" or (kind == "html" and is_required_marker(token.content)):
@@ -141,7 +143,8 @@ def _add_token(block: Block, token: "Token") -> None:
     if token.type == "inline":
         _add_text(block, token.content)
     elif token.type in ("fence", "code_block"):
-        block.parts.append(f"```{token.info.strip()}\n{token.content.rstrip()}")
+        code = (line.rstrip() for line in token.content.rstrip().split("\n"))  # Prettier strips these spaces too
+        block.parts.append("\n".join([f"```{' '.join(token.info.split())}", *code]))
     elif token.type == "html_block":
         said = " ".join(token.content.split())
         block.parts.append(said.lower() if block.role == "marker" else said)

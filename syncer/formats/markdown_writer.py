@@ -47,7 +47,7 @@ def _fit(parent: Piece, column: int, level: int, style: MarkdownStyle, texts: di
     """Settle the text of all that stands under the parent, whose own starts in `column`, below a heading of `level`."""
     parent.children = children = _arranged(parent.children)
     for child in children:
-        texts[child] = child.rule.text if child.rule is child.own else style.applied(child.rule)
+        texts[child] = child.rule.text if child.rule is child.own else style.applied(child.rule, child.own)
         if child.rule.kind != "item" and child.rule.role != "marker" and not child.rule.owner:
             texts[child] = _indented(child, texts[child], column)
     for items in lists_among(children):

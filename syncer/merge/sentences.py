@@ -9,7 +9,7 @@ from syncer import likeness
 from syncer.diff import Hunk, hunks
 from syncer.formats.document import Rule
 from syncer.formats.markdown_lists import ItemStart, indent_of, shifted
-from syncer.formats.markdown_style import ITEM_START
+from syncer.formats.markdown_style import lead_of
 from syncer.formats.wording import cells_of, wording_of
 from syncer.merge.lines import merge_lines
 from syncer.merge.regions import applied, regions
@@ -30,18 +30,12 @@ def merge_wordings(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
         merged = merge_lines(*(shifted(rule.text, indent_of(ours.text) - indent_of(rule.text)) for rule in rules))
         return None if merged.outcome == "conflict" else replace(ours, text=merged.text, wording="")
     body = _merge_prose(*(_body(rule, like=ours) for rule in rules))
-    return None if body is None else replace(ours, text=f"{_lead(ours)}{body}\n", wording=wording_of(body))
-
-
-def _lead(rule: Rule) -> str:
-    """Its indentation and list marker."""
-    start = ITEM_START.match(rule.text) if rule.kind == "item" else None
-    return start[0] if start else rule.text[: len(rule.text) - len(rule.text.lstrip())]
+    return None if body is None else replace(ours, text=f"{lead_of(ours.text, ours)}{body}\n", wording=wording_of(body))
 
 
 def _body(rule: Rule, like: Rule) -> str:
     """Its words, with any further lines indented as those of `like`."""
-    first, _, rest = rule.text[len(_lead(rule)) :].partition("\n")
+    first, _, rest = rule.text[len(lead_of(rule.text, rule)) :].partition("\n")
     by = ItemStart.of(like.text).column - ItemStart.of(rule.text).column if rule.kind == "item" else 0
     return f"{first}\n{shifted(rest, by)}".rstrip()
 

@@ -1,0 +1,3 @@
+set -e
+make docs
+make all
