@@ -7,6 +7,7 @@ from syncer import cache
 from syncer.address import local_path
 from syncer.changes.renames import distinct_lines
 from syncer.errors import SyncError
+from syncer.git import Git
 from syncer.project.answers import Answers
 from syncer.project.draft import walk
 from syncer.project.project import Project
@@ -65,6 +66,7 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
     tagged_at = mirror.remembered("for-each-ref", "--format=%(taggerdate:unix)", f"refs/tags/{tag.name}")
     if tagged_at and int(tagged_at) < int(recorded.time):
         return tag.commit
+    is_known_moved = bool(tagged_at) and int(tagged_at) > recorded.time
     rendered = _lines_of(render(mirror, tag, recipe))
     actual = recorded.lines(rendered)
     if actual == rendered:
@@ -76,10 +78,11 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
         renders = renders_of(mirror, [tag.commit, *likely], replace(recipe, skip_tasks=True))
         versions = {commit: _lines_of(found) for commit, found in renders.items()}
         tagged = versions.get(tag.commit, rendered)
-        fitting = {commit: lines for commit, lines in versions.items() if _came_from(lines, tagged, recorded)}
+        fitting = {c: lines for c, lines in versions.items() if _came_from(lines, tagged, recorded, is_known_moved)}
         return _nearest(fitting, recorded) if fitting else tag.commit
 
-    return cache.remember("bases", (tag, recipe, possible, [sorted(lines) for lines in actual.values()]), search)
+    text = [sorted(lines) for lines in actual.values()]
+    return cache.remember("bases", (tag, recipe, possible, is_known_moved, recorded.commit, text), search)
 
 
 def _lines_of(rendered: Render, *, with_holes: bool = False) -> Lines:
@@ -87,16 +90,25 @@ def _lines_of(rendered: Render, *, with_holes: bool = False) -> Lines:
     return {path: distinct_lines(rendered.files[path].data) for path in paths}
 
 
-def _came_from(older: Lines, tagged: Lines, recorded: RecordedFiles) -> bool:
-    """Whether the project has the older version's text wherever the two differ."""
+def _came_from(older: Lines, tagged: Lines, recorded: RecordedFiles, is_known_moved: bool) -> bool:
+    """Whether the project has the older version's text wherever the two differ, and not by its own edits."""
     paths = [path for path in older.keys() | tagged.keys() if older.get(path) != tagged.get(path)]
     sides = [(older.get(path, set()), tagged.get(path, set()), ours) for path, ours in recorded.lines(paths).items()]
     if not sides or any((new - old) & ours or (old - new) - ours for old, new, ours in sides):
         return False
-    if any(old - new for old, new, _ in sides):
-        return True
-    # The project only lacks lines. It could have deleted them, so that counts only where nothing else is missing.
-    return all(old <= ours for old, _, ours in sides) and recorded.are_from_then(paths)
+    only_older = {path: lines for path in paths if (lines := older.get(path, set()) - tagged.get(path, set()))}
+    if only_older:
+        return is_known_moved or _arrived_then(only_older, recorded)
+    # The project only lacks lines. It could have deleted them, so that alone never shows that the tag moved.
+    return is_known_moved and all(old <= ours for old, _, ours in sides) and recorded.are_from_then(paths)
+
+
+def _arrived_then(text: Lines, recorded: RecordedFiles) -> bool:
+    """Whether some of the text came with the version. What the project had before, it may have chosen to keep."""
+    before = Git(recorded.root).maybe("rev-parse", "--verify", f"{recorded.commit}^" if recorded.commit else "HEAD")
+    if not before:
+        return not recorded.commit or recorded.are_from_then(text)
+    return any(text[path] - held for path, held in replace(recorded, commit=before).lines(text).items())
 
 
 def _likely(history: SourceHistory, recorded: RecordedFiles) -> list[str]:

@@ -1,5 +1,7 @@
 """Tags that move or float, copies of the template that lag, and what pull says of a release."""
 
+import time
+
 import pytest
 from kit import CONFIG, GUIDE, NEWER, REWORDED
 
@@ -30,12 +32,13 @@ def test_a_tag_moved_to_a_commit_older_than_the_project(lab, template, later, ha
     else:
         lab.copier("copy", "--defaults", template.url, "project")
     project = lab.inside("project")
-    move(template, "v1.0.0")
+    lab.env = lab.env | {"GIT_COMMITTER_DATE": f"{int(time.time()) + 60} +0000"}
+    move(lab.inside(template.path.name), "v1.0.0", *(["-m1"] if later == NEWER else []))  # added lines tell nothing
     assert "has moved" in project.wf("pull").stderr
     assert project.read("GUIDE.md").removeprefix("- Mine.\n\n") == later
 
 
-@pytest.mark.parametrize("told_by", ["git's history", "the release before", "the tag's date", "other deletions"])
+@pytest.mark.parametrize("told_by", ["git's history", "the release before", "the tag's date", "nothing"])
 def test_a_deleted_rule_is_not_taken_for_a_moved_tag(lab, template, told_by):
     template.push({"GUIDE.md": NEWER})
     move(template, "v2.0.0" if told_by == "the release before" else "v1.0.0", *(["-m1"] if "date" in told_by else []))
@@ -44,7 +47,20 @@ def test_a_deleted_rule_is_not_taken_for_a_moved_tag(lab, template, told_by):
     project.git("init")
     if told_by == "git's history":
         project.commit()
-    project.commit({"GUIDE.md": "# Mine\n" if told_by == "other deletions" else GUIDE})
+    project.commit({"GUIDE.md": GUIDE})
+    assert project.pull() == {}
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+@pytest.mark.parametrize("later", [NEWER, REWORDED], ids=["+", "~"])
+def test_a_change_declined_in_an_update_is_not_taken_for_a_moved_tag(lab, template, later, is_committed):
+    project = lab.project(template.url)
+    today, lab.env = lab.env, lab.env | {"GIT_COMMITTER_DATE": "2020-02-01T00:00:00Z"}
+    template.push({"OTHER.md": "- Rest.\n"})
+    template.release({"GUIDE.md": later})
+    lab.env = today
+    lab.copier("update", "--defaults", "project")
+    (project.commit if is_committed else project.write)({"GUIDE.md": GUIDE})
     assert project.pull() == {}
 
 
