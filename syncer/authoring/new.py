@@ -14,6 +14,7 @@ from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project.answers import read_answers
 from syncer.project.root import answers_files
+from syncer.sync.evident import language_of
 from syncer.sync.options import Options
 from syncer.upstream.bundled import bundled_template, render_bundled
 from syncer.upstream.recipe import Recipe
@@ -21,7 +22,6 @@ from syncer.upstream.recipe import Recipe
 _NAME = "project_name"
 _STAND_IN = "wfsyncprojectname"
 _ATTRIBUTES = ".gitattributes"
-_CHINESE = re.compile("[\u4e00-\u9fff]")
 _LINKING = re.compile(r"[^.。\n]*\[([\w.-]+)\]\([^()]*\)[^.。\n]*[.。]")
 _CONFIG = f"""\
 _subdirectory: template
@@ -60,7 +60,7 @@ class NewTemplate:
 
 
 def from_bundled(folder: Path) -> NewTemplate:
-    _refuse_if_used(folder)
+    refuse_if_used(folder)
     source = bundled_template()
     paths = [source / "copier.yml", *(source / "template").rglob("*")]
     _create(folder, {path.relative_to(source).as_posix(): file for path in paths if (file := read_file(path))})
@@ -68,7 +68,7 @@ def from_bundled(folder: Path) -> NewTemplate:
 
 
 def from_project(folder: Path, project: Path, name: str | None, options: Options) -> NewTemplate:
-    _refuse_if_used(folder)
+    refuse_if_used(folder)
     root = project.resolve()
     rules = read_rule_files(root, options)
     if not rules.files.keys() - {_ATTRIBUTES}:
@@ -102,8 +102,7 @@ def _name_of(root: Path) -> str:
 
 def _bundled_files(root: Path, rules: Mapping[str, File]) -> dict[str, File]:
     """What the bundled template gives a new project, in the language of these rules."""
-    text = "".join(file.data.decode() for file in rules.values())
-    language = "zh" if len(_CHINESE.findall(text)) * 20 > len(text) else "en"
+    language = language_of(file.data.decode() for file in rules.values())
     return render_bundled(Recipe("bundled", root, data={_NAME: _STAND_IN, "language": language, "gates": True})).files
 
 
@@ -126,7 +125,7 @@ def _as_sources(files: Mapping[str, File], name: str | None) -> dict[str, File]:
     }
 
 
-def _refuse_if_used(folder: Path) -> None:
+def refuse_if_used(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SyncError(f"{folder} is not an empty folder.", "Name a new folder for the template.")
 

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, is_personal
 from syncer.changes.selection import with_only
-from syncer.check.folder import CheckedDocument, Folder
-from syncer.check.links import Links, local_links, with_imports
+from syncer.check.links import Links, local_links
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.blocks import project_lines
@@ -21,6 +20,8 @@ from syncer.formats.registry import is_markdown
 from syncer.git import Git
 from syncer.hazards import scan as hazards
 from syncer.project.draft import inside, walk
+from syncer.project.folder import CheckedDocument, Folder
+from syncer.project.imports import with_imports
 from syncer.project.ledger import Ledger
 from syncer.project.listing import WELL_KNOWN
 from syncer.project.project import open_project

@@ -1,25 +1,23 @@
 """Instructions that are in the repository, and that an agent will never load."""
 
 import posixpath
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from syncer.agents import CODEX
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import CheckedDocument, Folder
-from syncer.check.links import with_imports
 from syncer.formats.blocks import required_blocks
+from syncer.project.folder import CheckedDocument, Folder
+from syncer.project.imports import with_imports
+from syncer.sync.codex_room import CODEX_CONFIG, codex_cap
 
 _CODEX_FILES = (CODEX.override, CODEX.instructions[0])  # in a folder, Codex reads the first that it finds
-_CODEX_BYTES = 32 * 1024
 
 
 def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Finding]:
     """Codex joins one file a folder, from the repository's top down to where it runs, and cuts the tail."""
-    cap = _codex_cap(folder)
+    cap = codex_cap(folder.data(CODEX_CONFIG))
     for path in documents:
         own = folder.root / path
         if own.name not in _CODEX_FILES or own != _codex_file(own.parent):
@@ -36,12 +34,6 @@ def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Findi
 
 def _codex_file(folder: Path) -> Path | None:
     return next((folder / name for name in _CODEX_FILES if (folder / name).is_file()), None)
-
-
-def _codex_cap(folder: Folder) -> int:
-    with suppress(ValueError, KeyError, TypeError):
-        return int(tomllib.loads(folder.data(".codex/config.toml").decode("utf-8-sig"))["project_doc_max_bytes"])
-    return _CODEX_BYTES
 
 
 def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Mapping[str, str]) -> Iterator[Finding]:

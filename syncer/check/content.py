@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import CheckedDocument
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.hazards import scan as hazards
 from syncer.merge.text import marker_lines
+from syncer.project.folder import CheckedDocument
 from syncer.text import lines
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import Folder
+from syncer.project.folder import Folder
 from syncer.project.listing import as_work_tree
 from syncer.text import lines, why_not_text
 

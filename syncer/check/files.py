@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator, Mapping
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, is_personal
 from syncer.check import agents, content, endings, repeats
 from syncer.check.finding import Finding
-from syncer.check.folder import Folder
-from syncer.check.links import Links, with_imports
+from syncer.check.links import Links
 from syncer.formats.history import CONTEXT_FILE
 from syncer.formats.registry import is_markdown
 from syncer.limits import LimitError
+from syncer.project.folder import Folder
+from syncer.project.imports import with_imports
 from syncer.project.listing import WELL_KNOWN
 from syncer.text import decode_text
 
@@ -44,7 +45,8 @@ def check_files(
         yield from links.broken_imports(document) if document.path != CONTEXT_FILE else ()
     for path in {place for place in map(folder.place, managed) if place} - {*paths, *folder.unreadable}:
         yield from _other_file(path, folder.data(path))
-    if pinned := [path for path in paths if is_markdown(path)]:
+    markdown = list(filter(is_markdown, paths))
+    if pinned := [path for path in markdown if path in managed] or markdown:
         yield from endings.lf_pin(folder, pinned, shipped.get(endings.ATTRIBUTES_FILE, ""))
     yield from repeats.loaded_twice(folder, named)
     yield from agents.past_codex_cap(folder, named)

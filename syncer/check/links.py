@@ -2,7 +2,6 @@
 
 import html
 import os
-import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,32 +9,18 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from syncer.check.finding import Finding
-from syncer.check.folder import CheckedDocument, Folder
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import inside
+from syncer.project.folder import CheckedDocument, Folder
+from syncer.project.imports import ELSEWHERE, imports
 from syncer.text import lines
 
 _TARGET = r"(?:<(?P<spaced>[^<>\n]{1,500})>|(?P<bare>(?:\\.|[^\s()\\]|\([^\s()]{0,200}\)){1,500}+))"
 _TITLE = r"""(?:[ \t]+["'(][^\n]{0,300}?["')])?[ \t]*"""
 _INLINE = re.compile(rf"(?<!\\)\[(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}}+\]\( ?{_TARGET}{_TITLE}\)")
 _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]]{{1,200}}\]:[ \t]*(?=\S*[./]){_TARGET}{_TITLE}$")
-_ELSEWHERE = re.compile(r"(?i)[a-z][a-z0-9+.-]*:(?!\d+$)|//|~|.*[${]")  # an address, a home folder or a variable
 _LINE_NUMBER = re.compile(r"(?::\d+){1,2}$")
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s，。；：、！？（）]){1,500})")
-_FILE_NAME = re.compile(r"(?i)\.{1,2}/.+|.*\.(?:md[cx]?|markdown|txt|rst|json|ya?ml|toml)")
 _NAMED_ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']|\{#)([^"'}\s]{1,200})""")
-
-
-def imports(document: CheckedDocument, folder: Folder) -> Iterator[tuple[int, str]]:
-    """The line and the path, from the project's root, of each import. `@name` and `@scope/package` are none."""
-    here = posixpath.dirname(document.path)
-    for number, line in enumerate(lines(document.markup), 1):
-        for found in _IMPORT.finditer(line):
-            name = found[1].replace("\\ ", " ").partition("#")[0].rstrip(".,;:!?)*\"'")
-            first, slash, _ = name.partition("/")
-            is_path = _FILE_NAME.fullmatch(name) or (slash and os.path.isdir(folder.root / here / first))
-            if is_path and not name.startswith(("~", "/")) and not _ELSEWHERE.match(name):
-                yield number, posixpath.normpath(posixpath.join(here, name))
 
 
 def local_links(document: CheckedDocument) -> Iterator[tuple[int, str]]:
@@ -43,20 +28,8 @@ def local_links(document: CheckedDocument) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines(document.markup), 1):
         for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
             target = html.unescape(re.sub(r"\\(\W)", r"\1", found["spaced"] or found["bare"]))
-            if not _ELSEWHERE.match(target):
+            if not ELSEWHERE.match(target):
                 yield number, target
-
-
-def with_imports(folder: Folder, paths: list[str]) -> list[CheckedDocument]:
-    """The documents, and the project's Markdown files that they import, however indirectly."""
-    found: dict[str, CheckedDocument] = {}
-    waiting = list(paths)
-    while waiting:
-        if (document := folder.document(waiting.pop())) and document.path not in found:
-            found[document.path] = document
-            imported = (path for _, path in imports(document, folder) if os.path.isfile(folder.root / path))
-            waiting += [path for path in imported if is_markdown(path) and not path.startswith("../")]
-    return list(found.values())
 
 
 class Links:

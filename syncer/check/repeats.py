@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from syncer import likeness
 from syncer.agents import CLAUDE, CLIS, CODEX, AgentCli
 from syncer.check.finding import Finding
-from syncer.check.folder import CheckedDocument, Folder
-from syncer.check.links import with_imports
 from syncer.formats.blocks import required_blocks
+from syncer.project.folder import CheckedDocument, Folder
+from syncer.project.imports import with_imports
 
 _FEWEST_WORDS = 4  # anything shorter is a label
 _NUMBERED = re.compile(r"\s*\d+[.)]\s")

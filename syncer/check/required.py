@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.check.folder import Folder
 from syncer.formats.blocks import required_blocks
 from syncer.git import Git
+from syncer.project.folder import Folder
 from syncer.sync.baseline import Baseline
 from syncer.sync.required import dropped_blocks, restore_blocks
 from syncer.sync.survey import Tracked, survey

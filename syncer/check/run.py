@@ -9,13 +9,13 @@ from syncer.check.endings import ATTRIBUTES_FILE
 from syncer.check.files import check_files, workflow_documents
 from syncer.check.finding import Finding as Finding
 from syncer.check.finding import Fixable
-from syncer.check.folder import Folder
 from syncer.disk import save
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.limits import LimitError
 from syncer.merge.result import OURS_MARKER
 from syncer.merge.text import marker_lines
+from syncer.project.folder import Folder
 from syncer.project.ledger import Ledger
 from syncer.project.listing import markdown_files
 from syncer.project.lock import locked

@@ -42,21 +42,34 @@ class Picker:
             for group in (groups[wanted] for wanted in dict.fromkeys(map(str.lower, ids))):
                 self._show(group)
                 self._send(group, may_raise=not self.shared)
-        elif output.interactive() and not output.wants_json():
-            self._walk_through()
         elif not output.wants_json():
-            for group in groups.values():
-                self._show(group)
+            self.offer()
         if not groups:
             output.say("No two projects of one template made the same change.")
         show_remarks(self.found.rows, self._name)
-        result = {
+        return output.finish(self.result(), self._next_step(), look=self.needs_a_person)
+
+    def offer(self) -> None:
+        """Show each group, and on a terminal ask about it."""
+        if output.interactive():
+            self._walk_through()
+        else:
+            self.show_all()
+
+    def show_all(self) -> None:
+        for group in self.found.groups:
+            self._show(group)
+
+    def result(self) -> dict[str, Any]:
+        return {
             "projects": [entry(row) for row in self.found.rows],
-            "groups": [self._entry(group) for group in groups.values()],
+            "groups": [self._entry(group) for group in self.found.groups],
             "notes": self.troubles,
         }
-        look = bool(self.troubles) or any(row.needs_a_person for row in self.found.rows)
-        return output.finish(result, self._next_step(), look=look)
+
+    @property
+    def needs_a_person(self) -> bool:
+        return bool(self.troubles) or any(row.needs_a_person for row in self.found.rows)
 
     def _walk_through(self) -> None:
         for number, group in enumerate(self.found.groups, 1):

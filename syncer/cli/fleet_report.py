@@ -55,7 +55,7 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
     name = short_names([row.path for row in rows])
     output.table(("Project", "Version", "Result", "Files"), ([name(row.path), *_movement(row)] for row in rows))
     if not output.wants_json():
-        _show_diffs(rows, name)
+        show_diffs(rows, name)
     show_remarks(rows, name)
     results = {row.result for row in rows}
     if dry_run and any(row.behind for row in rows):
@@ -70,7 +70,7 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
     return _finish(rows, "Nothing to do.")
 
 
-def _show_diffs(rows: list[Row], name: Namer) -> None:
+def show_diffs(rows: list[Row], name: Namer) -> None:
     holders: dict[Touched, list[str]] = defaultdict(list)
     for row in rows:
         for file in row.files:

@@ -22,7 +22,7 @@ SECTIONS = {
     },
     "Project": {"diff": ("status", ""), "undo": ("pull", ""), "adopt": ("adopt", ""), "check": ("check", "")},
     "Memory": {"recall": ("recall", ""), "lessons": ("lessons", ""), "install": ("install", ""), "hook": ("hook", "")},
-    "Many projects": {"fleet": ("fleet", ""), "template": ("template", "")},
+    "Many projects": {"init": ("init", ""), "fleet": ("fleet", ""), "template": ("template", "")},
     "Two machines": {"handoff": ("handoff", ""), "pickup": ("handoff", ""), "name": ("handoff", "")},
     "Parallel work": {
         **dict.fromkeys(("claim", "release", "claims"), ("claims", "")),

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from syncer.agents import NOT_SEARCHED, WORKTREES
+from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, NOT_SEARCHED, RULE_FOLDERS, WORKTREES, is_personal
 from syncer.errors import SyncError
 from syncer.project.root import is_project
+from syncer.sync.evident import CLAUDE_FILES
 
 _MARKS_A_TOOLS_FOLDER = frozenset(["CACHEDIR.TAG", "pyvenv.cfg"])
 
@@ -38,3 +39,30 @@ def projects_under(root: Path) -> Iterator[Path]:
             found = True
         if found:
             yield folder
+
+
+def find_repositories(roots: Sequence[Path]) -> list[Path]:
+    """The repositories with rule files. A folder that holds no repository counts as one itself."""
+    found = set()
+    for root in map(Path.resolve, roots):
+        if not root.is_dir():
+            raise SyncError(f"There is no folder {root}.", "Name your projects, or the folders that hold them.")
+        is_one = (root / ".git").exists() and _has_rule_files(root)
+        found.update([root] if is_one else list(_repositories_under(root)) or [root])
+    return sorted(filter(_has_rule_files, found))
+
+
+def _repositories_under(root: Path) -> Iterator[Path]:
+    """Not submodules or linked worktrees, whose `.git` is a file, nor what a repository or a hidden folder holds."""
+    for name, folders, files in os.walk(root):
+        is_checkout = name != str(root) and ".git" in (*folders, *files)
+        if is_checkout and ".git" in folders:
+            yield Path(name)
+        is_closed = is_checkout or _MARKS_A_TOOLS_FOLDER.intersection(files)
+        folders[:] = [] if is_closed else [one for one in folders if one not in NOT_SEARCHED and one[0] != "."]
+
+
+def _has_rule_files(root: Path) -> bool:
+    folders = (top if top.startswith(".github") else top + name for top in AGENT_FOLDERS for name in RULE_FOLDERS)
+    names = (name for name in (*INSTRUCTION_FILES, *CLAUDE_FILES) if not is_personal(name))
+    return any(os.path.lexists(root / name) for name in (*names, *folders))

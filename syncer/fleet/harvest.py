@@ -44,11 +44,11 @@ def _gather(root: Path, run: Path, *, options: Options) -> tuple[Row, list[str],
     row, found = look_at(root, run, options)
     offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
     baselines = dict.fromkeys(one.baseline for one in offered)
-    members = [member for baseline in baselines for member in _members(baseline, offered)]
+    members = [member for baseline in baselines for member in members_of(baseline, offered)]
     return row, list({identity_of(mirror.url) for mirror in mirrors_of(root)}), members
 
 
-def _members(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
+def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
     variables = {name: one for name, one in baseline.render.variables.items() if not one.secret}
     strict = Vocabulary.of({name: one.value for name, one in variables.items() if not one.choices})
     texts = {name: str(one.value) for name, one in variables.items() if type(one.value) in (str, int)}

@@ -9,7 +9,7 @@ from syncer.project.root import LEDGER_FILE
 if TYPE_CHECKING:
     from syncer.sync.pull import Pulled
 
-Result = Literal["current", "behind", "updated", "pushed", "proposed", "conflict", "failed"]
+Result = Literal["current", "behind", "updated", "pushed", "proposed", "conflict", "failed", "adopted", "skipped"]
 _WITH_DIFF = ("blended", "restored")
 
 

@@ -3,8 +3,10 @@
 import os
 import re
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 from syncer.agents import MAIN_FILES
 from syncer.changes.renames import distinct_lines, match_renames
@@ -12,22 +14,24 @@ from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.data import read_data
 from syncer.formats.data_items import entry_places
-from syncer.formats.markdown import front_matter_end
-from syncer.formats.registry import DATA_FORMATS, format_of, is_markdown
+from syncer.formats.registry import DATA_FORMATS, format_of
+from syncer.git import Git
 from syncer.project.answers import Answers
 from syncer.project.draft import Draft, walk
+from syncer.project.folder import Folder
 from syncer.project.ledger import Ledger
 from syncer.project.project import Project
-from syncer.project.root import is_project, upwards
+from syncer.project.root import LEDGER_FILE, is_project, upwards
 from syncer.project.transaction import Transaction
 from syncer.sync.base_version import renders_of
 from syncer.sync.baseline import Baseline
-from syncer.sync.hand_written import joined_with_template
+from syncer.sync.codex_room import room_for_codex
+from syncer.sync.evident import evident_answers
+from syncer.sync.hand_written import HandWritten
 from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
-from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, Settle, take, transact
-from syncer.text import decode, readable, text_of
+from syncer.text import readable
 from syncer.upstream.history import SourceHistory, distance
 from syncer.upstream.mirror import Mirror, absolute_address
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render
@@ -40,6 +44,12 @@ _CANDIDATES = 4
 _MOST_CHOICES = 4
 
 
+@dataclass(frozen=True)
+class Adopted(Pulled):
+    baseline: Baseline = field(kw_only=True)  # the project as the adoption leaves it, also in a dry run
+    warnings: list[str] = field(kw_only=True)  # those of the notes that are about this project
+
+
 def adopt(
     start: Path, address: str, options: Options, *, dry_run: bool = False, settle: Settle | None = None
 ) -> Pulled:
@@ -50,9 +60,17 @@ def adopt(
         raise mirror.unreachable
     history = SourceHistory(mirror, version.commit, only=True)
     root = _root(start.resolve(), history.file_names())
-    return transact(
-        root, lambda transaction: _adopt(root, mirror, history, version, options, transaction, settle), dry_run=dry_run
-    )
+    recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
+    recipe = _with_evident_choices(mirror, version, recipe, Folder(root))
+    return adopt_with(mirror, version, recipe, options, dry_run=dry_run, settle=settle)
+
+
+def adopt_with(
+    mirror: Mirror, version: Version, recipe: Recipe, options: Options, *, dry_run: bool, settle: Settle | None = None
+) -> Adopted:
+    """Adopt the recipe's project, with its answers."""
+    work = partial(_adopt, mirror, version, recipe, options, settle)
+    return cast(Adopted, transact(recipe.project, work, dry_run=dry_run))
 
 
 def _root(start: Path, names: set[str]) -> Path:
@@ -68,36 +86,48 @@ def _root(start: Path, names: set[str]) -> Path:
 
 
 def _adopt(
-    root: Path,
     mirror: Mirror,
-    history: SourceHistory,
     version: Version,
+    recipe: Recipe,
     options: Options,
-    transaction: Transaction | None,
     settle: Settle | None,
-) -> Pulled:
-    address, draft = mirror.address, Draft(root)
-    recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
-    recipe, latest = render_asking(
-        mirror, version, _with_evident_choices(mirror, version, recipe, draft), (), ask=options.ask
-    )
+    transaction: Transaction | None,
+) -> Adopted:
+    root, folder = recipe.project, Folder(recipe.project)
+    draft = folder.draft
+    recipe, latest = render_asking(mirror, version, recipe, (), ask=options.ask)
     if draft.read(latest.answers_file):
         raise SyncError(
             f"{root} already has a template, recorded in {latest.answers_file}.",
             "Update it with `wf-sync pull`. To add a second template, give it an --answers-file of its own.",
         )
-    answers = Answers(latest.answers_file, address, None, {})
+    answers = Answers(latest.answers_file, recipe.address, None, {})
     project = Project(root, [answers], Ledger(root))
     answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)
-    origins = _origins(mirror, history, version, answered, latest, draft)
+    origins = _origins(mirror, SourceHistory(mirror, version.commit, only=True), version, answered, latest, draft)
     base = _base(latest, origins, draft)
-    incoming = Incoming(
-        Baseline(project, answers, mirror, recipe, version, False, base, draft), version, recipe, latest
-    )
-    merged = draft.copy()
-    joined = _join_hand_written(incoming, origins, merged)
-    incoming = replace(incoming, baseline=replace(incoming.baseline, render=_with_files(base, latest, joined)))
-    return take(project, [incoming], options, transaction, settle, merged, list(filter(None, joined.values())))
+    baseline = Baseline(project, answers, mirror, recipe, version, False, base, draft)
+    written = HandWritten(Incoming(baseline, version, recipe, latest), origins, folder)
+    outcomes, merged = dict(written.outcomes()), draft.copy()
+    done = list(filter(None, outcomes.values()))
+    for outcome in done:
+        merged.put(outcome.path, outcome.after)
+    for path in written.own:
+        project.ledger.keep(path, is_own=True)
+    if room := room_for_codex(draft, merged, latest):
+        merged.put(room.path, room.after)
+        done.append(room)
+    incoming = Incoming(replace(baseline, render=_with_files(base, latest, outcomes)), version, recipe, latest)
+    pulled = take(project, [incoming], options, transaction, settle, merged, done)
+    warnings = _ignored(root, {answers.file, LEDGER_FILE, *filter(None, map(merged.locate, latest.files))})
+    after = replace(baseline, render=latest, draft=merged)
+    return Adopted(root, pulled.steps, pulled.files, [], pulled.notes + warnings, baseline=after, warnings=warnings)
+
+
+def _ignored(root: Path, paths: set[str]) -> list[str]:
+    names = ", ".join(sorted(Git(root).ignored(paths)))
+    advice = "so they will not reach other clones. `git check-ignore -v FILE` shows the line to remove"
+    return [f"Git ignores these files, {advice}: {names}."] if names else []
 
 
 def _lines(file: File | None) -> set[bytes]:
@@ -108,8 +138,9 @@ def _ours(draft: Draft, path: str) -> File | None:
     return draft.read(place) if (place := draft.locate(path)) else None
 
 
-def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, draft: Draft) -> Recipe:
+def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, folder: Folder) -> Recipe:
     """Where the project's files clearly came from one choice, such as a language, take that as the answer."""
+    draft, evident = folder.draft, evident_answers(folder)
 
     def likeness(tried: Recipe) -> int:
         files = render(mirror, version, replace(tried, skip_tasks=True)).files
@@ -117,6 +148,8 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, draf
 
     try:
         first = render(mirror, version, replace(recipe, skip_tasks=True))
+        offered = {name: variable.choices for name, variable in first.variables.items()}
+        recipe = replace(recipe, answers={name: one for name, one in evident.items() if one in offered.get(name, ())})
         for name, variable in first.variables.items() if any(_ours(draft, path) for path in first.files) else ():
             if (
                 name not in recipe.data
@@ -183,34 +216,3 @@ def _with_files(base: Render, latest: Render, paths: Collection[str]) -> Render:
     """The base, with these files as the latest version has them: nothing is left to merge there."""
     holes = {path: latest.holes[path] for path in paths if path in latest.holes}
     return replace(base, files=base.files | {path: latest.files[path] for path in paths}, holes=base.holes | holes)
-
-
-def _join_hand_written(incoming: Incoming, origins: dict[str, Render], draft: Draft) -> dict[str, Outcome | None]:
-    """Put the template's text into the project's own documents. Returns what became of each such file."""
-    base, latest = incoming.baseline.render, incoming.render
-    done: dict[str, Outcome | None] = {}
-    taken = {draft.locate(path) for path in base.files}
-    documents = filter(is_markdown, latest.files.keys() - base.files.keys() - latest.owned)
-    for path in sorted(documents, key=lambda path: (-len(latest.files[path].data), path)):
-        place, ours = draft.locate(path), _ours(draft, path)
-        new = text_of(incoming.file(path), path) if ours else None
-        if not place or not ours or new is None or text_of(ours, path) is None or front_matter_end(new):
-            continue
-        # A link may lead to a file that has the template's text already.
-        older = text_of(origins[path].files[path], path) or ""
-        done[path] = None if place in taken else _joined(place, ours, new, older)
-        taken.add(place)
-        if outcome := done[path]:
-            draft.put(place, outcome.after)
-    return done
-
-
-def _joined(place: str, ours: File, theirs: str, older: str) -> Outcome:
-    if _ABOUT_THE_PROJECT.match(place):
-        return Outcome(place, "kept", ours, ours, "it is your own; `wf-sync diff` shows the template's")
-    mine = decode(ours.data, place)
-    merged = joined_with_template(place, mine.body, theirs, older)
-    after = replace(ours, data=mine.encode(merged.text))
-    if merged.outcome == "conflict":
-        return Outcome(place, "conflict", ours, after, conflict=(merged, mine))
-    return Outcome(place, "merged", ours, after, "the template's text follows yours")

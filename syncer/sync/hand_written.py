@@ -1,15 +1,135 @@
-"""Join a hand-written document and the template's."""
+"""A project's hand-written documents at adoption. The home of the rules gains the template's; the rest stay whole."""
 
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
+from syncer.agents import MAIN_FILES
 from syncer.changes.comparison import Comparison
-from syncer.changes.selection import with_only
+from syncer.changes.selection import with_only, with_replacements
+from syncer.disk import File
 from syncer.formats.document import ScopeError
+from syncer.formats.markdown import read_markdown
+from syncer.formats.registry import is_markdown
 from syncer.merge.prose import merge_prose
 from syncer.merge.result import Merged
+from syncer.project.folder import Folder
+from syncer.project.imports import with_imports
+from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, loaded_by_claude
+from syncer.sync.incoming import Incoming
+from syncer.sync.moved_rules import moved_by_project
+from syncer.sync.outcome import Outcome
+from syncer.text import decode, readable, text_of
+from syncer.upstream.recipe import Render
+
+_LEADS_TO = re.compile(rf"(?:@|\]\()(?:\./)?({'|'.join(map(re.escape, MAIN_FILES))})")
+_IMPORT_AGENTS = f"@{AGENTS_MD}\n"
 
 
-def joined_with_template(path: str, ours: str, theirs: str, older: str) -> Merged:
+def homes(files: Mapping[str, File]) -> list[str]:
+    """The template's main files, the longest first, but for those that only lead to another."""
+    main = sorted(files.keys() & MAIN_FILES, key=lambda path: (-len(files[path].data), path))
+    texts = {path: readable(files[path].data) for path in main if not files[path].link}
+    return [path for path, text in texts.items() if {*_LEADS_TO.findall(text)}.isdisjoint({*main} - {path})] or main[:1]
+
+
+class HandWritten:
+    """`origins` has, for each of the project's files, the template's version that it is nearest to."""
+
+    def __init__(self, incoming: Incoming, origins: Mapping[str, Render], folder: Folder) -> None:
+        self._incoming, self._origins, self._folder = incoming, origins, folder
+        self._homes = homes(incoming.render.files)
+        self.own: list[str] = []  # the template's names for the files that stay the project's
+
+    def outcomes(self) -> Iterator[tuple[str, Outcome | None]]:
+        """What becomes of each document that is no copy of the template's. None: it is fine as it is."""
+        base, latest, folder = self._incoming.baseline.render, self._incoming.render, self._folder
+        taken = {folder.place(path) for path in base.files}
+        documents = filter(is_markdown, latest.files.keys() - base.files.keys() - latest.owned)
+        for path in sorted(documents, key=lambda path: (path not in self._homes, path)):
+            place = folder.place(path)
+            if not place:
+                yield from self._missing(path)
+            elif place in taken:  # a link to a file that has the template's text already
+                yield path, None
+            elif not latest.files[path].link and folder.data(path).strip():
+                taken.add(place)
+                yield path, self._present(path, place)
+
+    def _missing(self, path: str) -> Iterator[tuple[str, Outcome | None]]:
+        """A new CLAUDE.md hides AGENTS.md from Claude Code, and must not import it a second time either."""
+        agents = self._folder.place(AGENTS_MD)
+        if path != CLAUDE_MD or not agents or self._folder.draft.locate(path) != path:
+            return
+        loaded = loaded_by_claude(self._folder)
+        if path not in self._homes and agents in loaded:
+            self.own.append(path)
+            yield path, None
+        elif not loaded and path in self._homes and not {*self._homes, *self._incoming.baseline.files} & {AGENTS_MD}:
+            theirs = self._incoming.file(path)
+            merged = merge_prose(path, "", _IMPORT_AGENTS, decode(theirs.data, path).body, is_join=True)
+            after = replace(theirs, data=merged.text.encode())
+            yield path, Outcome(path, "added", None, after, f"it imports your {AGENTS_MD}")
+
+    def _present(self, path: str, place: str) -> Outcome | None:
+        ours, theirs = self._folder.draft.read(place), text_of(self._incoming.file(path), path)
+        assert ours
+        if theirs and text_of(ours, path) is not None:
+            if path in self._homes:
+                return self._joined(path, place, theirs)
+            if path == CLAUDE_MD and AGENTS_MD in self._homes:
+                if self._folder.place(AGENTS_MD) in loaded_by_claude(self._folder):
+                    return None
+                if not self._rules_in([CLAUDE_MD]) & self._rules_in([AGENTS_MD]):
+                    mine = decode(ours.data, place)
+                    after = replace(ours, data=mine.encode(f"{mine.body}\n{_IMPORT_AGENTS}"))
+                    return Outcome(place, "merged", ours, after, f"it now imports {AGENTS_MD}")
+        self.own.append(path)
+        return Outcome(place, "kept", ours, ours, self._why_kept(path))
+
+    def _why_kept(self, path: str) -> str:
+        note = f"it stays your own; `wf-sync pull --take {path}` replaces it with the template's"
+        if path in MAIN_FILES and path not in self._homes and self._homes[0] not in readable(self._folder.data(path)):
+            return f"{note}. An agent that reads only this file misses the rules in {self._homes[0]}"
+        return note
+
+    def _rules_in(self, paths: list[str]) -> set[tuple[tuple[str, ...], str]]:
+        """The wordings in these files and their imports, each with the heading or lead-in right above it."""
+        documents = (read_markdown(one.body, one.path) for one in with_imports(self._folder, paths))
+        return {(rule.scope[-1:], rule.wording) for one in documents for rule in one.rules if rule.role == "rule"}
+
+    def _joined(self, path: str, place: str, theirs: str) -> Outcome:
+        imported = {one.path: one for one in with_imports(self._folder, [place]) if one.path != place}
+        read = self._folder.draft.read
+        pasted_into = moved_by_project(
+            place, self._incoming.file(path), lambda name: read(name) if name in (place, *imported) else None
+        )
+        if pasted_into:
+            place = pasted_into
+        elif imported:
+            theirs = _without(path, theirs, self._rules_in(list(imported)))
+        ours = read(place)
+        assert ours
+        mine = decode(ours.data, place)
+        merged = _with_template(place, mine.body, theirs, text_of(self._origins[path].files[path], path) or "")
+        after = replace(ours, data=mine.encode(merged.text))
+        if merged.outcome == "conflict":
+            return Outcome(place, "conflict", ours, after, conflict=(merged, mine))
+        return Outcome(place, "merged", ours, after, "the template's text follows yours")
+
+
+def _without(path: str, theirs: str, loaded: set[tuple[tuple[str, ...], str]]) -> str:
+    """The template's text, less the rules that the agent loads anyway. A required block stays whole."""
+    whole = Comparison(path, "", theirs)
+    rules = {change.id: whole.differences[change.id].rule for change in whole.changes if not change.required}
+    repeated = {name for name, rule in rules.items() if (rule.scope[-1:], rule.wording) in loaded and not rule.children}
+    with suppress(ScopeError):
+        return with_replacements(whole, dict.fromkeys(repeated)) if repeated else theirs
+    return theirs
+
+
+def _with_template(path: str, ours: str, theirs: str, older: str) -> Merged:
     """The project's title and text, then the template's. What it had pasted from an `older` version is updated."""
     pasted = Comparison(path, older, ours)
     missing = [name for name, difference in pasted.differences.items() if not difference.new]

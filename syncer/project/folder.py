@@ -1,4 +1,4 @@
-"""The files under check, each read and parsed once."""
+"""A folder's documents, each read and parsed once."""
 
 import re
 from dataclasses import dataclass

@@ -1,0 +1,92 @@
+"""`init`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from syncer.cli import fleet_report, options, output
+from syncer.cli.backflow import Consent
+from syncer.cli.fleet_harvest import Picker
+from syncer.errors import SyncError
+from syncer.fleet import init as starting
+from syncer.fleet.discover import find_repositories
+from syncer.fleet.workers import Parallelism
+from syncer.sync.options import Options
+
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@options.command("wf-sync init ~/rules ~/code --dry-run\nwf-sync init ~/rules ~/code/shop --data roles=true")
+@click.argument("folder", metavar="DIR", type=_PATH)
+@click.argument("roots", nargs=-1, metavar="[PROJECT]...", type=_PATH)
+@options.dry_run
+@options.data
+@click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
+@options.trust
+def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None, **choices: Any) -> int:
+    """Make your template in DIR, and attach your projects to it. A folder of repositories stands for all of them.
+
+    Each keeps every line that you wrote, and nothing is committed in it. Run again, it attaches only what is new.
+    """
+    projects = [root for root in find_repositories(roots) if root != folder.resolve()]
+    if roots and not projects:
+        raise SyncError(
+            f"No repository in {', '.join(map(str, roots))} has a rule file, such as CLAUDE.md or AGENTS.md.",
+            "Name other folders, or none: then only the template is made.",
+        )
+    with output.progress("Attaching", len(projects)) as advance:
+        started = starting.init(folder, projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
+    _show(started, dry_run=dry_run)
+    picker = Picker(started.harvest, Options(**choices), Consent(dry_run, False, False), "")
+    if started.harvest.groups and not output.wants_json():
+        output.say(("\nRules that several projects already share:\n", "bold"))
+        (picker.show_all if dry_run else picker.offer)()
+    result = picker.result() | {
+        "template": started.template,
+        "created": started.is_new and not dry_run,
+        "projects": [fleet_report.entry(one.row) | {"answers": one.answers} for one in started.projects],
+        "dry_run": dry_run,
+    }
+    return output.finish(result, _next_step(started, picker, dry_run=dry_run), look=picker.needs_a_person)
+
+
+def _show(started: starting.Started, *, dry_run: bool) -> None:
+    if started.is_new:
+        made = "would be made" if dry_run else "is made"
+        output.say(f"Your template {made} in {started.template}, with automatic pulls on for this machine.")
+    if rows := started.harvest.rows:
+        name = fleet_report.short_names([row.path for row in rows])
+        columns = ("Project", "Result", "Language", "Home", "Agents", "Files")
+        output.table(columns, ([name(one.row.path), *_cells(one, dry_run=dry_run)] for one in started.projects))
+        if not output.wants_json():
+            fleet_report.show_diffs(rows, name)
+        fleet_report.show_remarks(rows, name)
+
+
+def _cells(project: starting.Attached, *, dry_run: bool) -> list[str]:
+    row, answers = project.row, project.answers
+    actions = Counter(file.action for file in row.files)
+    return [
+        "to adopt" if dry_run and row.result == "adopted" else row.result,
+        str(answers.get("language", "")),
+        str(answers.get("home", "")),
+        ", ".join(answers.get("agents", ())),
+        ", ".join(f"{count} {action}" for action, count in sorted(actions.items())),
+    ]
+
+
+def _next_step(started: starting.Started, picker: Picker, *, dry_run: bool) -> str:
+    results = {row.result for row in started.harvest.rows}
+    if dry_run:
+        return "Nothing was written. Run it again without --dry-run to apply this."
+    steps = {
+        "Mend what failed, then run again.": "failed" in results,
+        "Settle the conflict markers.": "conflict" in results,
+        "Review and commit each project; `wf-sync undo` in one takes its adoption back.": "adopted" in results,
+        "`wf-sync fleet harvest` on the same folders offers the shared rules.": started.harvest.groups
+        and not picker.shared,
+        "Name your projects after DIR to attach them.": not results,
+    }
+    return " ".join(step for step, applies in steps.items() if applies) or "Nothing to do."

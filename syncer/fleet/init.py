@@ -1,0 +1,132 @@
+"""Init: make the person's template, adopt their projects, and find the rules that those share."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from syncer.agents import MAIN_FILES
+from syncer.authoring.new import from_bundled, refuse_if_used
+from syncer.errors import SyncError
+from syncer.fleet.contact import for_pulling
+from syncer.fleet.groups import Member, find_groups
+from syncer.fleet.harvest import Harvest, members_of
+from syncer.fleet.listing import answers_file_for, identity_of
+from syncer.fleet.rows import Row, Touched, failed
+from syncer.fleet.workers import Parallelism, run_all
+from syncer.formats.blocks import required_blocks
+from syncer.formats.registry import is_markdown
+from syncer.formats.yaml_files import load_yaml
+from syncer.project.folder import Folder
+from syncer.project.project import open_project
+from syncer.project.root import answers_files
+from syncer.sync.adopt import adopt_with
+from syncer.sync.automatic import set_automatic
+from syncer.sync.baseline import Baseline
+from syncer.sync.evident import agents_in_use, evident_answers
+from syncer.sync.opening import baselines
+from syncer.sync.options import Options
+from syncer.sync.survey import survey
+from syncer.text import readable
+from syncer.upstream.bundled import render_bundled
+from syncer.upstream.mirror import Mirror
+from syncer.upstream.recipe import Recipe
+from syncer.upstream.versions import version_at
+
+_SECOND_ANSWERS_FILE = ".copier-answers.rules.yml"
+_NEEDING_ROLES = ("cross_machine", "parallel_work")
+
+
+@dataclass(frozen=True)
+class Attached:
+    """One project, after `init`."""
+
+    row: Row
+    answers: Mapping[str, Any] = field(default_factory=dict)
+    members: list[Member] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Started:
+    template: Path
+    is_new: bool
+    projects: list[Attached]
+    harvest: Harvest
+
+
+def init(
+    folder: Path, projects: Sequence[Path], options: Options, parallelism: Parallelism, *, dry_run: bool
+) -> Started:
+    folder = folder.resolve()
+    is_new = not ((folder / ".git").exists() and any(folder.glob("copier.y*ml")))
+    if options.data and is_new:
+        _refuse_wrong_answers(options.data, folder)
+    with _template(folder, is_new=is_new, dry_run=dry_run) as address:
+        work = partial(_attach, address=address, options=options, dry_run=dry_run)
+        done = dict(run_all(work, projects, parallelism))
+    found = [Attached(failed(root, one)) if isinstance(one := done[root], SyncError) else one for root in projects]
+    groups = find_groups([member for one in found for member in one.members])
+    users = Counter(identity_of(address) for one in found if one.answers)
+    return Started(folder, is_new, found, Harvest([one.row for one in found], groups, users))
+
+
+def _refuse_wrong_answers(data: Mapping[str, str], folder: Path) -> None:
+    questions = render_bundled(Recipe("bundled", folder, data=data)).variables
+    if unknown := data.keys() - questions.keys():
+        raise SyncError(
+            f"The template has no question {', '.join(sorted(unknown))}.", f"It asks: {', '.join(questions)}."
+        )
+
+
+@contextmanager
+def _template(folder: Path, *, is_new: bool, dry_run: bool) -> Iterator[str]:
+    """The template's address. A dry run makes a new one in a temporary folder."""
+    if is_new and dry_run:
+        refuse_if_used(folder)
+        with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
+            yield str(from_bundled(Path(scratch, folder.name).resolve()).folder)
+        return
+    if is_new:
+        from_bundled(folder)
+        set_automatic(str(folder), True)
+    yield str(folder)
+
+
+def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: bool) -> Attached:
+    options = for_pulling([Mirror(address, root)], options, run)
+    if file := answers_file_for(root, identity_of(address)):
+        (baseline,) = baselines(open_project(root, file), options)
+        return Attached(Row(str(root), "current"), baseline.render.answers, _rules_added(baseline))
+    folder, others = Folder(root), answers_files(root)
+    if others and any(required_blocks(readable(folder.data(name))) for name in MAIN_FILES):
+        return Attached(Row(str(root), "skipped", notes=["Its rules come from another template already."]))
+    answers = {**_methodology(options.data), **evident_answers(folder), "agents": agents_in_use(folder)}
+    file = _SECOND_ANSWERS_FILE if others else None
+    recipe = Recipe(address, root, file, answers, options.data, options.trust, options.skip_tasks, "copy")
+    mirror = Mirror(address, root, options.contact)
+    adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
+    row = Row(
+        str(root),
+        "conflict" if adopted.conflicts else "adopted",
+        conflicts=adopted.conflicts,
+        files=[Touched(o.path, o.action, o.note, o.runs_code, o.diff if dry_run else "") for o in adopted.files],
+        notes=adopted.warnings
+        + [f"{one.path}: {one.note}." for one in adopted.files if one.action == "added" and one.note],
+    )
+    return Attached(row, adopted.steps[0].answers, [] if adopted.conflicts else _rules_added(adopted.baseline))
+
+
+def _methodology(data: Mapping[str, str]) -> dict[str, bool]:
+    """Off, but for the roles that a protocol which was asked for builds on."""
+    is_needed = any(load_yaml(data[name], "--data") for name in _NEEDING_ROLES if name in data)
+    return dict.fromkeys(_NEEDING_ROLES, False) | {"roles": is_needed}
+
+
+def _rules_added(baseline: Baseline) -> list[Member]:
+    """What the project wrote. That it lacks a part of the template is nothing to offer."""
+    changes = (one for one in survey([baseline]) if one.tag != "project" and is_markdown(one.change.path))
+    return list(members_of(baseline, [one for one in changes if one.change.added and not one.change.removed]))
