@@ -56,7 +56,7 @@ def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
     project.write(own)
     project.inside("src").wf("adopt", "../../upstream.git")
     assert project.read("CLAUDE.md") == f"# Shop\n\n- Prices are in cents.\n{sections}".replace("\n", "\r\n")
-    assert project.read("AGENTS.md").split("\n\n")[:2] == [fresh.read("AGENTS.md").split("\n")[0], "Use pnpm."]
+    assert project.read("AGENTS.md") == "Use pnpm."
     assert title not in project.read("CLAUDE.md") and all(change["adopted"] for change in project.changes())
     assert project.read("context.md") == "Our notes\n"
     assert {"*.png binary", *fresh.read(".gitattributes").splitlines()} <= set(
