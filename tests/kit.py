@@ -56,6 +56,14 @@ REWORDED = GUIDE.replace("State the goal in one sentence.", "State the goal in a
 CLASHING = GUIDE.replace("State the goal in one sentence.", "State the goal in ten words.")
 
 
+def eventually(condition):
+    for _ in range(200):
+        if result := condition():
+            return result
+        time.sleep(0.1)
+    raise AssertionError("the background process never got there")
+
+
 def _enter_program(argv, folder, env, streams):
     import plumbum
 

@@ -57,6 +57,7 @@ def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: 
 @options.command("wf-sync fleet pull ~/code --commit\nwf-sync fleet pull --repos repos.txt --shard 2/4", group=fleet)
 @_over_projects
 @options.dry_run
+@options.data
 @click.option("--commit", is_flag=True, help="Commit what each pull wrote, unless there is a conflict.")
 @click.option("--repos", type=click.File("rb"), metavar="FILE", help="Clone addresses, one a line, in place of ROOT.")
 @click.option("--shard", default="1/1", metavar="I/N", callback=_parse_shard, help="Only part I of N, counted from 1.")

@@ -25,15 +25,12 @@ def hook() -> None:
 
 @options.command("""echo '{"cwd": "."}' | wf-sync hook start""", group=hook)
 def start() -> None:
-    """Say whether the template has moved, changes await a tag, or a handoff or notice awaits."""
+    """Say what awaits: an update, untagged changes, a handoff, a notice. After `pull --auto`, pull a clean update."""
 
     def context(root: Path, event: dict[str, Any]) -> list[str]:
-        from syncer.hooks.session import SessionNotes
         from syncer.hooks.start import reminders
 
-        if event.get("source") in ("compact", "clear"):
-            SessionNotes(root, event.get("session_id")).forget_passages()
-        return [f"wf-sync: {line}" for line in reminders(root)]
+        return reminders(root, event.get("session_id"), event.get("source"))
 
     _answer("SessionStart", context)
 

@@ -1,5 +1,6 @@
 """`pull` and `undo`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,10 +9,15 @@ from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
+from syncer.errors import SyncError, without_credentials
+from syncer.project.project import open_project, project_root
+from syncer.project.transaction import Transaction
+from syncer.sync.automatic import set_automatic
 from syncer.sync.commit import commit_pull
+from syncer.upstream.mirror import Mirror
 
 
-@options.command("wf-sync pull --dry-run\nwf-sync pull --vcs-ref main --commit")
+@options.command("wf-sync pull --dry-run\nwf-sync pull --vcs-ref main --commit\nwf-sync pull --auto")
 @options.dry_run
 @options.vcs_ref
 @options.data
@@ -19,18 +25,25 @@ from syncer.sync.commit import commit_pull
 @click.option("--commit", is_flag=True, help="Commit the files that the pull wrote, unless there is a conflict.")
 @click.option("--keep", multiple=True, metavar="PATH", help="Make this file the project's own: never merge it again.")
 @click.option("--take", multiple=True, metavar="PATH", help="Replace this file with the template's, and follow that.")
+@click.option("--auto/--no-auto", default=None, help="Let the hooks pull this template's clean updates, or stop that.")
 @options.defaults
 @options.allow_hidden_text
 @options.prereleases
 @options.rendering
-def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
+def pull(dry_run: bool, commit: bool, defaults: bool, auto: bool | None, **choices: Any) -> int:
     """Merge the template's updates into this project, keeping every edit.
 
     It follows the template's latest tag, or HEAD if there is none. A conflict leaves markers and exits 1.
     """
+    if auto is False:
+        return _stop_automatic(Options(**choices), dry_run=dry_run, commit=commit)
     ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
     with output.progress("Merging"):
         pulled = Workspace(".", Options(ask=ask, **choices)).pull(dry_run=dry_run, settle=settle)
+    if auto and not dry_run:
+        for step in pulled.steps:
+            set_automatic(Mirror(step.address, pulled.root).url, True)
+            output.note(f"On this machine, the hooks now pull clean updates of {step.address} into its projects.")
     commit = commit and not dry_run
     not_committed = commit_pull(pulled) if commit else None
     if not_committed:
@@ -38,14 +51,31 @@ def pull(dry_run: bool, commit: bool, defaults: bool, **choices: Any) -> int:
     return report(pulled, dry_run=dry_run, committed=commit and not not_committed, look=bool(not_committed))
 
 
+def _stop_automatic(chosen: Options, *, dry_run: bool, commit: bool) -> int:
+    """It pulls nothing: whoever turns this off may not want the update that waits."""
+    if commit or chosen.vcs_ref or chosen.template or chosen.data or chosen.keep or chosen.take:
+        raise SyncError("--no-auto only changes a setting, and pulls nothing.", "Give the other options to a pull.")
+    project = open_project(Path.cwd(), chosen.answers_file)
+    for answers in project.templates:
+        if not dry_run:
+            set_automatic(Mirror(answers.address, project.root).url, False)
+        only = "would only announce" if dry_run else "only announce"
+        output.say(f"On this machine, the hooks {only} updates of {without_credentials(answers.address)}.")
+    return output.finish({"files": []}, "`wf-sync pull` merges an update.")
+
+
 @options.command("wf-sync undo")
 def undo() -> int:
     """Restore the files as they were before the last pull or adopt.
 
-    It refuses if one of them was edited since.
+    It refuses if one of them was edited since. The hooks do not pull that update again.
     """
+    transaction = Transaction(project_root(Path.cwd()))
+    has_earlier = transaction.has_kept_undo_point and not transaction.interrupted
     paths = Workspace().undo()
     for path in paths:
         output.say(("restored  ", "green"), path)
+    if has_earlier:
+        output.note("That was an automatic pull. Another `wf-sync undo` takes back the pull before it.")
     files = [{"path": path, "action": "restored"} for path in paths]
     return output.finish({"files": files}, "`wf-sync pull --dry-run` shows the update again.")

@@ -7,8 +7,11 @@ from syncer.cli import output
 from syncer.cli.diffs import show_diff
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, TemplateMove
+from syncer.sync.rule_lines import rule_lines
 
 _STYLES = {"conflict": "bold red", "kept": "yellow", "blended": "magenta", "removed": "red"}
+_WITH_DIFF = ("blended", "restored")
+_RULE_STYLES = {"+": "green", "-": "red", ">": "cyan"}
 
 
 def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
@@ -26,7 +29,10 @@ def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool
             _line(outcome)
     if not pulled.files:
         output.say("No file needed a change." if any(step.old != step.new for step in pulled.steps) else "Up to date.")
-    diffs = {id(one): one.diff for one in pulled.files if dry_run or one.action in ("blended", "restored")}
+    is_adoption = not all(step.old for step in pulled.steps)
+    if not (dry_run or is_adoption or output.wants_json()):
+        _show_rules([outcome for outcome in pulled.files if outcome.action not in _WITH_DIFF])
+    diffs = {id(one): one.diff for one in pulled.files if dry_run or one.action in _WITH_DIFF}
     for diff in filter(None, [] if output.wants_json() else diffs.values()):
         output.say()
         show_diff(diff)
@@ -41,6 +47,11 @@ def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool
     return output.finish(
         result, _next_step(pulled, dry_run, committed), look=look or bool(pulled.conflicts or pulled.waiting)
     )
+
+
+def _show_rules(files: list[Outcome]) -> None:
+    for line in rule_lines(files):
+        output.say((line, _RULE_STYLES.get(line.strip()[:1], "") if line.startswith(" ") else "bold"))
 
 
 def _line(outcome: Outcome) -> None:

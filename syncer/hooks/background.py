@@ -1,73 +1,107 @@
-"""The process that `hook start` leaves behind. It alone renders, and contacts a template: at most once a day."""
+"""The process that a hook leaves behind. It alone renders, pulls, and contacts a template."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from syncer.address import local_path
 from syncer.agents import AGENT_FOLDERS
 from syncer.errors import SyncError
-from syncer.hooks.summary import StatusSummary, current_summary, is_due
+from syncer.git import Git
+from syncer.hooks import news
+from syncer.hooks.arrival import arrive
+from syncer.hooks.following import templates_of
+from syncer.hooks.summary import MOVED, StatusSummary, current_summary
 from syncer.project.draft import Draft
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
 from syncer.recall.search import prepare
 from syncer.stamps import stamps_of
+from syncer.sync.automatic import switches_folder
 from syncer.sync.offline import offline_baseline, with_or_without_tasks
 from syncer.sync.options import Options
 from syncer.sync.status import status
+from syncer.upstream.foreign_code import run_no_code
 from syncer.upstream.mirror import Mirror
 
 
-def work(root: Path) -> None:
-    """The hook waits a moment for the first summary, so that comes before anything that could wait on a network."""
+def work(root: Path, *, online: bool) -> None:
+    """The hook waits a moment for the pull and the summary, so they come before anything that uses a network."""
+    run_no_code()
     try:
         project = open_project(root)
         mirrors = [Mirror(answers.address, root) for answers in project.templates]
     except (SyncError, OSError):
-        StatusSummary(stamps_of(root, [*answers_files(root), LEDGER_FILE]), []).store(root)
+        StatusSummary(stamps_of(root, [*answers_files(root), LEDGER_FILE])).store(root)
         return
-    for mirror in mirrors:
-        if local_path(mirror.url) and mirror.last_contact is None:
-            _refresh_daily(mirror)
-    _look(project, mirrors)
-    for mirror in mirrors:
-        _refresh_daily(mirror)
-    _look(open_project(root), mirrors)
+    local = [mirror for mirror in mirrors if local_path(mirror.url)]
+    sources = stamps_of(root, [str(switches_folder()), *(path for mirror in local for path in _refs(mirror))])
+    summary = current_summary(root)
+    if not summary or not online:
+        _refresh(local)
+        summary = _look(root, sources, is_left=arrive(root))
+    if online and (remote := [mirror for mirror in mirrors if mirror not in local]):
+        _refresh(remote)
+        _after_contact(root, remote, sources, summary)
     prepare(root)
 
 
-def _attempt(mirror: Mirror) -> Path:
-    return mirror.folder.with_suffix(".tried")
+def _refs(mirror: Mirror) -> Iterator[str]:
+    """What changes when a template on this machine moves. Git replaces a ref's file, which its folder shows."""
+    source = local_path(mirror.url) or Path()
+    common = Git(source).maybe("rev-parse", "--path-format=absolute", "--git-common-dir")
+    if not common:  # a bundle, or gone
+        yield str(source)
+        return
+    yield from (os.path.join(common, name) for name in ("HEAD", "packed-refs", "reftable"))
+    yield from (folder for folder, _, _ in os.walk(os.path.join(common, "refs")))
 
 
-def _refresh_daily(mirror: Mirror) -> None:
-    """A failed try counts too, or a laptop with no network would try at every start."""
-    if is_due(str(_attempt(mirror))):
-        mirror.folder.parent.mkdir(parents=True, exist_ok=True)
-        _attempt(mirror).touch()
+def _refresh(mirrors: list[Mirror]) -> None:
+    for mirror in mirrors:
         with suppress(SyncError):
             mirror.refresh()
 
 
-def _look(project: Project, mirrors: list[Mirror]) -> None:
-    root = project.root
-    if current_summary(root):
-        return
-    attempts = [str(_attempt(mirror)) for mirror in mirrors]
-    records = [*(answers.file for answers in project.templates), LEDGER_FILE, *(str(one.folder) for one in mirrors)]
-    watched = stamps_of(root, records)
+def _after_contact(root: Path, remote: list[Mirror], sources: dict[str, str], before: StatusSummary) -> None:
+    """The session is under way by now. So the pull is left to its next prompt, when the agent is between turns."""
+    reached = {mirror.url: mirror for mirror in remote if not mirror.unreachable}
+    moved = [one for one in templates_of(root) if not one.is_local and one.has_moved]
+    automatic = [one for one in moved if one.is_automatic]
+    unconfirmed = [one for one in automatic if one.requests is None]
+    for one in unconfirmed:
+        if one.mirror.url in reached:
+            one.confirm(reached[one.mirror.url])
+            news.set_due(root)
+    now = current_summary(root) or _look(root, sources, is_left=bool(automatic))
+    is_stranded = any(one.mirror.url not in reached for one in unconfirmed)
+    if now.moved and (is_stranded or not (before.moved or automatic)):
+        news.post(root, [f"wf-sync: {MOVED}"])
+
+
+def _look(root: Path, sources: dict[str, str], *, is_left: bool) -> StatusSummary:
+    templates = templates_of(root)
+    records = [LEDGER_FILE, *(name for one in templates for name in (one.answers.file, str(one.mirror.folder)))]
+    summary = StatusSummary(sources | stamps_of(root, records), not all(one.is_local for one in templates), is_left)
     try:
-        watched |= stamps_of(root, _compared(project))
+        summary.watched.update(stamps_of(root, _compared(templates[0].project)))
         found = with_or_without_tasks(Options("never"), lambda options: status(root, options))
-    except (SyncError, OSError):
-        StatusSummary(watched, attempts).store(root)
-        return
-    moved = any(one.behind and one.latest != one.version for one in found.templates)
-    untagged = sum(one.awaits_a_tag for one in found.changes)
-    StatusSummary(watched, attempts, moved, found.behind and not moved, untagged, len(found.conflicts)).store(root)
+    except (SyncError, OSError):  # such as a template that renders only with its extensions
+        summary = replace(summary, moved=any(one.has_moved for one in templates))
+    else:
+        moved = any(one.behind and one.latest != one.version for one in found.templates)
+        summary = replace(
+            summary,
+            moved=moved,
+            restorable=found.behind and not moved,
+            untagged=sum(one.awaits_a_tag for one in found.changes),
+            conflicts=len(found.conflicts),
+        )
+    summary.store(root)
+    return summary
 
 
 def _compared(project: Project) -> Iterator[str]:
@@ -88,4 +122,4 @@ def _compared(project: Project) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    work(Path(sys.argv[1]))
+    work(Path(sys.argv[1]), online=sys.argv[2] == "online")

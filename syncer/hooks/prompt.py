@@ -3,17 +3,22 @@
 import os
 from pathlib import Path
 
+from syncer.hooks import news, worker
 from syncer.hooks.corrections import is_correction
 from syncer.hooks.session import SessionNotes
 from syncer.recall.hits import Hit
 from syncer.recall.pages import page_command
 from syncer.recall.prompts import bearing_on
 
+_PATIENCE_SECONDS = 2  # for work on this machine
 _RECORD_IT = "wf-sync: if this corrects you or sets a standing rule, do as asked, then use the `record-lesson` skill."
 
 
 def context_for(root: Path, prompt: str, session_id: object) -> list[str]:
-    notes, said = SessionNotes(root, session_id), []
+    notes = SessionNotes(root, session_id)
+    if news.take_due(root):
+        worker.await_work(worker.start(root, online=False), _PATIENCE_SECONDS, lambda: news.is_waiting(root))
+    said = news.for_session(root, notes)
     hits = [hit for hit in bearing_on(root, prompt) if notes.first_quotation(hit.text)]
     if _minds_corrections() and is_correction(prompt) and notes.first_correction():
         said.append(_RECORD_IT)

@@ -1,4 +1,4 @@
-"""What the prompt hook has already told a session, as checksums. No prompt is kept."""
+"""What the hooks have already told a session, as checksums. No prompt is kept."""
 
 import time
 from contextlib import suppress
@@ -7,7 +7,7 @@ from pathlib import Path
 from syncer.disk import digest, save, state_folder
 
 _KEPT_SECONDS = 30 * 24 * 3600
-_LESSON_ASKED = "lesson"
+_LESSON_ASKED, _STARTED = "lesson", "started"
 
 
 class SessionNotes:
@@ -22,6 +22,14 @@ class SessionNotes:
 
     def first_correction(self) -> bool:
         return self._first_time(_LESSON_ASKED)
+
+    def note_start(self) -> None:
+        self._first_time(_STARTED)
+
+    @property
+    def has_started(self) -> bool:
+        """Whether the start hook saw it, so that it is known which rules it began with."""
+        return _STARTED in self._told
 
     def forget_passages(self) -> None:
         """For when the agent's context has been emptied."""

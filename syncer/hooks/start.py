@@ -1,10 +1,6 @@
 """What awaits a new session, in a few lines."""
 
-import os
 import re
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +9,10 @@ from syncer import cache
 from syncer.disk import state_folder
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
-from syncer.git import NO_PROMPTS, Git
-from syncer.hooks.summary import StatusSummary, current_summary, is_due
+from syncer.git import Git
+from syncer.hooks import news, worker
+from syncer.hooks.session import SessionNotes
+from syncer.hooks.summary import MOVED, StatusSummary, current_summary, forget_summary
 from syncer.project.root import is_project
 from syncer.protocols.machines.seen import not_picked_up
 from syncer.protocols.notices import unacknowledged
@@ -23,42 +21,32 @@ from syncer.stamps import stamps_of
 _PATIENCE_SECONDS = 2.5  # for work on this machine; the network is never waited for
 _SESSION_NAME = re.compile(r"\w[\w.-]{0,79}")
 _NAMES_SHOWN = 3
-_WINDOWS_DETACHED = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 
 
-def reminders(root: Path) -> list[str]:
-    summary, worker = current_summary(root), None
-    if is_project(root) and (summary is None or any(map(is_due, summary.attempts))):
-        worker = _start_worker(root)
+def reminders(root: Path, session_id: object, source: object) -> list[str]:
+    """`source` is why the session starts, as the agent names it."""
+    notes = SessionNotes(root, session_id)
+    if source in ("compact", "clear"):
+        notes.forget_passages()
+    summary, started = current_summary(root), None
+    if is_project(root):
+        if source != "resume":  # any other session has just read the rule files
+            news.skip_told(root, notes)
+        notes.note_start()
+        if summary and summary.left_by_hooks:  # what held it back may be over
+            summary = None
+            forget_summary(root)
+        if summary is None or summary.is_remote:
+            started = worker.start(root, online=True)
     between_sessions = []
     for find in (_handoffs, _notices):
         with suppress(SyncError):  # such as no repository
             between_sessions += list(find(root))
-    if worker and not summary:
-        summary = _awaited(root, worker)
-    return [*(_about_template(summary) if summary else ()), *between_sessions]
-
-
-def _start_worker(root: Path) -> "subprocess.Popen[bytes]":
-    """It shares no stream with the hook, since the agent waits until they are closed, and it can ask nothing."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "syncer.hooks.background", str(root)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | NO_PROMPTS,
-        start_new_session=True,
-        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_DETACHED),
-    )
-
-
-def _awaited(root: Path, worker: "subprocess.Popen[bytes]") -> StatusSummary | None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        over = worker.poll() is not None or time.monotonic() > deadline
-        if (summary := current_summary(root)) or over:
-            return summary
-        time.sleep(0.02)
+    if started and not summary:
+        worker.await_work(started, _PATIENCE_SECONDS, lambda: current_summary(root))
+        summary = current_summary(root)
+    lines = [f"wf-sync: {line}" for line in (*(_about_template(summary) if summary else ()), *between_sessions)]
+    return [*(line for line in news.for_session(root, notes) if line not in lines), *lines]
 
 
 def _counted(count: int, one: str, many: str) -> str:
@@ -68,8 +56,8 @@ def _counted(count: int, one: str, many: str) -> str:
 def _about_template(summary: StatusSummary) -> Iterator[str]:
     if summary.conflicts:
         yield f"{_counted(summary.conflicts, 'file has', 'files have')} conflict markers: see `wf-sync check`."
-    elif summary.moved:
-        yield "The template has moved, and this project is behind: `wf-sync pull` merges the update."
+    elif summary.moved and not summary.left_by_hooks:
+        yield MOVED
     elif summary.restorable:
         yield "Required rules are missing from this project: `wf-sync pull` restores them."
     if summary.untagged:

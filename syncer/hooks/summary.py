@@ -1,14 +1,12 @@
 """How a project stands with its templates, kept so that a hook need not render or compare."""
 
-import os
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from syncer import cache
 from syncer.stamps import is_unchanged
 
-_DAY_SECONDS = 24 * 3600
+MOVED = "The template has moved, and this project is behind: `wf-sync pull` merges the update."
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,8 @@ class StatusSummary:
     """Numbers only: no word of the template's, not even a tag's name, may reach an agent before it is pulled."""
 
     watched: dict[str, str]  # the stamp of each file and folder that the rest depends on
-    attempts: list[str]  # for each template, the file that dates the last try at refreshing it
+    is_remote: bool = False  # no stamp shows when a template on another machine moves
+    left_by_hooks: bool = False  # an update that the person lets them pull is still there
     moved: bool = False
     restorable: bool = False  # no new version, and still a pull would write
     untagged: int = 0
@@ -31,5 +30,5 @@ def current_summary(root: Path) -> StatusSummary | None:
     return stored if stored and is_unchanged(stored.watched) else None
 
 
-def is_due(attempt: str) -> bool:
-    return not os.path.exists(attempt) or abs(time.time() - os.path.getmtime(attempt)) >= _DAY_SECONDS
+def forget_summary(root: Path) -> None:
+    cache.store("status-summaries", str(root), None)

@@ -7,6 +7,12 @@ from pathlib import Path
 from syncer.disk import state_folder
 from syncer.errors import SyncError
 
+PATIENCE_SECONDS = 15
+
+
+class Busy(SyncError):
+    """Another process holds the lock."""
+
 
 @contextmanager
 def holding(lock_file: Path, what: object, patience: float) -> Iterator[None]:
@@ -17,13 +23,13 @@ def holding(lock_file: Path, what: object, patience: float) -> Iterator[None]:
     try:
         held = FileLock(lock_file).acquire(timeout=patience)
     except Timeout as error:
-        raise SyncError(f"Another wf-sync is working on {what}.", "Wait for it to finish, then run again.") from error
+        raise Busy(f"Another wf-sync is working on {what}.", "Wait for it to finish, then run again.") from error
     with held:
         yield
 
 
 @contextmanager
-def locked(root: Path) -> Iterator[None]:
+def locked(root: Path, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """Hold this while reading a project's files or ledger in order to write them."""
-    with holding(state_folder(root) / "lock", root, patience=15):
+    with holding(state_folder(root) / "lock", root, patience):
         yield

@@ -1,17 +1,20 @@
 """The all-or-nothing write. Each edit is journalled before it is made; a finished journal is the undo point."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from syncer.disk import File, draft_of, read_file, remove_file, state_folder, write_file
+from syncer.disk import File, digest, draft_of, read_file, remove_file, state_folder, write_file
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project import journal
 from syncer.project.draft import FileEdit, inside
 from syncer.project.modes import IndexModes
 from syncer.project.snapshot import Snapshot
+
+_KEPT_UNDO_POINTS = 20
 
 
 class EditedMeanwhile(SyncError):
@@ -44,6 +47,7 @@ class Transaction:
         self._journal = state_folder(root) / "journal"
         self._undo_point = state_folder(root) / "undo"
         self._undo_branch = state_folder(root) / "undo-branch"
+        self._earlier = state_folder(root) / "undo-earlier"
         self._snapshot = Snapshot(root)
         self._made: list[FileEdit] = []
 
@@ -130,7 +134,32 @@ class Transaction:
         with self._rolled_back_on_failure():
             self.write(edits)
         self._journal.unlink()
+        self._resume_earlier_undo_point()
         return edits
+
+    def keep_undo_point(self) -> None:
+        """Call it after the last write. Once this transaction is undone, the one before it can be undone again."""
+        if not self._journal.exists():
+            return
+        kept = self._kept_under(self._journal)
+        kept.mkdir(parents=True, exist_ok=True)
+        for path in filter(Path.exists, (self._undo_point, self._undo_branch)):
+            shutil.copyfile(path, kept / path.name)
+        for old in sorted(self._earlier.iterdir(), key=os.path.getmtime)[:-_KEPT_UNDO_POINTS]:
+            shutil.rmtree(old)
+
+    @property
+    def has_kept_undo_point(self) -> bool:
+        """Whether an undo would leave an earlier transaction to undo."""
+        return self._undo_point.exists() and (self._kept_under(self._undo_point) / self._undo_point.name).exists()
+
+    def _kept_under(self, entries: Path) -> Path:
+        return self._earlier / digest(entries.read_bytes())[:20]
+
+    def _resume_earlier_undo_point(self) -> None:
+        if self.has_kept_undo_point:
+            for path in list(self._kept_under(self._undo_point).iterdir()):
+                path.replace(self._undo_point.with_name(path.name))
 
     def _still_to_undo(self, reversal: list[FileEdit]) -> list[FileEdit]:
         on_disk = {edit.path: read_file(self.root / edit.path) for edit in reversal}

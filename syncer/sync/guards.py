@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from syncer.errors import SyncError
+from syncer.formats.registry import is_markdown
 from syncer.merge.text import marker_lines
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
@@ -41,7 +42,8 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
         if outcome.after is None or not outcome.writes:
             continue
         found += [f"the name {outcome.path!a} ({hazard.what})" for hazard in hidden_text(outcome.path)]
-        if outcome.after.data.isascii() or why_not_text(outcome.after.data) == "binary":
+        is_plain = outcome.after.data.isascii() and not is_markdown(outcome.path)  # a script may hold colour codes
+        if is_plain or why_not_text(outcome.after.data) == "binary":
             continue
         old, new = (_readable(file.data if file else b"") for file in (outcome.before, outcome.after))
         had, now = set(old.splitlines()), new.split("\n")

@@ -9,9 +9,10 @@ from typing import Any
 from syncer.errors import SyncError, without_credentials
 from syncer.project.answers import read_answers
 from syncer.project.draft import Draft, spellings
-from syncer.project.lock import locked
+from syncer.project.lock import PATIENCE_SECONDS, locked
 from syncer.project.project import Project, open_project, project_root
 from syncer.project.transaction import EditedMeanwhile, Transaction
+from syncer.sync.automatic import remembering_undo
 from syncer.sync.baseline import Baseline
 from syncer.sync.bookkeeping import put_ledger, record
 from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts
@@ -73,12 +74,14 @@ def _from_root(root: Path, start: Path, names: Sequence[str]) -> list[str]:
     return [next((path for path in paths if (root / path).exists()), paths[0]) for paths in found]
 
 
-def transact(root: Path, work: Callable[[Transaction | None], Pulled], *, dry_run: bool) -> Pulled:
+def transact(
+    root: Path, work: Callable[[Transaction | None], Pulled], *, dry_run: bool, patience: float = PATIENCE_SECONDS
+) -> Pulled:
     """Do the work under the lock, all or nothing, and anew if a file is edited meanwhile."""
     transaction = Transaction(root)
     if dry_run:
         return work(None)
-    with locked(root):
+    with locked(root, patience):
         notes = []
         if transaction.interrupted:
             transaction.roll_back()
@@ -246,7 +249,7 @@ def _notes(incoming: Incoming) -> list[str]:
 def undo(start: Path) -> list[str]:
     """Restore the bytes from before the last pull. Returns the paths."""
     root = project_root(start)
-    with locked(root):
+    with locked(root), remembering_undo(root):
         transaction = Transaction(root)
         was_finished = not transaction.interrupted
         edits = transaction.undo()

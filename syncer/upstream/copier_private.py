@@ -25,7 +25,7 @@ from syncer.disk import File, write_file
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.yaml_files import refuse_oversized
 from syncer.git import Git
-from syncer.upstream.foreign_code import reporting, stdout_to_stderr
+from syncer.upstream.foreign_code import refuse_unattended, reporting, stdout_to_stderr
 from syncer.upstream.holes import stand_in
 from syncer.upstream.jinja_hooks import (
     Marker,
@@ -124,6 +124,7 @@ class _MemoryWorker(Worker):
         vars(worker)["template"] = _template(checkout, version, recipe.address)
         worker.uses_location = bool(worker.template.jinja_extensions)  # they can read anything, unseen
         _refuse_wrong_root(recipe, worker.template.answers_relpath)
+        refuse_unattended(worker.unsafe_features)
         require_trust(recipe, worker.unsafe_features)
         return worker
 

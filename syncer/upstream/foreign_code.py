@@ -3,11 +3,28 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from threading import Event
 
 from syncer.errors import SyncError
 from syncer.upstream.recipe import RenderError
+
+_unattended = Event()
+
+
+def run_no_code() -> None:
+    """For the rest of this process, which nobody watches. It holds even for a template that the user trusts."""
+    _unattended.set()
+
+
+def refuse_unattended(features: Collection[str]) -> None:
+    if features and _unattended.is_set():
+        raise RunsCode(f"The template runs code ({', '.join(features)}).", "Run `wf-sync pull` yourself.")
+
+
+class RunsCode(SyncError):
+    """The template's code would have to run, and nobody is there."""
 
 
 @contextmanager

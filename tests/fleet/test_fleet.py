@@ -157,3 +157,12 @@ def test_a_terminal_gets_a_progress_bar(lab, project):
 
 def test_with_no_root_it_works_from_any_folder_of_a_project(project):
     assert [row["path"] for row in project.inside("src").json("fleet", "status")["projects"]] == [str(project.path)]
+
+
+def test_pull_gives_every_project_an_answer(lab):
+    rules = "# Guide\n{% if 'python' in topics %}\n- Use type hints.\n{% endif %}"
+    template = lab.template({"GUIDE.md.jinja": rules}, "_subdirectory: template\ntopics: {type: yaml, default: []}\n")
+    projects = [lab.project(template.url, f"code/{name}") for name in ("one", "two")]
+    for topics, has_rule in (("[python]", True), ("[]", False)):
+        lab.wf("fleet", "pull", "code", "--data", f"topics={topics}")
+        assert ["type hints" in project.read("GUIDE.md") for project in projects] == [has_rule] * 2

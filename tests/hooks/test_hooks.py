@@ -1,14 +1,12 @@
 """`hook start` and `hook prompt`, with the JSON that the agents send."""
 
 import json
-import os
 import shutil
-import time
 import uuid
 
 import pytest
 from fake_forges import Server
-from kit import GUIDE, add_after
+from kit import GUIDE, add_after, eventually
 
 EVENT = {"session_id": "0b7e", "transcript_path": "transcript.jsonl", "permission_mode": "default"}
 NEW_RULE = add_after(GUIDE, "a push.", "- Quarantine every flaky walrus.")
@@ -23,14 +21,6 @@ def prompt(project, text, *options):
     event = {**EVENT, "cwd": str(project.path), "hook_event_name": "UserPromptSubmit", "prompt": text}
     event["session_id"] = uuid.uuid4().hex
     return project.wf("hook", "prompt", *options, stdin=json.dumps(event)).stdout
-
-
-def eventually(condition):
-    for _ in range(200):
-        if result := condition():
-            return result
-        time.sleep(0.1)
-    pytest.fail("the background process never got there")
 
 
 def worker_is_done(lab):
@@ -95,15 +85,11 @@ def test_start_counts_untagged_changes_handoffs_and_notices(project):
     assert start(project).count("\n") == 1
 
 
-def test_start_refreshes_in_the_background_once_a_day(lab, template, project):
-    start(project)
-    eventually(lambda: worker_is_done(lab))
+def test_each_start_sees_a_new_release(template, project):
+    assert start(project) == ""
     template.release({"GUIDE.md": NEW_RULE})
-    project.replace("GUIDE.md", "riskiest", "hardest")
-    assert "moved" not in eventually(lambda: start(project))
-    (attempt,) = lab.home.path.rglob("*.tried")
-    os.utime(attempt, (0, 0))
     eventually(lambda: "moved" in start(project))
+    assert "walrus" not in project.read("GUIDE.md")
 
 
 def test_start_returns_while_the_network_hangs(lab, template, project):

@@ -1,0 +1,56 @@
+"""The rules that a pull brought and took away, in their own words: masked, and short enough for a screen or a hook."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import dedent
+
+from syncer.errors import SyncError
+from syncer.formats.registry import is_markdown
+from syncer.hazards.secrets import masked
+from syncer.sync.outcome import Outcome
+from syncer.text import text_of
+
+_CHARACTERS = 4000
+_RULE_CHARACTERS = 800
+_PLACE_CHARACTERS = 200
+
+
+def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
+    """Each file and scope, then its rules, indented and signed. Files past the bound are not even compared."""
+    room, last_place = _CHARACTERS, ""
+    seen = set()
+    for path, scope, sign, text in (entry for outcome in files for entry in _rules_of(outcome)):
+        if (scope, sign, text) in seen:  # CLAUDE.md and AGENTS.md often say the same
+            continue
+        seen.add((scope, sign, text))
+        place = _shown(" > ".join((path, *scope)), _PLACE_CHARACTERS).replace("\n", " ")
+        rule = f"  {sign} " + _shown(text, _RULE_CHARACTERS).replace("\n", "\n    ")
+        lines = [rule] if place == last_place else [f"{place}:", rule]
+        room, last_place = room - sum(map(len, lines)), place
+        if room < 0:
+            yield "There are more: `git diff` shows them all."
+            return
+        yield from lines
+
+
+def _rules_of(outcome: Outcome) -> Iterator[tuple[str, tuple[str, ...], str, str]]:
+    if not outcome.writes or outcome.action == "conflict" or not is_markdown(outcome.path):
+        return
+    from syncer.changes.comparison import Comparison
+
+    try:
+        old, new = (text_of(file, outcome.path) or "" for file in (outcome.before, outcome.after))
+        comparison = Comparison(outcome.path, masked(old), masked(new))
+    except SyncError:  # past a limit, and the pull itself is done
+        return
+    for change in comparison.changes:
+        difference = comparison.differences[change.id]
+        if difference.rule.role == "marker":
+            continue
+        sides = {">": change.added} if change.is_move else {"-": change.removed, "+": change.added}
+        for sign, text in sides.items():
+            if text.strip():
+                yield outcome.path, change.scope, sign, dedent(text).strip().removeprefix("- ").removeprefix("* ")
+
+
+def _shown(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}… (cut short: read the file)"
