@@ -14,6 +14,8 @@ from syncer.sync.options import Options
 if TYPE_CHECKING:  # each command imports only what it runs
     from syncer.backflow.prepare import BackflowOptions
     from syncer.backflow.run import Approve, Proposed
+    from syncer.share.request import Sharing
+    from syncer.share.run import ShareResult
     from syncer.sync.pull import Pulled, Settle
     from syncer.sync.status import Status
     from syncer.sync.survey import Tracked
@@ -67,6 +69,13 @@ class Workspace:
         from syncer.sync.pull import undo
 
         return undo(self.folder)
+
+    def share(self, sharing: Sharing, approve: Approve, wanted: BackflowOptions | None = None) -> ShareResult:
+        """Write, tag and propose, or publish. `approve` is as for `backflow`; until it agrees, nothing is written."""
+        from syncer.backflow.prepare import BackflowOptions
+        from syncer.share.run import share
+
+        return share(self.folder, self.options, sharing, wanted or BackflowOptions(), approve)
 
     def backflow(self, approve: Approve, wanted: BackflowOptions | None = None) -> Proposed:
         """Propose the shared changes. `approve` is shown what would leave, and where to, and returns whether it may."""

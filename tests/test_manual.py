@@ -50,7 +50,7 @@ def test_help_fits_one_screen_with_the_everyday_commands_first(lab):
     lines = lab.with_env(COLUMNS="80").wf("--help").stdout.splitlines()
     first = lines.index("Every day:") + 1
     assert len(lines) < 24 and max(map(len, lines)) <= 80
-    assert [line.split()[0] for line in lines[first : first + 4]] == ["status", "pull", "tag", "backflow"]
+    assert [line.split()[0] for line in lines[first : first + 5]] == ["status", "pull", "share", "tag", "backflow"]
 
 
 def test_shell_completion(lab):

@@ -74,7 +74,7 @@ def try_template(checkout: Checkout, version: Version, recipe: Recipe, most: int
         trial.rendered_sources.update(render.sources.values())
         if (content := digest(render.files)) not in checked:
             checked.add(content)
-            for finding in _findings(render):
+            for finding in findings_in(render):
                 trial.faults.setdefault(finding, Fault(finding, render.sources.get(finding.path), answers))
     trial.tried = len(tried)
     return trial
@@ -133,7 +133,7 @@ def _sample(question: dict[str, Any]) -> Any:
     return [first] if question.get("multiselect") else first
 
 
-def _findings(render: Render) -> Iterator[Finding]:
+def findings_in(render: Render) -> Iterator[Finding]:
     with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch, "project").resolve()
         (root / ".git").mkdir(parents=True)  # keeps the check from looking at the folders above

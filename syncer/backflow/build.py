@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from syncer.backflow.filing import Filing
 from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
 from syncer.backflow.other_answers import damage, other_answers, spelled
 from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
+from syncer.backflow.sections import with_rules
 from syncer.backflow.source import SourceEdit
 from syncer.backflow.wanted import wanted_text
 from syncer.backflow.workbench import Workbench
@@ -32,8 +34,8 @@ _NO_SOURCE = "its text cannot be traced to a source (a task or a filter may make
 class Builder:
     """After `build`: the `jobs` that go, why the other changes are `refused`, and `notes` on those that go."""
 
-    def __init__(self, bench: Workbench, changes: Sequence[Change]) -> None:
-        self.bench, self._baseline = bench, bench.incoming.baseline
+    def __init__(self, bench: Workbench, changes: Sequence[Change], filings: Mapping[str, Filing]) -> None:
+        self.bench, self._baseline, self._filings = bench, bench.incoming.baseline, filings
         self._new_names = {old: new for new, old in bench.incoming.renames.items()}
         self._traces = bench.traces({self._path(change) for change in changes if change.kind in _IN_PLACE})
         self.vocabulary = bench.vocabulary(self._traces)
@@ -43,7 +45,8 @@ class Builder:
         self._makers: dict[str, Callable[[list[Change]], Job]] = {}
 
     def _path(self, change: Change) -> str:
-        return self._new_names.get(change.path, change.path)
+        filing = self._filings.get(change.id)
+        return filing.path if filing else self._new_names.get(change.path, change.path)
 
     def _refuse(self, change: Change, refusal: Refused) -> None:
         self.refused[change.id] = refusal
@@ -79,7 +82,7 @@ class Builder:
     def _plan(self, path: str, changes: list[Change], claimed: defaultdict[tuple[str, int], set[SourceEdit]]) -> None:
         try:
             is_edit = changes[0].kind in _IN_PLACE
-            self._makers[path] = self._edits(path, changes[0].path) if is_edit else self._whole_file(path, changes[0])
+            self._makers[path] = self._edits(path) if is_edit else self._whole_file(path, changes[0])
         except Refused as refusal:
             self.refused |= {change.id: refusal for change in changes}
 
@@ -106,11 +109,22 @@ class Builder:
             raise AlreadyUpstream(HAS_IT) if has_it else Refused(MOVED_ON)
         return lambda _: job
 
-    def _edits(self, path: str, name: str) -> Callable[[list[Change]], Job]:
+    def _edits(self, path: str) -> Callable[[list[Change]], Job]:
         if path not in self._traces:
             raise Refused(_NO_SOURCE if path in self.bench.head.files else "the template has dropped this file")
         file = EditedFile(path, self._traces[path], self.bench.tracer.sources, self.vocabulary)
-        return lambda changes: file.job(changes, wanted_text(self._baseline.compared(name), file.body, changes))
+        return lambda changes: file.job(changes, self._wanted(file.body, changes))
+
+    def _wanted(self, head: str, changes: list[Change]) -> str:
+        in_place = [change for change in changes if change.id not in self._filings]
+        text = wanted_text(self._baseline.compared(in_place[0].path), head, in_place) if in_place else head
+        for change in changes:
+            if filing := self._filings.get(change.id):
+                rules = filing.with_scope(change.added)
+                if with_rules(head, filing.heading, rules) == head:
+                    raise AlreadyUpstream(HAS_IT)
+                text = with_rules(text, filing.heading, rules)
+        return text
 
     def _check_data(self, job: Job) -> None:
         form, now = format_of(job.path), self.bench.head.files.get(job.path)

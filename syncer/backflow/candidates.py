@@ -1,9 +1,10 @@
 """Which shared changes a backflow considers, and in what words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from syncer.backflow.filing import Filing
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.changes.change import Change
 from syncer.changes.find import without_blocks
@@ -31,14 +32,23 @@ class Candidate:
     reason: str = ""
     edited: bool = False  # in this run
     notes: list[str] = field(default_factory=list)
+    filing: Filing | None = None  # if it goes to a named section
+
+    @property
+    def translation(self) -> str:
+        return self.tracked.record.translation if self.tracked.record else ""
 
     def refuse(self, refusal: Refused) -> None:
         self.result = "upstream" if isinstance(refusal, AlreadyUpstream) else "refused"
         self.reason = str(refusal)
 
 
+def going(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return [one for one in candidates if one.result == "proposed"]
+
+
 def find_candidates(
-    head: Incoming, shared: list[Tracked], named: set[str] | None
+    head: Incoming, shared: list[Tracked], named: set[str] | None, *, joins_open: bool
 ) -> tuple[list[Candidate], str | None]:
     """The changes to consider, and the branch of the proposal that is still open, if one is."""
     on_head = head.taken(one.change for one in shared) | head.merges.keys()
@@ -46,7 +56,7 @@ def find_candidates(
     progress = {sent.id: progress_of(sent, on_head=sent.id in on_head) for sent in proposals}
     finished = {sent.branch for sent in proposals if progress[sent.id] != "open" and is_open(sent)}
     waiting = {sent.id: sent.branch for sent in proposals if is_open(sent) and sent.branch not in finished}
-    branch = next(iter(waiting.values()), None)
+    branch = next(iter(waiting.values()), None) if joins_open else None
     candidates = []
     for one in shared:
         name = one.change.id

@@ -29,6 +29,10 @@ class Expression:
     value: str
 
 
+class Comment(Expression):
+    """Written into the source as a comment with the `code` in it."""
+
+
 Part = str | Expression
 
 
@@ -108,7 +112,8 @@ class Dialect:
         written = []
         for index, part in enumerate(runs):
             if isinstance(part, Expression):
-                written.append(self._outside_raw(self._print(part.code)) if raw else self._print(part.code))
+                tag = self._comment(part.code) if isinstance(part, Comment) else self._print(part.code)
+                written.append(self._outside_raw(tag) if raw else tag)
             elif raw:
                 written.append(self._end_of_raw.sub(lambda found: self._outside_raw(self._quoted(found[0])), part))
             else:
@@ -117,6 +122,9 @@ class Dialect:
 
     def _print(self, code: str) -> str:
         return f"{self.env.variable_start_string} {code} {self.env.variable_end_string}"
+
+    def _comment(self, text: str) -> str:
+        return f"{self.env.comment_start_string} {text} {self.env.comment_end_string}"
 
     def _quoted(self, text: str) -> str:
         return self._print(repr(text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 from syncer.address import parse_remote
@@ -99,6 +100,17 @@ class Guard:
         self._refuse_secret_rows(change)
         _hold(self._held_in(text, change.removed), "it")
 
+    def check_text(self, text: str, holder: str) -> None:
+        """Other words that go into the template's sources."""
+        self._refuse_hazards(text, holder)
+        _hold(self._held_in(text, ""), holder)
+
+    def without_variables(self) -> "Guard":
+        """For text that is not rendered, where an answer's value would stand as it is."""
+        guard = copy(self)
+        guard._vocabulary = Vocabulary([])
+        return guard
+
     def _held_in(self, text: str, old: str) -> dict[str, str]:
         """The names and addresses that would be sent as they stand, each with what it is."""
         held = self._held_addresses(text, old, self._literal)
@@ -174,4 +186,4 @@ def _hold(held: dict[str, str], holder: str) -> None:
     if held:
         found = " and ".join(f"{word} ({what})" for word, what in held.items())
         options = " ".join(f'--allow "{word}"' if " " in word else f"--allow {word}" for word in held)
-        raise Refused(f"{holder} holds {found}; reword it, or send it with `wf-sync backflow {options}`")
+        raise Refused(f"{holder} holds {found}; reword it, or send it with `{options}`")

@@ -1,21 +1,31 @@
 """The words of a proposal. They are made of the template's own names and source, and of guarded reasons."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from itertools import islice, tee
 
+from syncer import likeness
+from syncer.backflow.sections import LIST_MARKER
+from syncer.backflow.translations import plain_name
+from syncer.changes.change import Change
 from syncer.diff import unified
 from syncer.disk import File
 from syncer.forge.inert import code, fenced, inline, plain
+from syncer.formats.registry import is_markdown
 from syncer.text import why_not_text
 
 _BODY_CHARACTERS = 55_000
 _DIFF_CHARACTERS = 8_000
-_COMMIT_REASONS = 20
+_LISTED = 20  # rules, and reasons, in a commit's message
+_TITLE_CHARACTERS, _LINE_CHARACTERS = 72, 300
+_DEEDS = {"new": "Add", "deleted": "Delete", "rewritten": "Rewrite", "replaced": "Replace"}
+_LOGIC = re.compile(r"\{%.{0,300}?%\}|\{#.{0,300}?#\}")
 
 
 @dataclass(frozen=True)
 class Explanation:
+    summary: str
     reason: str
     sources: list[str]
     diff: str
@@ -26,6 +36,7 @@ class Message:
     title: str
     body: str
     commit: str
+    summaries: list[str]  # a line for each change
     translations: list[str]  # the sources that are owed one
 
 
@@ -44,23 +55,53 @@ def source_diff(files: Mapping[str, File | None], original: Callable[[str], File
     return "".join(diffs)
 
 
+def summary(change: Change, general: str, sources: Sequence[str], diff: str) -> str:
+    """What a change is, in one line. `general` is its text with variables for answers.
+
+    Only a new rule leaves as a whole. Any other is told from its source, which has no answer's value in it.
+    """
+    if change.kind == "edit" and is_markdown(change.path) and not change.removed:
+        return _one_line(general)
+    name = ", ".join(dict.fromkeys(map(plain_name, sources))) or "the template"
+    if change.kind != "edit":
+        return f"{_DEEDS[change.kind]} {name}"
+    added, removed = ([line[1:] for line in _own_lines(diff) if line[0] == sign] for sign in "+-")
+    fresh = [line for line in added if line.rstrip(",") not in removed] if change.added else removed
+    said = next(filter(likeness.words, map(_one_line, fresh)), "")
+    deed = "Remove from" if not change.added else "Add to" if not change.removed else "Change in"
+    return f"{deed} {name}: {said}" if said else f"Change {name}"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_LOGIC.sub("", LIST_MARKER.sub("", text, 1)).split())
+
+
+def _shortened(text: str, most: int) -> str:
+    """To its first sentence, and then between words."""
+    first = likeness.sentences(text)[0] if len(text) > most else text
+    if len(first) <= most:
+        return first
+    cut = first[: most - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[most // 2 :] else cut).rstrip(",;:，、") + "…"
+
+
 def compose(
     title: str,
-    sources: Sequence[str],
     count: int,
-    entries: Iterable[Explanation],
-    owed: Mapping[str, list[str]],
+    explained: Iterable[Explanation],
+    translations: Sequence[str],
     has_language_branch: bool,
     credit: str,
 ) -> Message:
-    """`entries` are read only as far as the body has room."""
-    names = list(dict.fromkeys(PurePosixPath(source.removesuffix(".jinja")).name for source in sources))
-    plain_names = len(names) <= 2 and not any("{" in name or "%" in name for name in names)
+    """`explained` is read only as far as the body has room. `translations` are the sources that are owed one."""
+    first, entries = tee(explained)
+    summaries = list(dict.fromkeys(plain(_shortened(one.summary, _LINE_CHARACTERS)) for one in islice(first, _LISTED)))
+    summaries += [f"And {count - _LISTED} more"] if count > _LISTED else []
+    more = f" (and {count - 1} more)" if count > 1 else ""
+    title = plain(title) or _shortened(next(iter(summaries), ""), _TITLE_CHARACTERS - len(more)) + more
     changes = "1 change" if count == 1 else f"{count} changes"
-    title = plain(title or f"Share {changes}" + (f" to {' and '.join(names)}" if plain_names else ""))
     origin = f"the project {inline(credit)}" if credit else "a project made from this template"
     body = [f"{changes} from {origin}, each checked by rendering the template with that project's answers."]
-    translations = sorted({other for others in owed.values() for other in others})
     if translations:
         body.append(f"**A translation is owed** in {', '.join(map(code, translations[:30]))}.")
     elif has_language_branch:
@@ -75,17 +116,18 @@ def compose(
         if size > _BODY_CHARACTERS and number < count:
             body.append(f"{count - number} more are in the branch's diff.")
             break
-    listed = "".join(f"- {plain(reason)}\n" for reason in list(dict.fromkeys(filter(None, reasons)))[:_COMMIT_REASONS])
-    commit = "\n".join(filter(None, [f"{title}\n", listed, credit and f"From: {plain(credit)}\n"]))
-    return Message(title, "\n\n".join(body) + "\n", commit, translations)
+    whys = list(dict.fromkeys(map(plain, filter(None, reasons))))[:_LISTED]
+    rules = "".join(f"- {line}\n" for line in summaries if line != title or count > 1)
+    parts = [f"{title}\n", rules, "".join(f"Why: {why}\n" for why in whys), credit and f"From: {plain(credit)}\n"]
+    return Message(title, "\n\n".join(body) + "\n", "\n".join(filter(None, parts)), summaries, list(translations))
+
+
+def _own_lines(diff: str) -> list[str]:
+    return [line for line in diff.splitlines() if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- "))]
 
 
 def _explained(entry: Explanation) -> list[str]:
-    own = [
-        line
-        for line in entry.diff.splitlines()
-        if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- "))
-    ]
+    own = _own_lines(entry.diff)
     diff = "\n".join(own)
     diff = diff if len(diff) <= _DIFF_CHARACTERS else f"{diff[:_DIFF_CHARACTERS]}\n..."
     why = f"Why: {inline(entry.reason[:2000])}" if entry.reason else "No reason was given."

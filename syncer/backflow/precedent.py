@@ -1,7 +1,9 @@
 """Memory first: does the template already have this rule, or nearly?"""
 
+import heapq
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from syncer import likeness
 from syncer.changes.change import Change
@@ -12,6 +14,7 @@ from syncer.formats.registry import is_markdown
 from syncer.text import text_of
 
 _FEWEST_WORDS = 3
+_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,7 @@ def find_precedents(changes: Sequence[Change], files: Mapping[str, File]) -> dic
     """By change, the template's nearest rule, other than one that is being edited or removed."""
     prose = [one for one in changes if is_markdown(one.path) and len(likeness.words(one.added)) >= _FEWEST_WORDS]
     leaving = {change.removed for change in changes}
-    texts = {path: text_of(file, path) or "" for path, file in files.items() if prose and is_markdown(path)}
-    held = (Precedent(path, rule) for path, text in texts.items() for rule in rules(text, path))
+    held = _rules_in(files) if prose else []
     index = likeness.Index((one.rule.wording, one) for one in held if one.rule.text not in leaving)
     found = {}
     for change in prose:
@@ -36,3 +38,22 @@ def find_precedents(changes: Sequence[Change], files: Mapping[str, File]) -> dic
         if near:
             found[change.id] = max(near, key=lambda hit: (hit[0], hit[1].path == change.path))[1]
     return found
+
+
+def nearest_rules(changes: Sequence[Change], files: Mapping[str, File]) -> dict[str, list[Precedent]]:
+    """By change, the three that are most like it, however little: whoever shares it judges their meaning."""
+    held = [
+        one for one in _rules_in(files) if one.rule.role == "rule" and one.rule.kind in ("item", "paragraph", "row")
+    ]
+    distinct = list({one.rule.wording: one for one in reversed(held)}.values())
+    return {change.id: heapq.nlargest(_SHOWN, distinct, key=partial(_nearness, change.added)) for change in changes}
+
+
+def _nearness(text: str, one: Precedent) -> float:
+    """A long rule is as near as its nearest sentence."""
+    return max((likeness.similarity(text, sentence) for sentence in likeness.sentences(one.rule.wording)), default=0)
+
+
+def _rules_in(files: Mapping[str, File]) -> list[Precedent]:
+    texts = {path: text_of(file, path) or "" for path, file in files.items() if is_markdown(path)}
+    return [Precedent(path, rule) for path, text in texts.items() for rule in rules(text, path)]

@@ -55,13 +55,19 @@ class Screen:
 
     def _check(self, one: Candidate) -> None:
         change, baseline = one.change, one.tracked.baseline
+        if one.translation:
+            self._guard.check_text(one.translation, "its translation")
+        if one.filing and one.filing.topic:
+            self._guard.without_variables().check_text(one.filing.topic, "its topic")
+        elif one.filing and not one.filing.in_fragment:
+            self._guard.check_text(one.filing.heading, "its heading")
         if change.kind != "edit":
             ours = baseline.draft.read(one.tracked.place)
             is_bytes = ours and ours.data and not ours.link and text_of(ours, change.path) is None
             self._guard.check_change(change, ours.data if ours and is_bytes else None)
             return
         comparison = baseline.compared(change.path)
-        scope = scope_brought(comparison, change.id)
+        scope = one.filing.carried if one.filing else scope_brought(comparison, change.id)
         if private := next((rule for rule in scope if rule in self._tagged_project(comparison)), None):
             raise Refused(f"it stands under line {private.start + 1}, which is tagged project; move it out from there")
         # A key's own text holds all that stands under it.

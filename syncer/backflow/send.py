@@ -33,6 +33,7 @@ class Destination:
     publisher: Publisher
     base: str
     author: Author
+    publishing: str = ""  # what else that does, if the commit goes straight onto the base
 
     @property
     def address(self) -> str:
@@ -65,11 +66,9 @@ class Sent:
 def destination_of(prepared: Prepared, allowing: Allowing) -> Destination:
     baseline = prepared.head.baseline
     root, mirror = baseline.project.root, baseline.mirror
-    followed = baseline.project.ledger.followed(baseline.answers.file)
-    base = followed if followed in mirror.refs.branches else mirror.refs.default_branch
     consent = RememberedConsent(root, mirror.url, allowing)
     author = consent.author(author_for(mirror.url, mirror.git), author_in(Git(root)))
-    return Destination(Publisher(mirror.url, mirror.git.with_env(**mirror.credentials())), base or "HEAD", author)
+    return Destination(Publisher(mirror.url, mirror.git.with_env(**mirror.credentials())), prepared.base, author)
 
 
 def send(prepared: Prepared, destination: Destination, options: Options) -> Sent:
@@ -77,21 +76,25 @@ def send(prepared: Prepared, destination: Destination, options: Options) -> Sent
     publisher, message = destination.publisher, prepared.message
     if destination.needs_fork:
         publisher.use_fork()
-    # Named for its content and origin, so that a run which died before it could record the branch finds it again.
-    origin = platform.node(), prepared.head.baseline.project.root
-    branch = prepared.branch or BRANCH_PREFIX + digest(origin, sorted(prepared.files.items()))[:10]
+    branch = branch_for(prepared)
     tip = publisher.fetch(branch)
     commit, ours = _commit_for(prepared, destination.author, branch, tip, options)
     if commit != tip:
         publisher.push(branch, commit, replacing=tip, instead=_WITHOUT_ACCESS)
     notes = [] if ours else _withdrawn(prepared, branch)
-    _record(prepared, Proposal("", branch, commit=commit if ours else ""))
+    record_proposal(prepared, Proposal("", branch, commit=commit if ours else ""))
     opened = publisher.request(branch, destination.base, message.title, message.body)
     if opened.url is None:
         return Sent(branch, None, opened.by_hand, notes)
-    _record(prepared, Proposal("", branch, commit=commit if ours else "", url=opened.url))
+    record_proposal(prepared, Proposal("", branch, commit=commit if ours else "", url=opened.url))
     next_step = "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`."
     return Sent(branch, opened.url, next_step, notes)
+
+
+def branch_for(prepared: Prepared) -> str:
+    """Named for its content and origin, so that a run which died before it could record the branch finds it again."""
+    origin = platform.node(), prepared.head.baseline.project.root
+    return prepared.branch or BRANCH_PREFIX + digest(origin, sorted(prepared.files.items()))[:10]
 
 
 def _commit_for(prepared: Prepared, author: Author, branch: str, tip: str | None, options: Options) -> tuple[str, bool]:
@@ -99,7 +102,7 @@ def _commit_for(prepared: Prepared, author: Author, branch: str, tip: str | None
     head, baseline, message = prepared.head.version.commit, prepared.head.baseline, prepared.message.commit
     git = baseline.mirror.git
     recorded = {sent.id: sent for sent in baseline.project.ledger.proposals() if sent.branch == branch}
-    tree = _tree(git, head, prepared.files)
+    tree = tree_with(git, head, prepared.files)
     if tip and git.text("log", "-1", "--format=%T %P", tip) == f"{tree} {head}":
         return tip, True
     if tip is None or tip in {sent.commit for sent in recorded.values()}:
@@ -109,7 +112,7 @@ def _commit_for(prepared: Prepared, author: Author, branch: str, tip: str | None
             one.refuse(Refused("others have committed to the open proposal since, so reword it there"))
     fresh = [one for one in prepared.going if one.change.id not in recorded]
     files = rebuilt_on(Incoming.of(baseline, describe(baseline.mirror, tip), options), fresh) if fresh else {}
-    return (author.commit(git, _tree(git, tip, files), [tip], message) if files else tip), False
+    return (author.commit(git, tree_with(git, tip, files), [tip], message) if files else tip), False
 
 
 def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
@@ -124,7 +127,7 @@ def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
     ]
 
 
-def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
+def tree_with(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
     with TemporaryDirectory(prefix="wf-sync-") as scratch:
         git = git.with_env(GIT_INDEX_FILE=str(Path(scratch, "index")))
         git.must("read-tree", parent)
@@ -148,7 +151,7 @@ def _tree(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
         return git.text("write-tree")
 
 
-def _record(prepared: Prepared, sent: Proposal) -> None:
+def record_proposal(prepared: Prepared, sent: Proposal) -> None:
     baseline = prepared.head.baseline
     template = baseline.answers.file if baseline.others else ""
     with editing_ledger([baseline]) as ledger:
@@ -158,5 +161,5 @@ def _record(prepared: Prepared, sent: Proposal) -> None:
         for proposal in earlier if sent.commit else ():  # the branch was rebuilt without these
             if proposal.id not in going:
                 advance(ledger, proposal.id, "taken off")
-        for one in prepared.going:
+        for one in (one for one in prepared.going if ledger.tagged(one.change.id)):  # a page is no change
             ledger.set_proposal(replace(sent, id=one.change.id, url=url, template=template))

@@ -60,11 +60,11 @@ class Trace:
 class Tracer:
     def __init__(self, dialect: Dialect) -> None:
         self.sources: dict[str, Source] = {}
-        self._dialect = dialect
+        self.dialect = dialect
         self._marked: list[tuple[Kind, str, int, Branches]] = []
 
     def of_plain_file(self, path: str, text: str) -> Trace:
-        source = self.sources[path] = Source(text, self._dialect, plain=True)
+        source = self.sources[path] = Source(text, self.dialect, plain=True)
         return Trace(source.text, [Span(0, len(source.text), "literal", path, 0, ())])
 
     def _open(self, kind: Kind, path: str, index: int, branches: list[int]) -> str:
@@ -74,7 +74,7 @@ class Tracer:
     def mark(self, name: str, text: str) -> str:
         """The source with marks. Whitespace that Jinja would strip is left out, since a mark would shield it."""
         path = posixpath.normpath(name).lstrip("/")
-        source = self.sources[path] = Source(text.replace("\r\n", "\n"), self._dialect)
+        source = self.sources[path] = Source(text.replace("\r\n", "\n"), self.dialect)
         written = [source.bom]
         branches: list[int] = []
         depth = 0  # in processed blocks

@@ -1,16 +1,41 @@
-"""A source's counterparts in the template's other languages."""
+"""A template's languages, and a source's counterparts in the other ones."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from syncer.formats.registry import is_markdown
+from syncer.upstream.recipe import Render
+
+OWED = "translation owed"  # a comment with these words marks a rule in a source
+_PROSE = re.compile(r"(?i)\.(txt|rst|adoc)$")
+_JINJA_IN_NAME = re.compile(r"\{%.*?%\}|\.(jinja2?|j2|tmpl)$")
 _LANGUAGE = re.compile(
     r"(?i)[._-]?(?<![a-z0-9])(?:en|zh|cn|ja|ko|de|fr|es|pt|ru|it|nl|tr|vi|english|chinese)"
     r"(?:[_-](?:hans|hant|cn|tw|hk|us|gb|br))?(?![a-z0-9])"
 )
 
 
+def other_languages(render: Render) -> list[dict[str, str]]:
+    """For each other language that the template offers, the answer that chooses it."""
+    for name, variable in render.variables.items():
+        if re.fullmatch(r"(?i)(\w+_)?(lang|language|locale)", name) and _LANGUAGE.fullmatch(str(variable.value)):
+            return [{name: choice} for choice in variable.choices if choice != variable.value]
+    return []
+
+
+def plain_name(source: str) -> str:
+    """The file's name, without conditions and the template suffix."""
+    return _JINJA_IN_NAME.sub("", source).rpartition("/")[2]
+
+
 def translations_owed(edited: Iterable[str], sources: Iterable[str]) -> dict[str, list[str]]:
+    """The `counterparts` of documents. A script or a setting owes no translation."""
+    found = counterparts(edited, sources).items()
+    return {one: others for one, others in found if is_markdown(plain_name(one)) or _PROSE.search(plain_name(one))}
+
+
+def counterparts(edited: Iterable[str], sources: Iterable[str]) -> dict[str, list[str]]:
     """For each edited source, those that differ from it only by a language in their path and were not edited too."""
     changed, everything = set(edited), set(sources)
     by_neutral_path = defaultdict(list)

@@ -20,6 +20,7 @@ from syncer.text import decode, lines, readable
 from syncer.upstream.copier_private import render_checkout
 from syncer.upstream.jinja_hooks import Marker
 from syncer.upstream.mirror import Checkout
+from syncer.upstream.recipe import Render
 
 _QUOTED_OR_FILTER = re.compile(r"""'[^']*'|"[^"]*"|[|.]\s*\w+""")
 
@@ -48,13 +49,26 @@ class Workbench:
         marker: Marker | None = None,
         answers: Mapping[str, Any] | None = None,
     ) -> dict[str, File]:
+        return self.whole_render(only, marker, answers).files
+
+    def whole_render(
+        self,
+        only: Collection[str] | None = None,
+        marker: Marker | None = None,
+        answers: Mapping[str, Any] | None = None,
+    ) -> Render:
         recipe = replace(
             self.incoming.recipe, answers={**self.head.answers, **(answers or {})}, data={}, skip_tasks=True
         )
         try:
-            return render_checkout(self.checkout, self.incoming.version, recipe, only=only, marker=marker).files
+            return render_checkout(self.checkout, self.incoming.version, recipe, only=only, marker=marker)
         except SyncError as error:
             raise Refused(f"the template would no longer render ({error.cause})") from error
+
+    def for_answers(self, answers: Mapping[str, Any]) -> "Workbench":
+        """The checkout as it is now, for a project with these other answers."""
+        render = replace(self.whole_render(answers=answers), holes=self.head.holes)
+        return Workbench(replace(self.incoming, render=render), self.checkout)
 
     def same(self, path: str, one: bytes | None, other: bytes | None) -> bool:
         """Whether two renders differ at most in line ends, random values and dates."""

@@ -1,6 +1,6 @@
 """`backflow`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -29,17 +29,27 @@ class Consent:
     fork: bool = False
 
 
+def proposing(handler: options.Handler) -> options.Handler:
+    """The options of every command that proposes."""
+    shared: list[Callable[[options.Handler], options.Handler]] = [
+        options.dry_run,
+        options.yes,
+        click.option("--edit", is_flag=True, help="Reword each change in your editor first. The project's text stays."),
+        click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template you cannot push to."),
+        click.option("--title", default="", metavar="TEXT", help="The request's title."),
+        click.option("--credit", is_flag=True, help="Name this project in the request."),
+        allow,
+        options.data,
+        options.rendering,
+    ]
+    for option in reversed(shared):
+        handler = option(handler)
+    return handler
+
+
 @options.command("wf-sync backflow --dry-run\nwf-sync backflow 3fa9c1 --edit")
 @click.argument("ids", nargs=-1, metavar="[ID]...")
-@options.dry_run
-@options.yes
-@click.option("--edit", is_flag=True, help="Reword each change in your editor first. The project's text stays.")
-@click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template that you cannot push to.")
-@click.option("--title", default="", metavar="TEXT", help="The request's title.")
-@click.option("--credit", is_flag=True, help="Name this project in the request.")
-@allow
-@options.data
-@options.rendering
+@proposing
 def backflow(
     ids: tuple[str, ...],
     dry_run: bool,
@@ -56,36 +66,44 @@ def backflow(
     It shows the source diff and the destination, and asks before anything is sent. A refused change exits 1.
     """
     asks = allowing(allow, dry_run=dry_run, yes=yes)
-    wanted = BackflowOptions(ids, title, credit, _edit_wording if edit else None, dry_run, asks)
+    wanted = BackflowOptions(ids, title, credit, edit_wording if edit else None, dry_run, asks)
     done = propose(Path.cwd(), Options(**choices), wanted, Consent(dry_run, yes, fork))
     refused = any(candidate.result == "refused" for candidate in done.candidates)
     left = [] if done.candidates else Workspace(".", Options(**choices)).changes()
-    return output.finish(_result(done), withdrawal_step(left) or _next_step(done, dry_run), look=refused)
+    return output.finish(result_of(done), withdrawal_step(left) or _next_step(done, dry_run), look=refused)
 
 
 def propose(start: Path, choices: Options, wanted: BackflowOptions, consent: Consent) -> Proposed:
     """Preview, ask, and send."""
-    listed: list[Candidate] = []
-
-    def approve(prepared: Prepared, destination: Destination | None) -> bool:
-        output.before_prompt()
-        _list(prepared.candidates)
-        listed.extend(prepared.going)
-        if destination:
-            _preview(prepared, destination)
-        return bool(destination and not consent.dry_run and _agrees(destination, consent))
-
+    dialogue = Dialogue(consent)
     with output.progress("Tracing and verifying"):
-        done = Workspace(start, choices).backflow(approve, wanted)
-    _list([one for one in listed if one.result != "proposed"])
-    for sent in done.sent:
-        for note in sent.notes:
-            output.note(note)
-        output.say(("Proposed: ", "bold green"), sent.url or f"branch {sent.branch}")
+        done = Workspace(start, choices).backflow(dialogue.approve, wanted)
+    dialogue.conclude(done)
     return done
 
 
-def _result(done: Proposed) -> dict[str, Any]:
+class Dialogue:
+    def __init__(self, consent: Consent) -> None:
+        self._consent = consent
+        self._listed: list[Candidate] = []
+
+    def approve(self, prepared: Prepared, destination: Destination | None) -> bool:
+        output.before_prompt()
+        _list(prepared.candidates)
+        self._listed += prepared.going
+        if destination:
+            _preview(prepared, destination)
+        return bool(destination and not self._consent.dry_run and _agrees(destination, self._consent))
+
+    def conclude(self, done: Proposed) -> None:
+        _list([one for one in self._listed if one.result != "proposed"])
+        for sent in done.sent:
+            for note in sent.notes:
+                output.note(note)
+            output.say(("Proposed: ", "bold green"), sent.url or f"branch {sent.branch}")
+
+
+def result_of(done: Proposed) -> dict[str, Any]:
     first = done.sent[0] if done.sent else None
     return {
         "branch": first.branch if first else None,
@@ -100,7 +118,7 @@ def _result(done: Proposed) -> dict[str, Any]:
     }
 
 
-def _edit_wording(one: Tracked, wording: str) -> str:
+def edit_wording(one: Tracked, wording: str) -> str:
     edited = output.edit(wording, PurePosixPath(one.place).suffix)
     if not edited.strip():
         raise SyncError(f"The wording of change {one.change.id} was left empty.", "Nothing was sent. Run it again.")
@@ -135,7 +153,9 @@ def _preview(prepared: Prepared, destination: Destination) -> None:
     output.say(("From:  ", "bold"), str(destination.author), " (signed)" if destination.author.signs else "")
     output.say(("Title: ", "bold"), prepared.message.title)
     for line in filter(None, prepared.message.commit.splitlines()[1:]):
-        output.say(("Why:   ", "bold"), line.removeprefix("- "))
+        output.say(f"       {line}")
+    if destination.publishing:
+        output.say(("Lands: ", "bold"), destination.publishing)
     if prepared.message.translations:
         output.say(("A translation is owed in ", "yellow"), ", ".join(prepared.message.translations))
 
@@ -151,7 +171,7 @@ def _agrees(destination: Destination, consent: Consent) -> bool:
         return output.confirm("This is somebody else's template. Fork it, and propose these changes to its owners?")
     if not consent.yes and not output.interactive():
         raise SyncError("Nothing was sent, since there is no terminal to ask on.", "If the above is right, add --yes.")
-    return consent.yes or output.confirm("Send this?")
+    return consent.yes or output.confirm("Publish this?" if destination.publishing else "Send this?")
 
 
 def _next_step(done: Proposed, dry_run: bool) -> str:

@@ -17,6 +17,7 @@ SECTIONS = {
     "Every day": {
         "status": ("status", "Show whether the template has moved, and this project's changes"),
         "pull": ("pull", "Merge the template's updates into this project"),
+        "share": ("share", "Write a rule and propose it to the template, in one step"),
         "tag": ("tag", "Mark changes as shared or project"),
         "backflow": ("backflow", "Propose the shared changes to the template"),
     },

@@ -48,7 +48,7 @@ def tag(
         untagged = [one for one in chosen.everything if one.awaits_a_tag]
         if untagged and not output.interactive():
             return _list_with_suggestions(untagged)
-        tagged = _walk_through(chosen, untagged)
+        tagged = walk_through(chosen, untagged)
     for one in tagged:
         change_line(one)
     if not tagged:
@@ -74,7 +74,7 @@ def _list_with_suggestions(untagged: list[Tracked]) -> int:
     return output.finish({"changes": entries}, "There is no terminal to ask on: run `wf-sync tag shared|project ID`.")
 
 
-def _walk_through(chosen: tagging.Chosen, untagged: list[Tracked]) -> list[Tracked]:
+def walk_through(chosen: tagging.Chosen, untagged: list[Tracked]) -> list[Tracked]:
     tagged: list[Tracked] = []
     for number, one in enumerate(untagged, 1):
         _show_with_suggestion(one)

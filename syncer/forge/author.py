@@ -1,6 +1,7 @@
 """Who makes a commit that is sent to an address, and whether they sign it."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -33,6 +34,11 @@ class Author:
             advice = "commit.gpgSign is on: unlock or mend your signing key" if self.signs else "Fix that"
             raise SyncError(f"Cannot commit as {self}: {done.reason}.", f"{advice}, then run again. Nothing was sent.")
         return done.text
+
+    def tag(self, git: Git, commit: str, name: str, message: str) -> str:
+        """An annotated tag's object. No ref is made for it."""
+        header = f"object {commit}\ntype commit\ntag {name}\ntagger {self} {int(time.time())} +0000\n"
+        return git.text("mktag", stdin=f"{header}\n{message}".encode("utf-8", "surrogateescape"))
 
 
 _NOBODY = Author(NO_USER["GIT_AUTHOR_NAME"], NO_USER["GIT_AUTHOR_EMAIL"])

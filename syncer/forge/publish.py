@@ -1,12 +1,14 @@
 """Push a branch and open its request. A repository on this machine loads no HTTP client."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from syncer.address import local_path
 from syncer.errors import SyncError, without_credentials
+from syncer.forge.work_tree import Overtaken, advance_work_tree, work_tree_on
 from syncer.git import Done, Git
 
 if TYPE_CHECKING:
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
 
 _TRANSFER_SECONDS = 1800
 _NOT_THE_REASON = re.compile(r"To |hint:|error: failed to push some refs|remote:\s*$|$")
+_RACE = re.compile(
+    r"\((fetch first|non-fast-forward|already exists|failed to update ref|atomic transaction failed)\)"
+    r"|cannot lock ref|incorrect old value"
+)
+_TURNED_DOWN = re.compile(r"\[remote rejected\]|(?i:protected branch)")
 # The first that fits what git and the server said.
 _ADVICE = {
     r"stale info|fetch first|cannot lock ref": "Somebody pushed to the branch meanwhile. Run again.",
@@ -33,6 +40,10 @@ _ADVICE = {
     r"could not resolve|connect|timed out|no answer": "Check the network, then run again.",
     r"": "Mend what it names, then run again.",
 }
+
+
+class Protected(SyncError):
+    """The server's rules keep the user from pushing to the branch."""
 
 
 @dataclass(frozen=True)
@@ -89,9 +100,27 @@ class Publisher:
         refspec = f"{commit}:refs/heads/{branch}"
         done = self._git.run("push", *options, "--", self._target, refspec, timeout=_TRANSFER_SECONDS)
         if done.status:
-            reason = _whole_reason(done)
-            advice = next(advice for said, advice in _ADVICE.items() if re.search(said, reason, re.IGNORECASE))
-            raise SyncError(f"Cannot push {branch} to {self._target}:\n{reason}\n", advice.format(instead=instead))
+            raise self._failure(branch, done, instead)
+
+    def advance(self, branch: str, commit: str, tags: Mapping[str, str]) -> None:
+        """Move the branch forward and make the tags, given by name and object: all or none, and never by force."""
+        folder = local_path(self.address)
+        if folder and (work_tree := work_tree_on(folder, branch)):
+            advance_work_tree(work_tree, self._git.folder, branch, commit, tags)
+            return
+        options = ["--quiet", "--no-follow-tags", *(["--atomic"] if tags else [])]
+        refspecs = [f"{commit}:refs/heads/{branch}", *(f"{made}:refs/tags/{name}" for name, made in tags.items())]
+        done = self._git.run("push", *options, "--", self.address, *refspecs, timeout=_TRANSFER_SECONDS)
+        if done.status:
+            failure = self._failure(branch, done, "")
+            if _RACE.search(done.stderr):
+                raise Overtaken(failure.cause, failure.next_step)
+            raise Protected(failure.cause, failure.next_step) if _TURNED_DOWN.search(done.stderr) else failure
+
+    def _failure(self, branch: str, done: Done, instead: str) -> SyncError:
+        reason = _whole_reason(done)
+        advice = next(advice for said, advice in _ADVICE.items() if re.search(said, reason, re.IGNORECASE))
+        return SyncError(f"Cannot push {branch} to {self._target}:\n{reason}\n", advice.format(instead=instead))
 
     def request(self, branch: str, base: str, title: str, body: str, *, draft: bool | None = None) -> Opened:
         """Open the pushed branch's request, or update the open one."""

@@ -30,6 +30,9 @@ class Tagged:
     answers_file: str = ""  # in a project with several templates: the one that it is meant for
     wording: str = ""  # what is sent in place of the change's own text, after `backflow --edit`
     trace: str = ""  # by which a `project` rule is known again after an edit
+    under: str = ""  # the heading of the section that a new rule goes to
+    topic: str = ""  # or the topic that it is for
+    translation: str = ""
 
 
 @dataclass(frozen=True)
@@ -148,7 +151,7 @@ class Ledger:
             return None
         record = records[0]
         tag: Tag = "project" if record["tag"] == "project" else "shared"
-        optional = (record.get(key, "") for key in ("why", "for", "as", "trace"))
+        optional = (record.get(key, "") for key in ("why", "for", "as", "trace", "under", "topic", "translation"))
         return Tagged(change_id, tag, record["path"], *optional)
 
     def tags(self) -> list[Tagged]:
@@ -160,6 +163,7 @@ class Ledger:
 
     def set_tag(self, tagged: Tagged, replacing: str | None = None) -> None:
         fields = {"change": tagged.id, "tag": tagged.tag, "path": tagged.path, "why": tagged.why}
+        fields |= {"under": tagged.under, "topic": tagged.topic, "translation": tagged.translation}
         self._put({**fields, "for": tagged.answers_file, "as": tagged.wording, "trace": tagged.trace}, replacing)
 
     def drop_tag(self, change_id: str) -> None:

@@ -81,7 +81,11 @@ def _by_path(names: dict[str, list[str]], changes: list[Tracked], found: list[Ba
 
 
 def tag_chosen(chosen: Chosen, tag: Tag, why: str) -> list[Tracked]:
-    """Tag what was named by id, and the untagged changes of what was named by path. No path shares what was adopted."""
+    return record_tags(chosen, to_be_tagged(chosen, tag), tag, why)
+
+
+def to_be_tagged(chosen: Chosen, tag: Tag) -> list[Tracked]:
+    """What was named by id, and the untagged changes of what was named by path. No path shares what was adopted."""
     if tag == "shared" and (fixed := next((one for one in chosen.by_id if one.fixed), None)):
         source = "it stands in a project block" if fixed.change.private else "a standing rule covers its file"
         raise SyncError(
@@ -89,7 +93,7 @@ def tag_chosen(chosen: Chosen, tag: Tag, why: str) -> list[Tracked]:
             f"To share it, move it out of the block, or take the `always` record out of {LEDGER_FILE}.",
         )
     swept = [one for one in chosen.by_path if one.awaits_a_tag or (one.tag == "untagged" and tag == "project")]
-    return record_tags(chosen, chosen.by_id + swept, tag, why)
+    return chosen.by_id + swept
 
 
 def record_tags(chosen: Chosen, changes: Sequence[Tracked], tag: Tag, why: str) -> list[Tracked]:
@@ -114,13 +118,13 @@ def record_tags(chosen: Chosen, changes: Sequence[Tracked], tag: Tag, why: str) 
 
 def _record(one: Tracked) -> Tagged:
     change, baseline = one.change, one.baseline
-    return Tagged(
-        change.id,
-        one.tag,
-        change.path,
-        one.why,
+    earlier = one.record if one.record and one.record.tag == one.tag else Tagged(change.id, one.tag, change.path)
+    return replace(
+        earlier,
+        id=change.id,
+        path=change.path,
+        why=one.why,
         answers_file=baseline.answers.file if one.tag == "shared" and baseline.others else "",
-        wording=one.record.wording if one.record and one.record.tag == one.tag else "",
         trace=trace_of(change) if one.tag == "project" else "",
     )
 

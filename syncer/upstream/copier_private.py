@@ -17,7 +17,7 @@ import yaml
 from copier._jinja_ext import SandboxedEnvironment, get_yield_context
 from copier._main import Worker, _operation
 from copier._settings import SettingsModel, is_trusted_repository
-from copier._template import Template
+from copier._template import DEFAULT_EXCLUDE, Template
 from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
 from copier._user_data import Question
 
@@ -40,6 +40,7 @@ from syncer.upstream.recipe import MissingAnswers, Recipe, Render, Syntax, Varia
 from syncer.upstream.task_output import read_task_output
 from syncer.upstream.versions import Version
 
+EXCLUDED_BY_DEFAULT = DEFAULT_EXCLUDE
 _PLAIN_NAME = re.compile(r"[\w. -]*")
 _REQUIRED_QUESTION = re.compile(r'Question "(.+)" is required')  # Copier raises a plain ValueError
 

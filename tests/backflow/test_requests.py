@@ -60,7 +60,8 @@ def test_a_fork_needs_its_own_consent(gitea, hosted):
 
 def test_a_run_that_dies_after_the_push_finishes_on_the_next(hosted):
     _, repository, project = hosted
-    dying = "import os, syncer.backflow.send as s, syncer.cli.main as m; s._record = lambda *_: os._exit(9); m.main()"
+    dying = "import os, syncer.backflow.send as s, syncer.cli.main as m; s.record_proposal = lambda *_: os._exit(9)"
+    dying += "; m.main()"
     assert project.run("python", "-c", dying, "backflow", "--yes").returncode == 9
     assert project.json("backflow", "--yes")["url"] == repository.requests()[0]["html_url"]
     assert len(repository.api("GET", "/branches")) == 2

@@ -1,0 +1,138 @@
+"""The new rules that go to another section of the template than the one that they stand in here.
+
+That is where the person asked for it, and where a rule stands in the section that is for the project alone.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from syncer.agents import MAIN_FILES
+from syncer.backflow.fragments import LEARNED_HEADINGS, TOPIC_NAME, TOPICS_QUESTION, Fragments
+from syncer.backflow.refusal import Refused
+from syncer.backflow.sections import find_section, is_projects_section
+from syncer.changes.change import Change
+from syncer.changes.comparison import Comparison
+from syncer.disk import File
+from syncer.formats.document import Document, Rule
+from syncer.formats.markdown import read_markdown
+from syncer.formats.registry import is_markdown
+from syncer.sync.incoming import Incoming
+from syncer.sync.survey import Tracked
+from syncer.text import text_of
+
+
+@dataclass(frozen=True)
+class Filing:
+    path: str  # of the rendered file
+    heading: str
+    carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
+    topic: str = ""
+    in_fragment: bool = False
+
+    def notes(self, change: Change) -> list[str]:
+        """For the preview."""
+        notes = [f"it is only for projects whose topics list {self.topic}"] if self.topic else []
+        here = change.scope[: len(change.scope) - len(self.carried)]
+        if self.path != change.path or [name.casefold() for name in here[-1:]] != [self.heading.casefold()]:
+            notes.append(
+                f'in the template it goes under "{self.heading}" in {self.path}; once merged, it moves there here too'
+            )
+        return notes
+
+    def with_scope(self, rule: str) -> str:
+        outer = "".join(one.text + ("" if one.kind in ("item", "row") else "\n") for one in self.carried)
+        return outer + ("\n" if outer.endswith("\n") and _is_set_off(self.carried[-1], rule) else "") + rule
+
+
+def _is_set_off(parent: Rule, rule: str) -> bool:
+    """A paragraph in an item would run on from the item's own text."""
+    return parent.kind == "item" and rule.lstrip()[:1].isalpha()
+
+
+def new_rule(one: Tracked) -> Rule | None:
+    """The change's rule, if it is prose that the base lacks."""
+    if one.change.kind != "edit" or one.change.removed or not is_markdown(one.change.path):
+        return None
+    rule = one.baseline.compared(one.change.path).differences[one.change.id].new
+    return rule if rule and rule.role == "rule" and rule.kind != "key" else None
+
+
+def documents(files: Mapping[str, File]) -> dict[str, Document]:
+    texts = {path: text_of(file, path) for path, file in sorted(files.items()) if is_markdown(path)}
+    return {path: read_markdown(text, path) for path, text in texts.items() if text is not None}
+
+
+def home_of(files: Mapping[str, File]) -> str | None:
+    """The file with the rules for every session: the fullest that an agent loads, or else the only document."""
+    loaded = {path: file for path, file in files.items() if path in MAIN_FILES and not file.link}
+    if loaded:
+        return max(loaded, key=lambda path: len(loaded[path].data))
+    prose = [path for path in files if is_markdown(path) and not path.lower().startswith(("readme", "changelog"))]
+    return prose[0] if len(prose) == 1 else None
+
+
+def file_with(heading: str, files: Mapping[str, File], preferred: Sequence[str | None]) -> str | None:
+    """The file that has the section."""
+    for path in dict.fromkeys([*filter(None, preferred), *sorted(files)]):
+        text = text_of(files.get(path), path) if is_markdown(path) else None
+        if text and find_section(read_markdown(text, path), heading):
+            return path
+    return None
+
+
+def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | None:
+    """None for a change that keeps its scope."""
+    rule, record = new_rule(one), one.record
+    if rule is None:
+        return None
+    comparison = one.baseline.compared(one.change.path)
+    under, topic = (record.under, record.topic) if record else ("", "")
+    outer = rule.ancestors()
+    if under or topic:
+        carried = [scope for scope in outer if scope.kind != "heading"]
+    elif left := next((scope for scope in outer if _is_left_behind(scope, comparison, fragments)), None):
+        carried = outer[outer.index(left) + 1 :]
+    else:
+        return None
+    if changed := next((s for s in carried if comparison.origins.get(s, s).wording != s.wording), None):
+        raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
+    files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
+    here = next((new for new, old in head.renames.items() if old == one.change.path), one.change.path)
+    if topic:
+        _require_topics(topic, head, fragments)
+        return Filing(home_of(files) or here, fragments.heading(topic), carried, topic, in_fragment=True)
+    if fragments.exist and under.casefold() in ("", fragments.heading().casefold()):
+        return Filing(home_of(files) or here, fragments.heading(), carried, in_fragment=True)
+    heading = under or learned_heading(files[here] if here in files else File(b""), here, fragments)
+    path = file_with(heading, files, [here, home_of(files)]) or here
+    section = find_section(documents({path: files[path]})[path], heading) if path in files else None
+    if section and any(map(is_projects_section, (section, *section.ancestors()))):
+        raise Refused(f"{heading} is the section for each project's own rules; name another with --under")
+    return Filing(path, heading, carried)
+
+
+def learned_heading(file: File, path: str, fragments: Fragments) -> str:
+    """Without fragments, it is in the language of the file."""
+    if fragments.exist:
+        return fragments.heading()
+    text = text_of(file, path) or ""
+    known = (heading for heading in LEARNED_HEADINGS.values() if f"# {heading}\n" in text)
+    is_chinese = sum("\u4e00" <= character <= "\u9fff" for character in text) * 5 > len(text)
+    return next(known, LEARNED_HEADINGS["zh" if is_chinese else "en"])
+
+
+def _is_left_behind(scope: Rule, comparison: Comparison, fragments: Fragments) -> bool:
+    """The template's section for the project's own rules, or one for learned rules that only the project has yet."""
+    if origin := comparison.origins.get(scope):
+        return is_projects_section(origin)
+    return scope.kind == "heading" and not scope.ancestors() and scope.name == fragments.heading() and fragments.exist
+
+
+def _require_topics(topic: str, head: Incoming, fragments: Fragments) -> None:
+    if not TOPIC_NAME.fullmatch(topic):
+        raise Refused("a topic's name holds only letters, digits, _, + and -; give another to --for")
+    if not fragments.exist or TOPICS_QUESTION not in head.render.variables:
+        raise Refused(
+            f"the template has no topics (a `{TOPICS_QUESTION}` question, and fragments as the bundled template has "
+            "them); share it with every project, without --for"
+        )

@@ -1,0 +1,187 @@
+"""Carry a proposal over to the template's other languages, by rendering each and editing its sources in turn."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from syncer.backflow.candidates import Candidate
+from syncer.backflow.generalise import Comment, Vocabulary
+from syncer.backflow.jobs import EditedFile, Job, whole_file_job
+from syncer.backflow.refusal import Refused
+from syncer.backflow.sections import LIST_MARKER, in_other_words, pieces_of, written
+from syncer.backflow.translations import OWED
+from syncer.backflow.workbench import Workbench
+from syncer.changes.comparison import Comparison, Difference
+from syncer.disk import File
+from syncer.formats.document import Piece, Rule
+from syncer.formats.markdown import read_markdown
+from syncer.formats.registry import is_markdown
+from syncer.likeness import words
+from syncer.proposals.evidence import Merge
+from syncer.text import decode, text_of
+
+_MARK = Comment(OWED, "\ufdd3")  # a noncharacter holds the comment's place in rendered text
+
+
+def with_marks(vocabulary: Vocabulary) -> Vocabulary:
+    return Vocabulary([_MARK, *vocabulary.expressions.values()])
+
+
+def without_marks(text: str) -> str:
+    return text.replace(_MARK.value, "")
+
+
+def translated(rule: str, translation: str) -> str:
+    """The rule in the translation's words, or else marked as owed before its first word. Code owes none."""
+    if translation:
+        return in_other_words(rule, translation)
+    start = LIST_MARKER.match(rule)
+    at = start.end() if start else 0
+    word = re.search(r"[^\W_]", rule[at:])
+    if not word or rule.startswith(("```", "~~~", "<!--"), at):
+        return rule
+    return rule[: at + word.start()] + _MARK.value + rule[at + word.start() :]
+
+
+def carried_over(
+    job: Job, own: Workbench, other: Workbench, vocabulary: Vocabulary, going: Sequence[Candidate]
+) -> dict[str, File | None]:
+    """The sources that give the other language what the job gives this one. `other` sees the job as done."""
+    path, before, theirs = job.path, own.head.files.get(job.path), other.head.files.get(job.path)
+    if job.wanted is None or (before is None) != (theirs is None):
+        return {}
+    if before is None or theirs is None:
+        return _proved(_new_file(job, other, with_marks(vocabulary)), other)
+    old, new, text = text_of(before, path), text_of(File(job.wanted), path), text_of(theirs, path)
+    if old is None or new is None or text is None:
+        return {}
+    if is_markdown(path) and job.changes[0].kind == "edit":
+        translations = {tuple(words(one.change.added)): one.translation for one in going}
+        wanted = _Counterpart(Comparison(path, old, new), text, translations, _owed_lines(job, own)).text()
+    else:
+        wanted = new if text == old else text
+    if wanted == text:
+        return {}
+    if path not in (traces := other.traces([path])):
+        raise Refused("its text there cannot be traced to a source")
+    file = EditedFile(path, traces[path], other.tracer.sources, with_marks(vocabulary))
+    return _proved(file.job(job.changes, wanted), other)
+
+
+def _new_file(job: Job, other: Workbench, vocabulary: Vocabulary) -> Job:
+    (change,) = job.changes
+    owes = is_markdown(job.path) and change.added
+    marked = replace(change, added=change.added + _MARK.value) if owes else change
+    ours = other.incoming.baseline.ours_or_new(change.path)
+    return whole_file_job(job.path, marked, ours, other.head, vocabulary)
+
+
+def _proved(job: Job, bench: Workbench) -> dict[str, File | None]:
+    files = bench.sources_with(job.patch)
+    with bench.holding(files):
+        found = bench.render().get(job.path)
+    if not found or not bench.same(job.path, found.data, (job.wanted or b"").replace(_MARK.value.encode(), b"")):
+        raise Refused("rendering that language's edited source does not give this change and nothing else")
+    return {source: file and _marked_once(file, bench) for source, file in files.items()}
+
+
+def _marked_once(file: File, bench: Workbench) -> File:
+    mark = bench.tracer.dialect.source([_MARK]).encode()
+    return replace(file, data=file.data.replace(mark * 2, mark))
+
+
+def _owed_lines(job: Job, bench: Workbench) -> Merge:
+    """The lines of the edited sources that stand there untranslated."""
+    mark = bench.tracer.dialect.source([_MARK])
+    texts = (bench.tracer.sources[edit.source].text for edit, _ in job.patch.edits)
+    return Merge(line.replace(mark, "") for text in set(texts) for line in text.split("\n") if mark in line)
+
+
+def without_paid_marks(files: Mapping[str, File | None], bench: Workbench) -> dict[str, File | None]:
+    """Whoever rewords a rule that was owed has translated it."""
+    dialect = bench.tracer.dialect
+    mark, paid = dialect.source([_MARK]), dict(files)
+    spent = re.compile(re.escape(mark) + (r"\n?" if dialect.env.trim_blocks else ""))
+    for source, file in files.items():
+        if file and (original := bench.original(source)) and mark.encode() in original.data:
+            had, text = set(decode(original.data, source).body.splitlines(True)), decode(file.data, source)
+            body = "".join(line if line in had else spent.sub("", line) for line in text.body.splitlines(True))
+            paid[source] = replace(file, data=text.encode(body))
+    return paid
+
+
+def _parallel(own: Rule, other: Rule) -> Iterator[tuple[Rule, Rule]]:
+    """Rules are each other's translations where they stand alike: all of a scope's, or else its sections."""
+    yield own, other
+    ours, theirs = own.children, other.children
+    if [rule.kind for rule in ours] != [rule.kind for rule in theirs]:
+        ours, theirs = ([rule for rule in side if rule.kind == "heading"] for side in (ours, theirs))
+    if len(ours) == len(theirs):
+        for pair in zip(ours, theirs, strict=True):
+            yield from _parallel(*pair)
+
+
+class _Counterpart:
+    """One file in the other language, taking the differences of this language's."""
+
+    def __init__(self, own: Comparison, text: str, translations: Mapping[tuple[str, ...], str], owed: Merge) -> None:
+        self._own, self._translations, self._owed = own, translations, owed
+        self._document = read_markdown(text, own.path)
+        self._root = pieces_of(self._document.root)
+        pieces = {piece.rule: piece for piece in (self._root, *self._root.descendants())}
+        self._pieces = {old: pieces[other] for old, other in _parallel(own.base.root, self._document.root)}
+        self._pieces[own.ours.root] = self._root
+        self._pieces |= {new: self._pieces[old] for new, old in own.origins.items() if old in self._pieces}
+
+    def text(self) -> str:
+        own = self._own
+        # Where an untranslated rule goes and another comes, that is its translation, and no news to the original.
+        paid = {name for name, one in own.differences.items() if one.old and self._owed.brought(one.old.text)}
+        places = {own.place_of(name) for name in paid if not own.differences[name].new}
+        news = [
+            one
+            for name, one in own.differences.items()
+            if name not in paid and (one.old or own.place_of(name) not in places)
+        ]
+        changed = [self._take(difference) for difference in news]
+        return written(self._root, self._document) if any(changed) else self._document.text
+
+    def _take(self, difference: Difference) -> bool:
+        old, new = difference.old, difference.new
+        if old is None:
+            return new is not None and self._add(new)
+        piece = self._pieces.get(old)
+        if piece is None or (new and new.wording in (old.wording, piece.rule.wording)):
+            return False
+        is_a_copy = piece.rule.wording == old.wording
+        if is_a_copy and not new and not piece.children and old.parent:
+            self._pieces[old.parent].children.remove(self._pieces.pop(old))
+            return True
+        translation = self._translation(new) if new else ""
+        text = new.text if new and is_a_copy and not translation else translated(piece.rule.text, translation)
+        piece.rule = replace(piece.rule, text=text, wording="")
+        return True
+
+    def _translation(self, rule: Rule) -> str:
+        return self._translations.get(tuple(words(rule.text)), "")
+
+    def _add(self, rule: Rule) -> bool:
+        """A fragment that both languages include has brought it already."""
+        had = sum(one.key == rule.key for one in self._own.base.rules)
+        if sum(one.key == rule.key for one in self._document.rules) > had:
+            return False
+        self._piece(rule)
+        return True
+
+    def _piece(self, rule: Rule) -> Piece:
+        """What the other language lacks of the rule's scope comes along."""
+        if rule not in self._pieces:
+            assert rule.parent
+            siblings, own = self._piece(rule.parent).children, rule.parent.children
+            above = [self._pieces.get(one) for one in own[: own.index(rule)]]
+            known = [piece for piece in above if piece in siblings]
+            at = siblings.index(known[-1]) + 1 if known else len(siblings) if above else 0
+            text = translated(rule.text, self._translation(rule))
+            self._pieces[rule] = Piece(replace(rule, text=text, wording="", children=[]), None, rule)
+            siblings.insert(at, self._pieces[rule])
+        return self._pieces[rule]

@@ -1,0 +1,99 @@
+"""Put rules into a named section of a Markdown text."""
+
+import re
+from collections.abc import Collection
+from textwrap import indent
+
+from syncer import likeness
+from syncer.backflow.refusal import Refused
+from syncer.formats.document import Document, Piece, Rule, ScopeError
+from syncer.formats.documents import write_document
+from syncer.formats.markdown import read_markdown
+
+LIST_MARKER = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) +)?")
+_NAME = "The rule"
+
+
+def heading_name(typed: str) -> str:
+    return " ".join(re.sub(r"^\s*#+\s", "", typed).split())
+
+
+def find_section(document: Document, heading: str) -> Rule | None:
+    """By its heading, in any letter case and with or without its number. `Outer > Inner` tells two of a name apart."""
+    sections = [rule for rule in document.rules if rule.kind == "heading" and rule.role != "title"]
+    for names in ([heading], re.split("[>›]", heading)):
+        wanted = list(map(_comparable, names))
+        found = [one for one in sections if list(map(_comparable, (*one.scope, one.label)))[-len(wanted) :] == wanted]
+        if len(found) > 1:
+            spelled = " or ".join(f'"{" > ".join((*one.headings, one.name)[-2:])}"' for one in found[:3])
+            raise Refused(f"several sections are called {heading}; name one as {spelled}")
+        if found:
+            return found[0]
+    return None
+
+
+def _comparable(heading: str) -> str:
+    spelled = likeness.without_numbering(heading.strip()).casefold()
+    return " ".join(re.findall(r"[^\W_]+[+#]*", spelled)) or heading.strip()
+
+
+def is_projects_section(rule: Rule) -> bool:
+    """Whether it is a section that holds a project block."""
+    return rule.kind == "heading" and any(child.owner == "project" for child in rule.children)
+
+
+def in_other_words(rule: str, words: str) -> str:
+    """The words, indented and marked as the rule is."""
+    start = _marker_of(rule)
+    first, _, rest = words.strip().removeprefix(_marker_of(words.strip())).partition("\n")
+    return f"{start}{first}\n" + (indent(f"{rest}\n", " " * len(start)) if rest else "")
+
+
+def _marker_of(text: str) -> str:
+    found = LIST_MARKER.match(text)
+    return found[0] if found else ""
+
+
+def pieces_of(rule: Rule) -> Piece:
+    return Piece(rule, rule, None, [pieces_of(child) for child in rule.children])
+
+
+def written(root: Piece, document: Document) -> str:
+    try:
+        return write_document(root, document, [])
+    except ScopeError as error:
+        raise Refused(f"{error}; write it into the file yourself") from error
+
+
+def with_rules(text: str, heading: str, rules: str, above: Collection[str] = ()) -> str:
+    """The rules go to the end of the section, unless it has them.
+
+    A section that is not there yet goes above the project's own one, and above those named in `above`.
+    """
+    document = read_markdown(text, _NAME)
+    root = pieces_of(document.root)
+    if section := find_section(document, heading):
+        parent = next(piece for piece in root.descendants() if piece.rule is section)
+        added = [_graft(parent, rule) for rule in read_markdown(rules, _NAME).root.children]
+        return written(root, document) if any(added) else text
+    level = min(
+        (rule.level for rule in root.rule.children if rule.kind == "heading" and rule.role != "title"), default=2
+    )
+    hashes = "#" * max(level, 2)
+    (section, *_) = read_markdown(f"{hashes} {heading}\n\n{rules}", _NAME).root.children
+    later = (at for at, one in enumerate(document.root.children) if is_projects_section(one) or one.name in above)
+    root.children.insert(next(later, len(root.children)), _new_piece(section))
+    return written(root, document)
+
+
+def _new_piece(rule: Rule) -> Piece:
+    return Piece(rule, None, rule, [_new_piece(child) for child in rule.children])
+
+
+def _graft(parent: Piece, rule: Rule) -> bool:
+    """Returns whether anything was new."""
+    same = next((child for child in parent.children if child.rule.key == rule.key), None)
+    if same is None:
+        parent.children.append(_new_piece(rule))
+        return True
+    return any([_graft(same, child) for child in rule.children])  # noqa: C419  (each must be grafted)

@@ -1,0 +1,1 @@
+"""Share a lesson in one step: write it, tag it, propose it, and perhaps publish it."""

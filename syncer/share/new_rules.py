@@ -1,0 +1,110 @@
+"""Write a person's words into the project as a rule, in memory."""
+
+from dataclasses import dataclass, replace
+
+from syncer import likeness
+from syncer.backflow.filing import documents, file_with, home_of, learned_heading
+from syncer.backflow.fragments import TOPICS_QUESTION, Fragments
+from syncer.backflow.refusal import Refused
+from syncer.backflow.sections import LIST_MARKER, find_section, in_other_words, with_rules
+from syncer.disk import File
+from syncer.errors import SyncError
+from syncer.formats.document import Rule
+from syncer.formats.markdown import read_markdown
+from syncer.sync.baseline import Baseline
+from syncer.text import decode, readable, text_of
+
+_LONGEST = 4_000
+
+
+@dataclass(frozen=True)
+class Section:
+    """Where in the project a new rule goes."""
+
+    baseline: Baseline
+    path: str  # as the template names the file
+    heading: str
+    above: list[str]  # the sections that come after it, should it be new
+
+    @property
+    def place(self) -> str:
+        return self.baseline.places[self.path]
+
+
+def as_rules(words: str, option: str) -> str:
+    """One list item, unless the words are a list already."""
+    text = readable(words.encode("utf-8", "surrogatepass")).strip()
+    if not likeness.words(text):
+        raise SyncError(f"{option} has no words.", "Say when the rule applies, and what to do.")
+    if len(text) > _LONGEST:
+        raise SyncError(
+            f"{option} has {len(text):,} characters, and a rule may have {_LONGEST:,}.",
+            "Shorten it, or put it in a file and share that with --page.",
+        )
+    marker = LIST_MARKER.match(text)
+    rules = f"{text}\n" if marker and marker[0] else in_other_words("- ", text)
+    found = read_markdown(rules, option).rules
+    if any(rule.kind == "heading" or rule.role == "marker" or rule.owner for rule in found) or text.startswith("# "):
+        raise SyncError(
+            f"{option} holds a heading or a marker, and is to be a rule.",
+            "Name its section with --under, or share a whole document with --page.",
+        )
+    return rules
+
+
+def section_for(baselines: list[Baseline], under: str, topic: str) -> Section:
+    """In the first of the project's templates that has a place for it."""
+    files = {one: {path: one.files[path] for path in one.places if text_of(one.ours(path), path)} for one in baselines}
+    try:
+        named = {one: file_with(under, own, [home_of(own)]) if under else None for one, own in files.items()}
+    except Refused as refusal:
+        raise SyncError(f"In the template, {refusal}.", "Run it again with that.") from refusal
+    homes = {one: home_of(own) for one, own in files.items()}
+    baseline, path = next(((one, path) for one, path in (*named.items(), *homes.items()) if path), (None, ""))
+    if baseline is None:
+        raise SyncError(
+            "This project takes no CLAUDE.md, AGENTS.md or GEMINI.md from its template, so a new rule has no place.",
+            "Name a section of one of the template's files with --under, or edit the file and share the change.",
+        )
+    fragments = Fragments(baseline, baseline.mirror.refs.head or baseline.version.commit)
+    if topic:
+        return Section(baseline, path, fragments.heading(topic), [])
+    topics = baseline.render.answers.get(TOPICS_QUESTION) if fragments.exist else None
+    above = [fragments.heading(name) for name in topics or ()]
+    return Section(baseline, path, under or learned_heading(files[baseline][path], path, fragments), above)
+
+
+def with_new_rules(section: Section, rules: str) -> File:
+    """The project's file, saved as it was."""
+    ours = section.baseline.ours(section.path)
+    assert ours
+    saved = decode(ours.data, section.place)
+    try:
+        return replace(ours, data=saved.encode(with_rules(saved.body, section.heading, rules, section.above)))
+    except Refused as refusal:
+        raise SyncError(f"In {section.place}, {refusal}.", "Nothing was written.") from refusal
+
+
+def standing_in(section: Section, file: File, rules: str, *, anywhere: bool) -> list[Rule]:
+    """The file's own copies of the rules, if it has them all.
+
+    With `anywhere`, one counts in any section that does not turn it into another rule, as "Never" would.
+    """
+    document = documents({section.path: file})[section.path]
+    try:
+        heading = find_section(document, section.heading)
+    except Refused as refusal:
+        raise SyncError(f"In {section.place}, {refusal}.", "Run it again with that.") from refusal
+    found = []
+    for wanted in read_markdown(rules, section.path).rules:
+        same = [rule for rule in document.rules if rule.wording == wanted.wording]
+        there = [rule for rule in same if heading and rule.scope == (*heading.scope, heading.label, *wanted.scope)]
+        there += [rule for rule in same if anywhere and not wanted.scope and _stands_alone(rule)]
+        if not there:
+            return []
+        found.append(there[0])
+    return found
+
+
+def _stands_alone(rule: Rule) -> bool:
+    return all(outer.kind == "heading" and not likeness.is_negated(outer.wording) for outer in rule.ancestors())

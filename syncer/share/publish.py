@@ -1,0 +1,121 @@
+"""Land a proposal on the template's branch, and release it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from syncer.authoring import changelog
+from syncer.authoring.trial import findings_in
+from syncer.backflow.fragments import TOPICS_QUESTION
+from syncer.backflow.prepare import Prepared, main_branch
+from syncer.backflow.refusal import Refused
+from syncer.backflow.send import Destination, branch_for, record_proposal, tree_with
+from syncer.backflow.translations import other_languages
+from syncer.backflow.workbench import Workbench
+from syncer.check.finding import Finding
+from syncer.disk import File, digest
+from syncer.errors import SyncError
+from syncer.project.ledger import Proposal
+from syncer.upstream.recipe import Render
+from syncer.upstream.versions import latest_tag
+
+
+@dataclass(frozen=True)
+class Published:
+    branch: str
+    commit: str
+    version: str | None  # None for a template that has no tags
+
+
+def _last_release(prepared: Prepared) -> str | None:
+    """None if this commit gets no tag: the template has none, or the project follows a side branch."""
+    baseline = prepared.head.baseline
+    return latest_tag(baseline.mirror) if prepared.base == main_branch(baseline) else None
+
+
+def _next_version(prepared: Prepared) -> str:
+    return changelog.next_version(changelog.in_order(prepared.head.baseline.mirror.refs.tags), None)
+
+
+def _unreleased(prepared: Prepared, last: str) -> list[str]:
+    mirror, span = prepared.head.baseline.mirror, (prepared.head.version.commit, f"^refs/tags/{last}")
+    if mirror.refs.tags[last] == span[0]:
+        return []
+    return mirror.remembered("log", "--no-merges", "--reverse", "--format=%s", *span, "--").splitlines()
+
+
+def announcement(prepared: Prepared) -> str:
+    """What publishing does, for the preview."""
+    if prepared.base == "HEAD":
+        raise SyncError("The template has no branch checked out to publish on.", "Check one out there, then run again.")
+    if not (last := _last_release(prepared)):
+        return "at once, with no review"
+    others = "".join(f"\n       and with it: {subject}" for subject in _unreleased(prepared, last))
+    return f"at once, with no review, as {_next_version(prepared)}{others}"
+
+
+def check(prepared: Prepared) -> None:
+    """The release checks, in each language, and with every option off. A finding that projects have now is no bar."""
+    head, mirror = prepared.head, prepared.head.baseline.mirror
+    with mirror.checkout(head.version.commit) as checkout:
+        bench = Workbench(head, checkout)
+        with bench.holding(prepared.files):
+            found = _findings(bench, _variants(prepared))
+    if found:
+        last = _last_release(prepared)
+        with mirror.checkout(mirror.refs.tags[last] if last else head.version.commit) as checkout:
+            known = {
+                (one.rule, one.path, one.message) for one in _findings(Workbench(head, checkout), _variants(prepared))
+            }
+        if new := [one for one in found if (one.rule, one.path, one.message) not in known]:
+            listed = "".join(f"\n  {one.path}:{one.line}  {one.rule}  {one.message}" for one in dict.fromkeys(new))
+            raise SyncError(f"Nothing was published, since projects would get:{listed}\n", "Mend that, then run again.")
+
+
+def _variants(prepared: Prepared) -> list[dict[str, Any]]:
+    render = prepared.head.render
+    topics = {one.filing.topic for one in prepared.going if one.filing and one.filing.topic}
+    joined = {TOPICS_QUESTION: sorted({*render.answers.get(TOPICS_QUESTION, ()), *topics})} if topics else {}
+    off = {name: False for name, value in render.answers.items() if value is True}
+    variants: list[dict[str, Any]] = [{}, *other_languages(render), *([off] if off else [])]
+    return [joined | answers for answers in variants]
+
+
+def _findings(bench: Workbench, variants: list[dict[str, Any]]) -> list[Finding]:
+    found: list[Finding] = []
+    renders: dict[str, Render] = {}
+    for answers in variants:
+        try:
+            render = bench.whole_render(answers=answers)
+            renders.setdefault(digest(render.files), render)
+        except Refused as refusal:
+            found.append(Finding("render", "copier.yml", 1, str(refusal)))
+    return found + [finding for render in renders.values() for finding in findings_in(render)]
+
+
+def land(prepared: Prepared, destination: Destination) -> Published:
+    """One commit, with its changelog entry, and its tag."""
+    git, parent, author = prepared.head.baseline.mirror.git, prepared.head.version.commit, destination.author
+    files, version, entry = dict(prepared.files), None, ""
+    if last := _last_release(prepared):
+        version = _next_version(prepared)
+        entry = changelog.entry(version, list(dict.fromkeys(_unreleased(prepared, last) + prepared.message.summaries)))
+        files |= _changelog(prepared, entry)
+    commit = author.commit(git, tree_with(git, parent, files), [parent], prepared.message.commit)
+    tags = {version: author.tag(git, commit, version, entry.removeprefix("## "))} if version else {}
+    destination.publisher.advance(destination.base, commit, tags)
+    record_proposal(prepared, Proposal("", branch_for(prepared), "merged", commit))
+    return Published(destination.base, commit, version)
+
+
+def _changelog(prepared: Prepared, entry: str) -> dict[str, File | None]:
+    """Where projects would receive the file, the entry goes in the tag alone."""
+    head = prepared.head
+    git = head.baseline.mirror.git
+    entries = (line.split("\t", 1) for line in git.text("ls-tree", "-z", head.version.commit).split("\0") if line)
+    mode, name = next(
+        ((mode, name) for mode, name in entries if name.lower() == "changelog.md"), ("100", "CHANGELOG.md")
+    )
+    if not mode.startswith("100") or not (head.render.syntax.subdirectory or name in head.render.excluded):
+        return {}
+    (saved,) = git.blobs([f"{head.version.commit}:{name}"])
+    return {name: File(changelog.with_entry(saved or b"", name, entry))}
