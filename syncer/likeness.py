@@ -19,6 +19,7 @@ EDITED_AND_MOVED = 0.75  # the same for a rule that stands elsewhere
 SAME_SUBJECT = 0.6  # two new rules may be two wordings of one
 SAME_SUBJECT_NAMED_APART = 0.8  # rows and terms that name different things share much of their wording anyway
 NEARLY_THE_SAME = 0.7  # worth showing together, or calling a small fix
+EDITED_LINE = 0.8  # of any file, by its characters in order, when a project's base is searched for
 SAME_SCOPE = 0.8  # a long lead-in with a word changed
 CONTAINED = 0.85  # the share of one wording that another must have to hold it
 RECOGNISED = 0.6  # a sentence that a proposal's merge brought is the one that was sent
@@ -38,57 +39,9 @@ _NEGATION = re.compile(
 )
 _REVERSAL = re.compile(r"(?i)\b(?:after|disable|deny|exclude|optional|unless|skip)|后")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
-_FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "all",
-        "any",
-        "each",
-        "every",
-        "always",
-        "never",
-        "not",
-        "no",
-        "do",
-        "does",
-        "don",
-        "must",
-        "should",
-        "can",
-        "may",
-        "you",
-        "your",
-        "we",
-        "our",
-        "it",
-        "its",
-        "is",
-        "are",
-        "be",
-        "to",
-        "of",
-        "in",
-        "on",
-        "at",
-        "by",
-        "for",
-        "from",
-        "with",
-        "and",
-        "or",
-        "so",
-        "if",
-        "as",
-        "that",
-        "this",
-        "when",
-        "before",
-        "after",
-        "use",
-        "only",
-    ]
+_FILLER = re.compile(
+    "a|an|the|all|any|each|every|always|never|not|no|do|does|don|must|should|can|may|you|your|we|our|it|its|is|are|be"
+    "|to|of|in|on|at|by|for|from|with|and|or|so|if|as|that|this|when|before|after|use|only"
 )
 _NUMBERING = re.compile(
     r"^(?:(?:step|phase|part|第) ?)?(?:\d+(?:\.\d+)*[a-z]?|[一二三四五六七八九十]+(?=[、步]))[.:)、步]?", re.I
@@ -123,6 +76,12 @@ def similarity(one: str, other: str) -> float:
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
+def is_an_edited_line(one: bytes, other: bytes) -> bool:
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity(one, other) >= EDITED_LINE
+
+
 def share_of(part: str, whole: str) -> float:
     """From 0 to 1, how much of `part` is in `whole`."""
     return len(_pieces(part) & _pieces(whole)) / (len(_pieces(part)) or 1)
@@ -151,7 +110,7 @@ def is_a_swap(one: str, other: str) -> bool:
 
 
 def is_filler(word: str) -> bool:
-    return word in _FILLERS
+    return bool(_FILLER.fullmatch(word))
 
 
 def stem(word: str) -> str:

@@ -73,6 +73,9 @@ class Screen:
         # A key's own text holds all that stands under it.
         brought = "".join(f"{rule.wording}\n" if rule.node else rule.text for rule in scope)
         self._guard.check_change(replace(change, added=brought + change.added))
+        for rule in scope:
+            if rule.role == "rule" and not rule.node:
+                one.notes.append(f"it brings along what it stands under, line {rule.start + 1}: {_one_line(rule)}")
 
     def _tagged_project(self, comparison: Comparison) -> set[Rule | None]:
         if comparison not in self._private_rules:
@@ -87,4 +90,8 @@ class Screen:
         if is_same and found.path != one.change.path and not self._insists:
             raise AlreadyUpstream(f"{HAS_IT}, at {found}; to send it all the same, name its id")
         how = "already" if is_same else "nearly"
-        one.notes.append(f"the template {how} has this, at {found}: {' '.join(found.rule.text.split())}")
+        one.notes.append(f"the template {how} has this, at {found}: {_one_line(found.rule)}")
+
+
+def _one_line(rule: Rule) -> str:
+    return " ".join(rule.text.split())

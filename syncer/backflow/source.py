@@ -44,7 +44,8 @@ class Source:
 
     def __init__(self, text: str, dialect: Dialect, *, plain: bool = False) -> None:
         self.dialect, self.plain = dialect, plain
-        self.bom, self.text = "\ufeff" * text.startswith("\ufeff"), text.removeprefix("\ufeff")
+        self.text = text.removeprefix("\ufeff")
+        self.bom = text[: len(text) - len(self.text)]
         self.literals = [Literal(text=self.text if plain else "")]
         self.tags: list[Tag] = []
         if not plain:
@@ -151,12 +152,13 @@ class Source:
         trims = (
             self.dialect.env.trim_blocks and tag.kind not in ("variable", "raw") and not tag.text.endswith(f"+{closer}")
         )
-        return lead or "\n" * (trims and text.startswith("\n"))
+        return lead or ("\n" if trims and text.startswith("\n") else "")
 
     def _trail(self, index: int, text: str, tags: list[str]) -> str:
         trail = self.literals[index].trail
         if index == len(tags):
-            return trail or "\n" * (text.endswith("\n") and not self.dialect.env.keep_trailing_newline)
+            is_dropped = text.endswith("\n") and not self.dialect.env.keep_trailing_newline
+            return trail or ("\n" if is_dropped else "")
         tag = self.tags[index]
         opener = self._delimiters(tag.kind)[0]
         if tag.strips_before and not text[-1:].isspace():
@@ -164,5 +166,5 @@ class Source:
         indent = text.rpartition("\n")[2]
         keeps_indent = self.dialect.env.lstrip_blocks and tag.kind != "variable" and indent.isspace()
         if tag.strips_before or keeps_indent:
-            tags[index] = opener + "+" * keeps_indent + tags[index][len(opener) :].lstrip("-+")
+            tags[index] = opener + ("+" if keeps_indent else "") + tags[index][len(opener) :].lstrip("-+")
         return trail if text.endswith("\n") and not tag.strips_before else ""

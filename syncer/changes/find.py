@@ -27,13 +27,19 @@ def find_changes(
     comparison = Comparison(path, old or "", new, id_name=name, others=others)
     if base and not comparison.is_rewritten:
         return comparison.changes
+    return _as_one_change(comparison, name, "rewritten" if base else "new", old or "", new)
+
+
+def _as_one_change(comparison: Comparison, id_name: str, kind: Kind, old: str, new: str) -> list[Change]:
+    """What stands in project blocks is no part of it."""
+    path = comparison.path
     own = without_blocks(path, new)
-    whole = replace(
-        _whole(path, name, "rewritten" if base else "new", _wording(path, own)), removed=old or "", added=own
-    )
-    whole = replace(whole, required=next(filter(None, (change.required for change in comparison.changes)), None))
     private = [change for change in comparison.changes if change.private and change.added]
-    return [replace(whole, base_lines=range(len(lines(old or "")))), *private] if own.strip() or not new else private
+    if new and not own.strip():
+        return private
+    required = next(filter(None, (change.required for change in comparison.changes)), None)
+    whole = _whole(path, id_name, kind, _wording(path, own))
+    return [replace(whole, removed=old, added=own, required=required, base_lines=range(len(lines(old)))), *private]
 
 
 def _whole(path: str, id_name: str, kind: Kind, content: object) -> Change:

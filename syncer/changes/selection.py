@@ -43,15 +43,12 @@ class _Selection:
                     raise ScopeError(f"it stands under line {outer.start + 1}, which you have reworded or moved")
 
     def piece(self, old: Rule | None, new: Rule | None) -> Piece:
-        rule = self._texts.get(new) if new else None
-        piece = Piece(rule or old or new, old, new)  # type: ignore[arg-type]
-        if rule and new and is_whole(old, new):
-            piece.rule = replace(rule, children=[])
-        elif not is_whole(old, new) or not new:
-            piece.children = self._children(old, new)
-        else:
-            piece.children = self._children(old, None)
-        return piece
+        chosen = self._texts.get(new) if new else None
+        if chosen and is_whole(old, new):
+            return Piece(replace(chosen, children=[]), old, new)
+        rule = chosen or old or new
+        assert rule
+        return Piece(rule, old, new, self._children(old, None if is_whole(old, new) else new))
 
     def _children(self, old: Rule | None, new: Rule | None) -> list[Piece]:
         kept = [piece for rule in (old.children if old else ()) if (piece := self._kept(rule))]
@@ -106,12 +103,8 @@ def with_replacements(comparison: Comparison, replacements: Mapping[str, Rule | 
         is_emptied = rule.role == "scope" and rule.children and rule not in comparison.origins
         if not children and (other is None or is_emptied):
             return None
-        return Piece(
-            replace(other, children=rule.children) if other not in (None, rule) and other else rule,
-            rule,
-            None,
-            children,
-        )
+        written = rule if other is None or other is rule else replace(other, children=rule.children)
+        return Piece(written, rule, None, children)
 
     root = piece(comparison.ours.root)
     assert root

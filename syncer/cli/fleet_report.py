@@ -115,7 +115,7 @@ def entry(row: Row) -> dict[str, Any]:
 def _finish(rows: list[Row], next_step: str, *, urgent: bool = False) -> int:
     results = Counter(row.result for row in rows)
     tally = ", ".join(f"{count} {result}" for result, count in results.most_common())
-    output.say(f"{len(rows)} project{'s' * (len(rows) != 1)}: {tally}.")
+    output.say(f"{len(rows)} {'project' if len(rows) == 1 else 'projects'}: {tally}.")
     if not urgent and any(row.error for row in rows):
         next_step = "Mend what failed, then run again."
     elif not urgent and (conflicted := next((row for row in rows if row.conflicts), None)):

@@ -15,7 +15,7 @@ from syncer.project.ledger import Proposal
 from syncer.proposals.states import state_of_change
 
 
-class Wording(NamedTuple):
+class GeneralWording(NamedTuple):
     """A change without its formatting, and with variables in place of answers."""
 
     scope: tuple[str, ...]
@@ -34,12 +34,12 @@ class Member:
     kind: Kind
     scope: tuple[str, ...]  # for showing
     diffs: dict[
-        Wording, str
+        GeneralWording, str
     ]  # as backflow would send it, and then with common words, choices and numbers set aside too
     proposal: Proposal | None
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> GeneralWording:
         return next(iter(self.diffs))
 
 
@@ -48,10 +48,10 @@ class Group:
     """`variants` are the members by their wording. The first is the one that was sent, or else the commonest."""
 
     id: str
-    variants: dict[Wording, list[Member]]
+    variants: dict[GeneralWording, list[Member]]
 
     @property
-    def wording(self) -> Wording:
+    def wording(self) -> GeneralWording:
         return next(iter(self.variants))
 
     @property
@@ -83,7 +83,7 @@ def _is_proposed(member: Member) -> bool:
 def find_groups(members: list[Member]) -> list[Group]:
     """Those with at least two projects, the largest first."""
     support = Counter(key for key, _ in {((m.template, wording), m.project) for m in members for wording in m.diffs})
-    places: defaultdict[Hashable, defaultdict[Wording, list[Member]]] = defaultdict(lambda: defaultdict(list))
+    places: defaultdict[Hashable, defaultdict[GeneralWording, list[Member]]] = defaultdict(lambda: defaultdict(list))
     for member in members:
         wording = max(member.diffs, key=lambda wording: support[member.template, wording])
         places[_place(member, wording)][wording].append(member)
@@ -95,7 +95,7 @@ def find_groups(members: list[Member]) -> list[Group]:
     return sorted((group for group in groups if group.projects[1:]), key=lambda g: (-len(g.projects), g.diff))
 
 
-def _place(member: Member, wording: Wording) -> Hashable:
+def _place(member: Member, wording: GeneralWording) -> Hashable:
     """What changes must have in common to be compared at all."""
     if not is_markdown(member.path) or not wording.added:  # in data, lines that are alike are other entries
         return member.template, member.path, member.kind, wording if wording.added or wording.removed else member.id
@@ -104,29 +104,29 @@ def _place(member: Member, wording: Wording) -> Hashable:
     return member.template, member.path, wording.removed
 
 
-def _leaders_first(wordings: dict[Wording, list[Member]]) -> list[Wording]:
+def _leaders_first(wordings: dict[GeneralWording, list[Member]]) -> list[GeneralWording]:
     """Of wordings that are equally common, the one with the fewest words of its own: it will be everybody's."""
     uses = Counter(word for wording in wordings for word in set(wording.added.split()))
 
-    def rank(wording: Wording) -> tuple[bool, int, int, Wording]:
+    def rank(wording: GeneralWording) -> tuple[bool, int, int, GeneralWording]:
         members, oddity = wordings[wording], sum(uses[word] == 1 for word in wording.added.split())
         return not any(map(_is_proposed, members)), -len({one.project for one in members}), oddity, wording
 
     return sorted(wordings, key=rank)
 
 
-def _news(wording: Wording) -> str:
+def _news(wording: GeneralWording) -> str:
     """Two edits of one paragraph share all but the words that they put in or take out."""
     old, new = (Counter(likeness.words(text)) for text in (wording.removed, wording.added))
     changed = [*(new - old), *(old - new)] if old else likeness.words(wording.added)
     return " ".join(likeness.stem(word) for word in changed if not likeness.is_filler(word))
 
 
-def _clusters(wordings: dict[Wording, list[Member]]) -> Iterator[dict[Wording, list[Member]]]:
+def _clusters(wordings: dict[GeneralWording, list[Member]]) -> Iterator[dict[GeneralWording, list[Member]]]:
     """Each wording joins a commoner one that it is like. So all of a group are like its first: there are no chains."""
-    leaders = likeness.Index[Wording]()
-    clusters: dict[Wording, dict[Wording, list[Member]]] = {}
-    files: defaultdict[Wording, set[tuple[Path, str]]] = defaultdict(set)
+    leaders = likeness.Index[GeneralWording]()
+    clusters: dict[GeneralWording, dict[GeneralWording, list[Member]]] = {}
+    files: defaultdict[GeneralWording, set[tuple[Path, str]]] = defaultdict(set)
     for wording in _leaders_first(wordings):
         # Whoever wrote both wordings into one file meant two rules.
         own = {(member.project, member.path) for member in wordings[wording]}
@@ -139,7 +139,7 @@ def _clusters(wordings: dict[Wording, list[Member]]) -> Iterator[dict[Wording, l
     yield from clusters.values()
 
 
-def _differ(one: Wording, other: Wording) -> bool:
+def _differ(one: GeneralWording, other: GeneralWording) -> bool:
     """However alike they are: in their or their scopes' stance, in their commands, or in what they prefer to what."""
     stances = [(likeness.stance(side.added), any(map(likeness.is_negated, side.scope))) for side in (one, other)]
     code = [{span[2] for span in CODE_SPAN.finditer(side.added)} for side in (one, other)]

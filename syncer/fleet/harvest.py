@@ -10,7 +10,7 @@ from syncer.backflow.generalise import Expression, Vocabulary
 from syncer.changes.change import Change
 from syncer.errors import SyncError
 from syncer.fleet.contact import mirrors_of
-from syncer.fleet.groups import Group, Member, Wording, find_groups
+from syncer.fleet.groups import GeneralWording, Group, Member, find_groups
 from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, failed
@@ -64,17 +64,17 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
             yield Member(root, template, change.id, change.path, change.kind, change.scope, diffs, one.proposal)
 
 
-def _wording(baseline: Baseline, change: Change) -> Wording:
+def _wording(baseline: Baseline, change: Change) -> GeneralWording:
     if change.kind != "edit":
-        return Wording((), "", " ".join(change.added.split()))
+        return GeneralWording((), "", " ".join(change.added.split()))
     difference = baseline.compared(change.path).differences[change.id]
     scope = (outer.label if outer.node else outer.wording for outer in difference.rule.ancestors())
-    return Wording(tuple(scope), *difference.wordings)
+    return GeneralWording(tuple(scope), *difference.wordings)
 
 
-def _generalised(wording: Wording, answers: Vocabulary) -> Wording:
+def _generalised(wording: GeneralWording, answers: Vocabulary) -> GeneralWording:
     scope = tuple(_set_aside(outer, answers).casefold() for outer in wording.scope)
-    return Wording(scope, _set_aside(wording.removed, answers), _set_aside(wording.added, answers))
+    return GeneralWording(scope, _set_aside(wording.removed, answers), _set_aside(wording.added, answers))
 
 
 def _set_aside(text: str, answers: Vocabulary) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 
 from syncer import limits
-from syncer.formats.data_tree import Node, Span, UnreadableError, build
+from syncer.formats.data_tree import EntrySpan, Node, UnreadableError, build
 from syncer.formats.registry import Format
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
@@ -37,12 +37,12 @@ def read_data(text: str, form: Format, name: str, *, lenient: bool = False) -> N
 
             spans = lenient_spans(parsable, name) if lenient else yaml_spans(parsable, name)
         elif form == "requirements":
-            items = [Span("value", *line.span(1), value=line[1]) for line in _REQUIREMENT.finditer(text)]
-            spans = [Span("list", 0, len(text) - 1, "requirements", children=items)]
+            items = [EntrySpan("value", *line.span(1), value=line[1]) for line in _REQUIREMENT.finditer(text)]
+            spans = [EntrySpan("list", 0, len(text) - 1, "requirements", children=items)]
         else:
             scanner = _Scanner(parsable, form, name)
             spans = scanner.json_file() if form == "json" else scanner.toml_file()
-        return build(text, Span("map", 0, len(text), children=spans))
+        return build(text, EntrySpan("map", 0, len(text), children=spans))
     except ValueError:
         return None
 
@@ -55,20 +55,20 @@ class _Scanner:
         self.at = self.count = 0
         self.blank, self.key, self.scalar = (re.compile(pattern, re.DOTALL) for pattern in _SYNTAX[form])
 
-    def json_file(self) -> list[Span]:
+    def json_file(self) -> list[EntrySpan]:
         root = self._entry(1, keyed=False)
         root.key = ""
         return [root]
 
-    def toml_file(self) -> list[Span]:
+    def toml_file(self) -> list[EntrySpan]:
         import tomllib
 
-        tables = [self._table(Span("map", 0, 0, key=""))]
+        tables = [self._table(EntrySpan("map", 0, 0, key=""))]
         array = ""
         while self._peek():
             header = self._take(_TABLE)
             name = header[2].strip()
-            table = self._table(Span("map", header.start(), self.at, f"[{name}]", inner=self.at))
+            table = self._table(EntrySpan("map", header.start(), self.at, f"[{name}]", inner=self.at))
             if header[1] == "[[":
                 table.key, table.tag = None, f"[[{name}]]"
             if array and name.startswith(f"{array}."):  # belongs to the latest item of an array of tables
@@ -80,13 +80,13 @@ class _Scanner:
         tomllib.loads(self.text)
         return tables
 
-    def _table(self, table: Span) -> Span:
+    def _table(self, table: EntrySpan) -> EntrySpan:
         while self._peek() not in ("[", ""):
             table.children.append(self._entry(1, keyed=True))
         table.end = self.text.index("\n", table.children[-1].end if table.children else table.end)
         return table
 
-    def _entry(self, depth: int, *, keyed: bool) -> Span:
+    def _entry(self, depth: int, *, keyed: bool) -> EntrySpan:
         self.count += 1
         limits.enforce(self.name, "levels of nesting", depth, limits.NESTING)
         limits.enforce(self.name, "values", self.count, limits.DATA_NODES)
@@ -96,9 +96,9 @@ class _Scanner:
         opening = self._peek()
         if opening not in ("[", "{"):
             value = self._value(self._take(self.scalar)[0])
-            return Span("value", start, self.at, key, value)
+            return EntrySpan("value", start, self.at, key, value)
         self.at += 1
-        span = Span("map" if opening == "{" else "list", start, 0, key, inner=self.at, bracketed=True)
+        span = EntrySpan("map" if opening == "{" else "list", start, 0, key, inner=self.at, bracketed=True)
         closing = "}" if opening == "{" else "]"
         while self._peek() != closing:
             span.children.append(self._entry(depth + 1, keyed=opening == "{"))

@@ -88,26 +88,47 @@ def list_kind(place: Place, versions: Sequence[Node]) -> ListKind:
     grandparent, parent, key = ["", "", "", *keys][-3:]
     items = [item for version in versions for item in version.entries]
     if any(item.is_container for item in items):
-        is_event = parent == "hooks" or key == grandparent == "hooks"
-        if is_event and all(map(_is_hook, items)):
-            return "hooks"
-        return "set" if key in ("authors", "maintainers") else "sequence"
+        return _kind_of_containers(grandparent, parent, key, items)
     if key in _SETS_OF_PHRASES:
         return "set"
     values = [item.value or "" for item in items]
-    # Keys are the user's to choose: `install_tools` may well hold a script.
-    if any(_SHELL_COMMAND.match(value) and not package_of(value) for value in values):
-        return "command" if any(map(is_command_line, versions)) else "sequence"
+    is_command = any(map(is_command_line, versions))
+    if _is_a_script(values):  # keys are the user's to choose: `install_tools` may well hold one
+        return "command" if is_command else "sequence"
     if _REQUIREMENTS_KEY.search(key) or parent in _HOLDS_REQUIREMENTS:
         return "requirements"
-    if any(map(is_command_line, versions)):
+    if is_command:
         return "command"
-    if any(map(_is_exception, items)) or (key == "include" and any(map(_is_included_yaml, values))):
+    if _later_items_overrule(key, items):
         return "sequence"
-    if _SET_KEY.search(key) or parent.endswith("per_file_ignores") or (grandparent, parent) == ("strategy", "matrix"):
+    if _names_a_set(grandparent, parent, key):
         return "set"
-    is_pinned = all(map(package_of, values)) and any(re.search(r"[=>~]=\s*\d", value) for value in values)
-    return "requirements" if is_pinned else "sequence"
+    return "requirements" if _are_pinned(values) else "sequence"
+
+
+def _kind_of_containers(grandparent: str, parent: str, key: str, items: list[Node]) -> ListKind:
+    is_event = parent == "hooks" or key == grandparent == "hooks"
+    if is_event and all(map(_is_hook, items)):
+        return "hooks"
+    return "set" if key in ("authors", "maintainers") else "sequence"
+
+
+def _is_a_script(values: list[str]) -> bool:
+    return any(_SHELL_COMMAND.match(value) and not package_of(value) for value in values)
+
+
+def _later_items_overrule(key: str, items: list[Node]) -> bool:
+    includes_yaml = key == "include" and any(_is_included_yaml(item.value or "") for item in items)
+    return includes_yaml or any(map(_is_exception, items))
+
+
+def _names_a_set(grandparent: str, parent: str, key: str) -> bool:
+    is_matrix = (grandparent, parent) == ("strategy", "matrix")
+    return is_matrix or parent.endswith("per_file_ignores") or bool(_SET_KEY.search(key))
+
+
+def _are_pinned(values: list[str]) -> bool:
+    return all(map(package_of, values)) and any(re.search(r"[=>~]=\s*\d", value) for value in values)
 
 
 def _is_hook(item: Node) -> bool:

@@ -19,7 +19,7 @@ class UnreadableError(ValueError):
 
 
 @dataclass(slots=True)
-class Span:
+class EntrySpan:
     """Where a reader found an entry. `inner` is just after its opening bracket, colon, dash or table header."""
 
     kind: Kind
@@ -29,7 +29,7 @@ class Span:
     value: str = ""
     inner: int = 0
     bracketed: bool = False
-    children: "list[Span]" = field(default_factory=list)
+    children: "list[EntrySpan]" = field(default_factory=list)
     tag: str = ""
 
 
@@ -124,7 +124,7 @@ def _clear_of(comment: str, following: str, indent: str | None) -> str:
     return following
 
 
-def build(text: str, span: Span) -> Node:
+def build(text: str, span: EntrySpan) -> Node:
     """The node for a span, with the text between its children shared out among them."""
     if span.kind == "value":
         return Node("value", span.key, span.value, head=text[span.start : span.end], tag=span.tag)

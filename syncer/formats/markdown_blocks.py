@@ -66,17 +66,32 @@ def _independent_starts(source: list[str], first: int) -> Iterator[int]:
     for index, line, is_text in outside_fences(source[first:]):
         if index and not html_end and (is_text or was_text) and line[0] not in " \t\n":
             follows_blank = was_text and not source[first + index - 1].strip()
-            if follows_blank or (is_text and not in_html and line.startswith(("- ", "* ")) and line[2:].strip()):
+            if follows_blank or (is_text and not in_html and _starts_an_item(line)):
                 in_html = False
                 yield first + index
         if in_html and not is_text:  # in HTML that is no fence, so from here on only the parser can tell
             return
         if is_text and "<" in line:
-            in_html = in_html or (line.lstrip().startswith("<") and not line.rstrip().endswith("-->"))
-            if not html_end and (raw := _RAW_HTML.match(line)):
-                html_end = re.compile("-->") if raw[1] else _RAW_HTML_END
-        html_end = None if html_end and html_end.search(line) else html_end
+            in_html = in_html or _opens_html(line)
+            html_end = html_end or _raw_html_end(line)
+        if html_end and html_end.search(line):
+            html_end = None
         was_text = is_text
+
+
+def _starts_an_item(line: str) -> bool:
+    return line.startswith(("- ", "* ")) and bool(line[2:].strip())
+
+
+def _opens_html(line: str) -> bool:
+    return line.lstrip().startswith("<") and not line.rstrip().endswith("-->")
+
+
+def _raw_html_end(line: str) -> re.Pattern[str] | None:
+    """What ends the comment, script or the like that the line opens. A blank line does not."""
+    if not (raw := _RAW_HTML.match(line)):
+        return None
+    return re.compile("-->") if raw[1] else _RAW_HTML_END
 
 
 @lru_cache(maxsize=50_000)

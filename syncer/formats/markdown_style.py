@@ -61,18 +61,26 @@ def style_of(document: Document, pairs: Iterable[tuple[Rule, Rule]]) -> Markdown
     respaced = [own for own, other in same if own.gap != other.gap and _is_after_the_same(own, other)]
     if not respelt and not respaced:
         return MarkdownStyle()
-    starts = ((ITEM_START.match(own.text), ITEM_START.match(other.text)) for own, other in same if own.kind == "item")
-    marks = (zip(_marks(other.text), _marks(own.text), strict=False) for own, other in same if own.kind != "code")
     padding = [len(own.text) - len(other.text) for own, other in respelt if own.kind == "row"]
     is_rewrapped = any(_can_wrap(own) and _line_lengths(own) != _line_lengths(other) for own, other in respelt)
     return MarkdownStyle(
         differs=True,
-        marks=_only_marks(document) | _usual_changes(pair for found in marks for pair in found),
-        bullets=_usual_changes((other[2], own[2]) for own, other in starts if own and other and own[2] in "-*+"),
+        marks=_only_marks(document) | _changed_marks(same),
+        bullets=_changed_bullets(same),
         width=_width(document) if is_rewrapped else None,
         pads_tables=sum(padding) > 0 if padding else None,
         gaps=_usual_gaps(document, {kinds_around(rule.previous, rule) for rule in respaced}),
     )
+
+
+def _changed_marks(same: list[tuple[Rule, Rule]]) -> dict[str, str]:
+    marks = (zip(_marks(other.text), _marks(own.text), strict=False) for own, other in same if own.kind != "code")
+    return _usual_changes(pair for found in marks for pair in found)
+
+
+def _changed_bullets(same: list[tuple[Rule, Rule]]) -> dict[str, str]:
+    starts = ((ITEM_START.match(own.text), ITEM_START.match(other.text)) for own, other in same if own.kind == "item")
+    return _usual_changes((other[2], own[2]) for own, other in starts if own and other and own[2] in "-*+")
 
 
 def _is_after_the_same(own: Rule, other: Rule) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode
 
-from syncer.formats.data_tree import Span, UnreadableError
+from syncer.formats.data_tree import EntrySpan, UnreadableError
 from syncer.formats.yaml_files import YamlError, compose_yaml
 
 _BLANK = re.compile(r"(?:[\s,]|#[^\n]*|(?<=\n)(?:---(?=\s)|%[^\n]*))*+")
@@ -19,10 +19,10 @@ _UNMASKED = {masked: sign for sign, masked in _MASKED.items()}
 _OLD_BOOLEANS = ("yes", "no", "on", "off")  # many readers take these for booleans, so quotes change their meaning
 
 
-def yaml_spans(text: str, name: str) -> list[Span]:
+def yaml_spans(text: str, name: str) -> list[EntrySpan]:
     """A span for each document in the text, which starts with a line break."""
     starts = sorted({0, *(match.start() for match in _NEXT_DOCUMENT.finditer(text)), len(text) - 1})
-    documents: list[Span] = []
+    documents: list[EntrySpan] = []
     for start, end in pairwise(starts):
         try:
             root = compose_yaml(text[start : end + 1], name)
@@ -33,7 +33,7 @@ def yaml_spans(text: str, name: str) -> list[Span]:
     return documents
 
 
-def lenient_spans(text: str, name: str) -> list[Span]:
+def lenient_spans(text: str, name: str) -> list[EntrySpan]:
     """As agents read front matter: under a key that is not YAML, such as `globs: *.ts`, each value is just text."""
     try:
         return yaml_spans(text, name)
@@ -63,24 +63,24 @@ class _Walk:
     def __init__(self, text: str, offset: int) -> None:
         self.text, self.offset = text, offset
 
-    def document(self, root: Node, key: str) -> Span:
+    def document(self, root: Node, key: str) -> EntrySpan:
         is_block = isinstance(root, CollectionNode) and not root.flow_style
         # The comments above the first key are the mapping's, so that they keep their place among its keys.
         start = self.offset if is_block else self._skip(_BLANK, self.offset)
         return self._entry(root, key, start, start)
 
-    def _entry(self, node: Node, key: str | None, start: int, inner: int) -> Span:
+    def _entry(self, node: Node, key: str | None, start: int, inner: int) -> EntrySpan:
         first, last = node.start_mark.index + self.offset, node.end_mark.index + self.offset
         if first < start:  # an alias: the node is its anchor's
             at = self._skip(_BLANK, inner)
             end = self._skip(_ALIAS, at)
-            return Span("value", start, end, key, f"!{self.text[at:end]}")
+            return EntrySpan("value", start, end, key, f"!{self.text[at:end]}")
         if isinstance(node, ScalarNode):
             end = start + len(self.text[start:last].rstrip()) if first < last else inner
             is_string = str(node.tag).endswith(":str") and (node.style or node.value.lower() not in _OLD_BOOLEANS)
             value = node.value if is_string else f"!{node.value} {node.tag}"
-            return Span("value", start, end, key, value, tag=_properties(node))
-        span = Span("map" if isinstance(node, MappingNode) else "list", start, last, key, inner=inner)
+            return EntrySpan("value", start, end, key, value, tag=_properties(node))
+        span = EntrySpan("map" if isinstance(node, MappingNode) else "list", start, last, key, inner=inner)
         span.tag = _properties(node)
         if getattr(node, "flow_style", False):
             span.bracketed = True
@@ -93,7 +93,7 @@ class _Walk:
             span.end = self.text.index("\n", at)
         return span
 
-    def _child(self, parent: Span, child: Node | tuple[Node, Node], start: int) -> Span:
+    def _child(self, parent: EntrySpan, child: Node | tuple[Node, Node], start: int) -> EntrySpan:
         if not isinstance(child, tuple):
             return self._entry(child, None, start, start if parent.bracketed else self._skip(_OPENING, start))
         key, value = child

@@ -40,13 +40,18 @@ def merge_data(name: str, form: Format, base: str, ours: str, theirs: str, *, le
     by_lines = merge_lines(base, ours, theirs)
     line_tree = read(by_lines.text) if by_lines.outcome == "merged" else None
     lines_agree = line_tree is not None and all(_holds(line_tree, side) for side in sides)
-    is_sound = all(_holds(read(text), side) and text[-1:] in "\n" for text, side in zip(texts, sides, strict=True))
+    is_sound = _read_back(read, texts, sides)
     is_settled = is_sound and texts[0] == texts[1]
     if lines_agree and not (is_settled and given.text != new.text):
         return by_lines
     if is_settled:
         return assemble(texts[:1], blended=not lines_agree)
     return assemble(_conflicts(*sides), blended=True) if is_sound else side_by_side(ours, theirs)
+
+
+def _read_back(read: _Read, texts: list[str], trees: list[Node]) -> bool:
+    """Whether each text is whole lines, and parses as its tree."""
+    return all(_holds(read(text), tree) and text[-1:] in "\n" for text, tree in zip(texts, trees, strict=True))
 
 
 def _same_documents(*trees: Node) -> bool:

@@ -105,28 +105,40 @@ class _Resolution:
     def _order(self, parent: Lineage) -> list[Lineage]:
         """The project's order, but for what only the template has moved. Of two additions, the project's is first."""
         old = self._lineages.children(parent.base)
-        mine, new = (
-            [child for child in self._lineages.children(rule) if self._parents.get(child) is parent]
-            for rule in (parent.ours, parent.theirs)
-        )
+        mine, new = self._staying(parent, parent.ours), self._staying(parent, parent.theirs)
         if mine == new:
             return mine
         known, common = set(old), set(mine) & set(new)
         # A section that the project had first stays where the project has it.
         ours_to_place = {child for child in common - known if child.ours and child.ours.kind == "heading"}
-        base_order, our_order, their_order = ([c for c in side if c in common & known] for side in (old, mine, new))
-        follows_theirs = our_order == base_order and _differ(mine, new, common - ours_to_place)
-        if base_order not in (our_order, their_order) and our_order != their_order:
-            self.had_to_choose, follows_theirs = True, self._side == "theirs"
-        openers = {child for child in new if child.theirs and child.theirs.role == "marker" and child.theirs.level}
-        if follows_theirs:
+        orders = (_among(side, common & known) for side in (old, mine, new))
+        placed = common - ours_to_place
+        if self._follows_theirs(*orders) and _among(mine, placed) != _among(new, placed):
             return interleave([child for child in new if child not in ours_to_place], mine, known)
-        titles = [child for child in new if child not in common and child.theirs and child.theirs.role == "title"]
+        openers = {child for child in new if _opens_a_block(child.theirs)}
+        titles = [child for child in new if child not in common and _is_title(child.theirs)]
         return interleave(titles + mine, [c for c in new if c not in ours_to_place or openers], known, openers)
 
+    def _staying(self, parent: Lineage, version: Rule | None) -> list[Lineage]:
+        return [child for child in self._lineages.children(version) if self._parents.get(child) is parent]
 
-def _differ(one: list[Lineage], other: list[Lineage], among: set[Lineage]) -> bool:
-    return [item for item in one if item in among] != [item for item in other if item in among]
+    def _follows_theirs(self, base: list[Lineage], ours: list[Lineage], theirs: list[Lineage]) -> bool:
+        if base not in (ours, theirs) and ours != theirs:
+            self.had_to_choose = True
+            return self._side == "theirs"
+        return ours == base
+
+
+def _opens_a_block(rule: Rule | None) -> bool:
+    return rule is not None and rule.role == "marker" and bool(rule.level)
+
+
+def _is_title(rule: Rule | None) -> bool:
+    return rule is not None and rule.role == "title"
+
+
+def _among(order: list[Lineage], wanted: set[Lineage]) -> list[Lineage]:
+    return [item for item in order if item in wanted]
 
 
 def _each_once(children: list[Piece], parent: Piece) -> list[Piece]:

@@ -1,7 +1,7 @@
 """Merge ignore and attribute files by pattern. In both, a later line overrules an earlier one."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, product
 
 from syncer.diff import hunks
@@ -28,24 +28,32 @@ def merge_patterns(form: Format, base: str, ours: str, theirs: str) -> Merged:
     old, mine, new = map(_numbered, (base, ours, theirs))
     known = new | mine
     comments = {line for line, text in known.items() if not read_pattern(text, form)}
-    kept = {line for line in known if line not in old or (line in mine and line in new)}
+    kept = (known.keys() - old.keys()) | (mine.keys() & new.keys())
     by_lines = merge_lines(base, ours, theirs)
     has_those_lines = _counts(by_lines.text, form) == Counter(mark for mark, _ in kept - comments)
     if by_lines.outcome == "merged" and has_those_lines and not judge.misjudged(by_lines.text):
         return by_lines
     blanks = {line for line in comments if not known[line].strip()}
     orders = [interleave([*first], [*second], old, comments, blanks) for first, second in ((mine, new), (new, mine))]
-    has_moved = _shared(mine, old, new) != _shared(old, mine, new)
-    is_template_first = form == "attributes" or _shared(new, old, mine) != _shared(old, mine, new)
-    for order in orders[::-1] if is_template_first and not has_moved else orders:
+    for order in orders[::-1] if _is_template_first(form, old, mine, new) else orders:
         text = _joined([line for line in order if line in kept], mine, new)
         if not (paths := judge.misjudged(text)):
             return assemble([text], blended=True)
     disputed = {line for line, text in known.items() if _reaches(text, form, paths)}
-    wanted = [kept - disputed | disputed & side.keys() for side in (mine, new)]
     return side_by_side(
-        *("".join(known[line] for line in order if line in own) for order, own in zip(orders, wanted, strict=True))
+        _in_order(known, orders[0], kept - disputed | disputed & mine.keys()),
+        _in_order(known, orders[1], kept - disputed | disputed & new.keys()),
     )
+
+
+def _is_template_first(form: Format, old: dict[_Line, str], mine: dict[_Line, str], new: dict[_Line, str]) -> bool:
+    """Whether to try the template's order before the project's."""
+    as_it_was = _shared(old, mine, new)
+    return _shared(mine, old, new) == as_it_was and (form == "attributes" or _shared(new, old, mine) != as_it_was)
+
+
+def _in_order(texts: dict[_Line, str], order: list[_Line], wanted: set[_Line]) -> str:
+    return "".join(texts[line] for line in order if line in wanted)
 
 
 def _mark(line: str) -> str:
@@ -108,16 +116,21 @@ class _Judge:
         changed = [one for one in {*ours, *theirs} if "*" in one.glob]
         if (len(everything) + len(risky)) * (len(ours) + len(theirs)) > _MOST_MATCHES:
             return None
-        paths = {one.example() for one in everything}
-        for one, other in product(risky, changed):
-            paths.update(_overlaps(one, other), _overlaps(other, one))
-        if self.form == "ignore":
-            paths |= {f"{path}/" for path in paths if not path.endswith("/")}
+        paths = self._examples(everything, product(risky, changed))
         for side in sorted((ours, theirs), key=len):
             if len(paths) * len(side) > _MOST_MATCHES:
                 return None
             paths = {path for path in paths if any(one.reaches(path) for one in side)}
         return sorted(paths) if len(paths) * len(everything) <= _MOST_MATCHES else None
+
+    def _examples(self, patterns: list[Pattern], pairs: Iterable[tuple[Pattern, Pattern]]) -> set[str]:
+        """A path for each pattern, and for each pair that overlaps."""
+        paths = {one.example() for one in patterns}
+        for one, other in pairs:
+            paths.update(_overlaps(one, other), _overlaps(other, one))
+        if self.form == "ignore":
+            paths |= {f"{path}/" for path in paths if not path.endswith("/")}
+        return paths
 
     def misjudged(self, text: str) -> list[str]:
         """The paths of which this result says something else than the sides meant."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from syncer.text import lines
-
 OURS_MARKER, MIDDLE_MARKER, THEIRS_MARKER = "<<<<<<< project\n", "=======\n", ">>>>>>> template\n"
 
 
@@ -41,10 +39,6 @@ class Merged:
         return "".join(
             part if isinstance(part, str) else part.theirs if for_template else part.ours for part in self.parts
         )
-
-    def certain_lines(self) -> set[str]:
-        """The lines that the file will have whichever side wins."""
-        return {*lines(self.side(for_template=False))} & {*lines(self.side(for_template=True))}
 
 
 def one_sided(base: str, ours: str, theirs: str) -> Merged | None:

@@ -37,6 +37,16 @@ def merge_trees(form: Format, base: Node, ours: Node, theirs: Node) -> Sides:
     return _TreeMerge(form, contested_places(base, ours, theirs)).entry((), base, ours, theirs)
 
 
+def _both_changed(place: Place, base: Node, ours: Node, theirs: Node) -> Sides | None:
+    """Of values that both sides changed, only text of several lines and version pins can be merged."""
+    if any(node.kind != "value" for node in (base, ours, theirs)):
+        return None
+    if all("\n" in node.head for node in (base, ours, theirs)):
+        return _long_value(base, ours, theirs)
+    pin = higher_pin(place, base, ours, theirs)
+    return _agreed(pin) if pin else None
+
+
 def _agreed(node: Node | None) -> Sides:
     return Sides(node, node)
 
@@ -78,12 +88,7 @@ class _TreeMerge:
         if ours.is_container and ours.kind == theirs.kind and self.form == "yaml":
             model = theirs if ours.bracketed else ours
             return self._body(place, *(unbracketed(node, model) for node in (base, ours, theirs)))
-        if any(node.kind != "value" for node in (base, ours, theirs)):
-            return None
-        if all("\n" in node.head for node in (base, ours, theirs)):
-            return _long_value(base, ours, theirs)
-        pin = higher_pin(place, base, ours, theirs)
-        return _agreed(pin) if pin else None
+        return _both_changed(place, base, ours, theirs)
 
     def _container(self, place: Place, base: Node, ours: Node, theirs: Node) -> Sides | None:
         note = _comment(base.note, ours.note, theirs.note)
@@ -95,6 +100,9 @@ class _TreeMerge:
             return None
         headed = theirs if ours.head == base.head or ours.tag == base.tag != theirs.tag else ours
         shell = replace(layout, head=headed.head, tag=headed.tag, note=note)
+        return self._filled(shell, children)
+
+    def _filled(self, shell: Node, children: list[Sides]) -> Sides | None:
         mine = replace(shell, children=tuple(child.ours for child in children if child.ours))
         new = replace(shell, children=tuple(child.theirs for child in children if child.theirs))
         is_agreed = all(child.ours is child.theirs for child in children)

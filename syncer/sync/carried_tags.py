@@ -1,6 +1,7 @@
 """After a pull, a change may have another id, since its base or its scope has changed. Its tag goes with it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from syncer import likeness
@@ -55,14 +56,10 @@ def _carry(ledger: Ledger, before: list[Change], after: list[Change], old_path: 
     live, earlier = ({change.id for change in changes} for changes in (after, before))
     fresh = [change for change in after if change.id not in earlier]
     gone = [change for change in before if change.id not in live]
-    by_key = {change.key: change for change in fresh}
-    index = likeness.Index((change.added + change.removed, change) for change in (fresh if gone else ()))
     # Where the project and the template put one rule at different places, that is nothing for anybody to tag.
-    adopted = {change.key for change in fresh if change.is_move and change.key not in {one.key for one in gone}}
+    adopted = {change.key for change in fresh if change.is_move} - {change.key for change in gone}
     adopted |= {change.key for change in after if ledger.is_adopted(change.key)}
-    for change in gone:
-        near = (heir for _, heir in index.nearest(change.added + change.removed) if _is_left_of(heir, change))
-        heirs = [by_key[change.key]] if change.key in by_key else list(near)
+    for change, heirs in _with_heirs(gone, fresh):
         adopted.update(heir.key for heir in heirs if ledger.is_adopted(change.key))
         _pass_tag(ledger, change, heirs)
     for change in after:
@@ -71,6 +68,18 @@ def _carry(ledger: Ledger, before: list[Change], after: list[Change], old_path: 
     if path != old_path:
         ledger.set_adopted(old_path, set())
     ledger.set_adopted(path, adopted)
+
+
+def _with_heirs(gone: list[Change], fresh: list[Change]) -> Iterator[tuple[Change, list[Change]]]:
+    """Each change that is gone, with the new ones that are what is left of it."""
+    by_key = {change.key: change for change in fresh}
+    index = likeness.Index((change.added + change.removed, change) for change in (fresh if gone else ()))
+    for change in gone:
+        if change.key in by_key:
+            yield change, [by_key[change.key]]
+        else:
+            near = index.nearest(change.added + change.removed)
+            yield change, [heir for _, heir in near if _is_left_of(heir, change)]
 
 
 def _new_words(change: Change) -> Counter[str]:

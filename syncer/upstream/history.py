@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from syncer.changes.renames import distinct_lines
+from syncer.likeness import is_an_edited_line
 from syncer.upstream.mirror import Mirror
 
 _JINJA = re.compile(rb"\{[{%#]|\[[\[%]")
 _RELATED = 0.3  # the share of a source's lines that the text must have, in some version, for the source to count
 _BATCH = 200
-_EDITED = 80  # how alike, in percent, a line is to the one that it is an edit of
 _MOST_COMPARISONS = 40_000
 
 
@@ -27,12 +27,10 @@ def distance(rendered: set[bytes], actual: set[bytes]) -> float:
     missing, extra = rendered - actual, actual - rendered
     edited = 0
     if 0 < len(missing) * len(extra) <= _MOST_COMPARISONS:
-        from rapidfuzz.fuzz import ratio
-
         unpaired = sorted(extra)
         for line in sorted(missing):
             grown = line.rstrip(b".") if len(line) > 12 else b"\0"
-            if partner := next((own for own in unpaired if ratio(line, own) >= _EDITED or grown in own), None):
+            if partner := next((own for own in unpaired if is_an_edited_line(line, own) or grown in own), None):
                 unpaired.remove(partner)
                 edited += 1
     return 2 * (len(missing) - edited) + len(extra) - edited / 10

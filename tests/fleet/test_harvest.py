@@ -7,14 +7,16 @@ import pytest
 from kit import GUIDE, add_after
 
 from syncer import likeness
-from syncer.fleet.groups import Member, Wording, find_groups
+from syncer.fleet.groups import GeneralWording, Member, find_groups
 
 LONG = "-Before a release, build the package, install it in a clean environment, and run the whole suite there."
 
 
 def member(project, diff, path="GUIDE.md", scope=()):
     sides = ("".join(line[1:].strip(" -*,") for line in diff.split("\n") if line[:1] == sign) for sign in "-+")
-    return Member(Path(project), "template", f"{project}{diff}", path, "edit", (), {Wording(scope, *sides): diff}, None)
+    return Member(
+        Path(project), "template", f"{project}{diff}", path, "edit", (), {GeneralWording(scope, *sides): diff}, None
+    )
 
 
 def adding(lab, template, name, *rules):

@@ -56,6 +56,13 @@ def test_a_rule_under_a_private_line_does_not_bring_it_along(template, adopted):
     assert "tagged project" in change["reason"] and "Brightside" not in template.received()
 
 
+def test_the_preview_names_the_item_that_a_nested_rule_brings_along(adopted):
+    adopted.replace("GUIDE.md", "fast suite.", f"fast suite.\n  {RULE}")
+    adopted.tag("shared", RULE)
+    (change,) = adopted.json("backflow", "--dry-run")["changes"]
+    assert any("brings along" in note and "Use the fast suite." in note for note in change["notes"])
+
+
 LATER = {
     "moved": {"GUIDE.md": add_after(GUIDE, "riskiest step.", PRIVATE)},
     "nested": {"GUIDE.md": f"{GUIDE}- Write years in full.\n  {PRIVATE}\n"},
