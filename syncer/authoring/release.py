@@ -39,7 +39,7 @@ class Release:
 
 def prepare(start: Path, wanted: str | None, options: Options, most: int) -> Release | None:
     """All but the writing. None if nothing was committed since the last release."""
-    git = _template_at(start)
+    git = template_at(start)
     root, branch = git.folder, _ready_branch(git)
     tags = changelog.in_order(git.text("tag", "--list").split())
     released = [tag for tag in tags if not Number(tag).is_prerelease]
@@ -69,7 +69,7 @@ def prepare(start: Path, wanted: str | None, options: Options, most: int) -> Rel
     )
 
 
-def _template_at(start: Path) -> Git:
+def template_at(start: Path) -> Git:
     top = Git(start.resolve()).maybe("rev-parse", "--show-toplevel")
     if not top or not any(Path(top).glob("copier.y*ml")):
         raise SyncError(

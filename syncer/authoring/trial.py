@@ -111,16 +111,22 @@ def _combinations(trial: Trial, most: int) -> Iterator[Answers]:
         yield from ({name: dice.choice(values) for name, values in options.items()} for _ in range(20 * most))
 
 
+def config_parts(folder: Path) -> Iterator[dict[Any, Any]]:
+    """The documents of copier.yml, without those that it includes."""
+    for config in folder.glob("copier.y*ml"):
+        texts = re.split(r"(?m)^---\s*$", decode(config.read_bytes(), config.name).body)
+        parts = (load_yaml(text, config.name) for text in texts if "!include" not in text)
+        yield from (part for part in parts if isinstance(part, dict))
+
+
 def _samples(folder: Path) -> Answers:
     """Answers for the questions of copier.yml that have no default."""
-    samples = {}
-    for config in folder.glob("copier.y*ml"):
-        parts = re.split(r"(?m)^---\s*$", decode(config.read_bytes(), config.name).body)
-        for part in (load_yaml(text, config.name) for text in parts if "!include" not in text):
-            for name, details in part.items() if isinstance(part, dict) else ():
-                if isinstance(details, dict) and "default" not in details and not str(name).startswith("_"):
-                    samples[name] = _sample(details)
-    return samples
+    return {
+        name: _sample(details)
+        for part in config_parts(folder)
+        for name, details in part.items()
+        if isinstance(details, dict) and "default" not in details and not str(name).startswith("_")
+    }
 
 
 def _sample(question: dict[str, Any]) -> Any:

@@ -1,4 +1,4 @@
-"""`template new` and `template release`."""
+"""`template new`, `template accept` and `template release`."""
 
 import shlex
 from dataclasses import asdict
@@ -11,6 +11,7 @@ from syncer.authoring import new as making
 from syncer.authoring import release as releasing
 from syncer.authoring.trial import Fault
 from syncer.cli import options, output
+from syncer.cli.accept import accept
 from syncer.errors import SyncError
 from syncer.sync.options import Options
 
@@ -19,7 +20,10 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 @click.group()
 def template() -> None:
-    """Make a template of your own, and release it."""
+    """Make a template of your own, accept proposals, and release it."""
+
+
+template.add_command(accept)
 
 
 @options.command("wf-sync template new ~/rules\nwf-sync template new ~/rules --from ~/code/shop", group=template)

@@ -207,3 +207,20 @@ def test_an_ordinary_pull_shows_the_rules_that_came_and_went(template, project):
     said = project.wf("pull").stdout
     assert "Planning:\n  - State the goal in one sentence.\n  + State the goal in a short paragraph.\n" in said
     assert f"Testing:\n  + {RULE}\n" in said and "riskiest" not in said
+
+
+def test_a_teams_two_steps(lab, gitea):
+    """Share, and merge on the forge. The repository is private, and has no releases."""
+    owner, template = gitea.user(), lab.our_template()
+    template.git("tag", "--delete", "v1.0.0")
+    repository = owner.repository("rules", template, private=True)
+    repository.api("POST", "/branch_protections", {"rule_name": "main"})
+    sender, other = (lab.project(owner.signed(repository.url), name).with_env(**owner.env) for name in ("kestrel", "heron"))
+    for project in (sender, other):
+        project.replace(".copier-answers.yml", owner.signed(repository.url), repository.url)
+        project.wf("pull", "--auto")
+    sender.wf("share", "-m", RULE, "--why", "It kept going wrong", "--yes")
+    repository.merge(1)
+    assert f"+ {RULE}" in session(other, RULE)
+    session(sender, "was pulled")
+    assert [project.read("CLAUDE.md").count(RULE) for project in (sender, other)] == [1, 1] and not sender.changes()

@@ -1,0 +1,150 @@
+"""The proposals that wait in a template's repository, and merging them. Pushing is left to the maintainer."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from syncer.address import local_path
+from syncer.authoring.branch_merge import BranchMerger
+from syncer.authoring.release import template_at
+from syncer.errors import SyncError
+from syncer.forge.author import author_for
+from syncer.git import Git
+from syncer.proposals.states import BRANCH_PREFIX
+from syncer.protocols.repository import contains
+
+_UPDATE_BRANCH = f"{BRANCH_PREFIX}update"  # a fleet's pull request, in a template that is a project too
+_FETCH_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class ProposedBranch:
+    branch: str
+    commit: str
+    author: str
+    subject: str
+    result: Literal["waiting", "merged", "conflict"] = "waiting"
+    diff: str = ""  # of the source: what it proposes, or what its merge changed
+    conflicts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    proposals: list[ProposedBranch]
+    notes: list[str]
+    push_command: str | None
+    has_releases: bool
+
+
+def accept(start: Path, names: Sequence[str], *, everything: bool) -> Acceptance:
+    """Merge the named branches, or all; with neither, only list. The checked-out branch moves once, at the end."""
+    git = template_at(start)
+    branch = git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
+    if not branch or branch.startswith(BRANCH_PREFIX):
+        raise SyncError("The template's own branch is not checked out.", "Switch to it, then run again.")
+    remotes = git.text("remote").split()
+    remote = git.maybe("config", f"branch.{branch}.remote") or min(remotes, key=lambda r: r != "origin", default=None)
+    remote = remote if remote in remotes else None
+    if remote:
+        _fetch(git, remote, branch)
+    head = _newest(git, remote, branch)
+    known = _branches(git, remote)
+    wanted = [name.removeprefix(f"{remote}/") for name in names]
+    if unknown := [name for name in wanted if name not in known]:
+        raise SyncError(f"There is no proposal {', '.join(unknown)}.", "`wf-sync template accept` lists them.")
+    chosen = [known[name] for name in dict.fromkeys(wanted or known)]
+    waiting = [one for one in chosen if not _is_taken(git, head, one)]
+    notes = [f"{one.branch} is merged already." for one in chosen if wanted and one not in waiting]
+    if remote and waiting and not wanted:
+        declined = _declined(git.text("remote", "get-url", remote), waiting, notes)
+        waiting = [one for one in waiting if one not in declined]
+    if wanted or everything:
+        proposals = _merge_all(git, head, waiting)
+    else:
+        proposals = [replace(one, diff=_diff(git, f"{head}...{one.commit}")) for one in waiting]
+    push = shlex.join(["git", "push", remote, branch]) if remote else None
+    return Acceptance(proposals, notes, push, bool(git.text("tag", "--list")))
+
+
+def _fetch(git: Git, remote: str, branch: str) -> None:
+    """By name, since a clone of one branch would fetch no proposal. A pattern may match nothing, where a name fails."""
+    refspecs = [f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in (BRANCH_PREFIX, branch)]
+    done = git.run("fetch", "--quiet", "--prune", "--no-prune-tags", "--", remote, *refspecs, timeout=_FETCH_SECONDS)
+    if done.status:
+        raise SyncError(f"Cannot fetch from {remote}: {done.reason}.", "Check your access to it, then run again.")
+
+
+def _newest(git: Git, remote: str | None, branch: str) -> str:
+    """Others may have published since the maintainer last pulled."""
+    own = git.text("rev-parse", "HEAD")
+    theirs = remote and git.maybe("rev-parse", "--verify", "--quiet", f"refs/remotes/{remote}/{branch}")
+    if not theirs or contains(git, own, theirs):
+        return own
+    if not contains(git, theirs, own):
+        raise SyncError(f"{branch} and {remote}/{branch} have diverged.", "Run `git pull --no-rebase`, then run again.")
+    return theirs
+
+
+def _branches(git: Git, remote: str | None) -> dict[str, ProposedBranch]:
+    """The oldest first. Of a local and a remote branch with one name, the remote's, unless the local one is ahead."""
+    places = ["refs/heads/", *([f"refs/remotes/{remote}/"] if remote else [])]
+    found: dict[str, ProposedBranch] = {}
+    for place in places:
+        fields = "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)"
+        for line in filter(
+            None, git.text("for-each-ref", "--sort=authordate", fields, place + BRANCH_PREFIX).split("\n")
+        ):
+            ref, commit, author, subject = line.split("\0")
+            name = ref.removeprefix(place)
+            if name != _UPDATE_BRANCH and not (name in found and contains(git, found[name].commit, commit)):
+                found[name] = ProposedBranch(name, commit, author, subject)
+    return found
+
+
+def _is_taken(git: Git, head: str, one: ProposedBranch) -> bool:
+    """It is in the history, a squash merge names it, or a rebase has copied each of its commits."""
+    if "+" not in git.text("cherry", head, one.commit):
+        return True
+    since = f"--since=@{git.text('log', '-1', '--format=%ct', one.commit)} +0000"
+    names = (f"--grep={name}" for name in (one.commit, one.branch))
+    return bool(git.text("log", "-1", "--format=%H", "-F", *names, since, head, "--"))
+
+
+def _declined(address: str, waiting: list[ProposedBranch], notes: list[str]) -> list[ProposedBranch]:
+    """A forge keeps the branch of a request that was closed."""
+    if local_path(address):
+        return []
+    from syncer.forge.connect import connect
+
+    forge = connect(address)
+    if not forge:
+        notes.append("Without the forge's token, a request that was closed there counts as waiting.")
+        return []
+    found = [one for one in waiting if any(forge.declined(one.branch)) and not forge.find(one.branch)]
+    notes += [f"{one.branch} was closed unmerged, and is left out. Name it to merge it." for one in found]
+    return found
+
+
+def _merge_all(git: Git, head: str, waiting: list[ProposedBranch]) -> list[ProposedBranch]:
+    """Each gets a merge commit, so that its own commit is in the history: that is what its sender's pull looks for."""
+    merger, results = BranchMerger(git), []
+    author = author_for(str(git.folder), git)
+    for one in waiting:
+        merged = merger.merged(head, one.commit)
+        if merged.tree is None:
+            results.append(replace(one, result="conflict", conflicts=merged.conflicts))
+            continue
+        commit = author.commit(git, merged.tree, [head, one.commit], f"Merge {one.branch}\n\n{one.subject}\n")
+        results.append(replace(one, result="merged", diff=_diff(git, f"{head}..{commit}")))
+        head = commit
+    if any(one.result == "merged" for one in results):
+        done = git.run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", head)
+        if done.status:
+            raise SyncError(f"Nothing was merged: {done.reason}.", "Commit or stash your work, then run again.")
+    return results
+
+
+def _diff(git: Git, commits: str) -> str:
+    return git.text("diff", "--no-ext-diff", "--no-textconv", "--unified=1", commits, "--")
