@@ -78,7 +78,7 @@ def _pull(root: Path, transaction: Transaction | None) -> Pulled:
     incoming = list(map(_incoming, found))
     files = take(project, incoming, _OPTIONS, None, None).files
     _hold_unless_clean(files)
-    if not any(outcome.writes for outcome in files) and not any(map(_changes_a_page, incoming)):
+    if not any(outcome.writes for outcome in files) and not any(map(_matters_anyway, incoming)):
         raise _NothingToPull
     with suppress(SyncError):  # no repository
         if unfinished_operation(open_repository(root)):
@@ -129,8 +129,10 @@ def _hold_unless_clean(files: list[Outcome]) -> None:
         raise _Held("it has text that a reviewer cannot see") from error
 
 
-def _changes_a_page(incoming: Incoming) -> bool:
-    """Pages are in no project, but the prompt hook quotes only those of the version that was pulled."""
+def _matters_anyway(incoming: Incoming) -> bool:
+    """Whether it ends a proposal of this project's, or changes a page: the prompt hook quotes only pulled ones."""
+    if incoming.merges:
+        return True
     commits = incoming.baseline.version.commit, incoming.version.commit
     return bool(incoming.baseline.mirror.remembered("diff-tree", "--name-only", *commits, "--", PAGES_FOLDER))
 

@@ -215,7 +215,9 @@ def test_a_teams_two_steps(lab, gitea):
     template.git("tag", "--delete", "v1.0.0")
     repository = owner.repository("rules", template, private=True)
     repository.api("POST", "/branch_protections", {"rule_name": "main"})
-    sender, other = (lab.project(owner.signed(repository.url), name).with_env(**owner.env) for name in ("kestrel", "heron"))
+    sender, other = (
+        lab.project(owner.signed(repository.url), name).with_env(**owner.env) for name in ("kestrel", "heron")
+    )
     for project in (sender, other):
         project.replace(".copier-answers.yml", owner.signed(repository.url), repository.url)
         project.wf("pull", "--auto")
