@@ -1,77 +1,113 @@
-"""Play the whole loop with the `wf-sync` and `copier` on PATH, in a temporary folder with a home of its own."""
+"""Play `init`, `share --publish` and the next session in another project, in a temporary folder with its own home.
 
-import json
+It uses the `wf-sync` on PATH. `--svg docs/screen.svg` also saves the screen, which needs a POSIX terminal.
+"""
+
+import argparse
+import io
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-GENERAL = "- Before you end a session, write the next step into context.md."
-PRIVATE = "- Deploy the shop on Tuesdays only."
-ANCHOR = "- Put anything that matters in a file"
+RULE = "Run the formatter before you hand work over."
+OWN_RULES = {"shop": "Deploy on Tuesdays only.", "blog": "Write in British English."}
+COLUMNS = 100
 
 
 class Stage:
-    def __init__(self, root):
-        self.root = root
-        (root / ".gitconfig").write_text("[user]\nname = Demo\nemail = demo@example.invalid\n")
+    def __init__(self, root, *, in_colour):
+        self.root, self.in_colour, self.screen = root, in_colour, []
+        settings = "[user]\nname = Demo\nemail = demo@example.invalid\n[init]\ndefaultBranch = main\n"
+        (root / ".gitconfig").write_text(settings)
         own = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "XDG_"))}
         folders = {f"XDG_{kind}_HOME": str(root / f".{kind.lower()}") for kind in ("CACHE", "CONFIG", "STATE")}
-        self.env = own | folders | {"HOME": str(root), "USERPROFILE": str(root)}
+        self.env = own | folders | {"HOME": str(root), "USERPROFILE": str(root), "COLUMNS": str(COLUMNS)}
 
-    def run(self, folder, *command, quiet=False):
-        if not quiet:
-            print(f"\n{folder} $ {shlex.join(command)}", flush=True)
-        options = {"cwd": self.root / folder, "env": self.env, "stdout": subprocess.PIPE if quiet else None}
-        return subprocess.run([shutil.which(command[0]), *command[1:]], check=True, **options).stdout
+    def show(self, text, style=""):
+        text = text.replace(str(self.root), "~")
+        self.screen.append(f"\x1b[{style}m{text}\x1b[0m" if style else text)
+        print(text, flush=True)
 
-    def change(self, text):
-        changes = json.loads(self.run("shop", "wf-sync", "diff", "--json", quiet=True))["changes"]
-        return next(change["id"] for change in changes if text in change["diff"])
+    def run(self, folder, *command):
+        """What it prints."""
+        arguments = [shutil.which(command[0]), *command[1:]]
+        options = {"cwd": self.root / folder, "env": self.env, "stdin": subprocess.DEVNULL}
+        if self.in_colour:
+            return on_terminal(arguments, options)
+        return subprocess.run(arguments, check=True, stdout=subprocess.PIPE, encoding="utf-8", **options).stdout
+
+    def type(self, folder, *command):
+        self.show(f"{Path('~', folder).as_posix()} $ {shlex.join(command)}", "1")
+        self.show(self.run(folder, *command))
 
     def rules(self, project):
-        return (self.root / project / "CLAUDE.md").read_text("utf-8")
+        return (self.root / "code" / project / "CLAUDE.md").read_text("utf-8")
 
 
-def say(text):
-    print(f"\n\n=== {text}", flush=True)
+def on_terminal(arguments, options):
+    reader, writer = os.openpty()
+    said = b""
+    with subprocess.Popen(arguments, stdout=writer, **options) as process, open(reader, "rb", buffering=0) as stream:
+        os.close(writer)
+        with suppress(OSError):  # how Linux says that the other end is closed
+            while chunk := stream.read(4096):
+                said += chunk
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return said.decode().replace("\r\n", "\n")
+
+
+def next_session(stage, folder):
+    """What the hooks tell the agent. On a slow machine, the start is too early and a prompt brings it."""
+    said = stage.run(folder, "wf-sync", "hook", "start")
+    for _ in range(60):
+        if RULE in said:
+            break
+        time.sleep(0.5)
+        said += stage.run(folder, "wf-sync", "hook", "prompt")
+    return said
 
 
 def play(stage):
-    say("A template of your own, and two projects made from it")
-    stage.run(".", "wf-sync", "template", "new", "rules")
-    stage.run("rules", "wf-sync", "template", "release", "--combinations", "2")
-    for project in ("shop", "blog"):
-        stage.run(".", "copier", "copy", "--defaults", "--quiet", str(stage.root / "rules"), project)
+    for name, rule in OWN_RULES.items():
+        (stage.root / "code" / name).mkdir(parents=True)
+        (stage.root / "code" / name / "CLAUDE.md").write_bytes(f"# {name}\n\n- {rule}\n".encode())
+        stage.run(f"code/{name}", "git", "init", "--quiet")
 
-    say("The shop learns a general rule and a private one")
-    edited = stage.rules("shop").replace(ANCHOR, f"{GENERAL}\n{PRIVATE}\n{ANCHOR}")
-    (stage.root / "shop/CLAUDE.md").write_bytes(edited.encode())
-    stage.run("shop", "wf-sync", "status")
-    stage.run("shop", "wf-sync", "tag", "shared", stage.change(GENERAL), "--why", "A session ended mid-task")
-    stage.run("shop", "wf-sync", "tag", "project", stage.change(PRIVATE))
-    stage.run("shop", "wf-sync", "backflow", "--yes")
+    stage.type(".", "wf-sync", "init", "rules", "code")
+    stage.type("code/shop", "wf-sync", "share", "-m", RULE, "--why", "Reviews went on style", "--publish", "--yes")
+    stage.show("# The next session in ~/code/blog starts, and its agent is told:", "1")
+    stage.show(next_session(stage, "code/blog"))
 
-    say("The template's maintainer merges the proposal and releases it")
-    branch = stage.run("rules", "git", "branch", "--list", "wf-sync/*", quiet=True).decode().strip()
-    stage.run("rules", "git", "merge", "--quiet", branch)
-    stage.run("rules", "wf-sync", "template", "release", "--combinations", "2")
+    counts = {name: [stage.rules(name).count(rule) for rule in (RULE, *OWN_RULES.values())] for name in OWN_RULES}
+    return counts == {"shop": [1, 1, 0], "blog": [1, 0, 1]}
 
-    say("Both projects pull")
-    for project in ("blog", "shop"):
-        stage.run(project, "wf-sync", "pull")
-    stage.run("shop", "wf-sync", "status")
 
-    counts = {name: [stage.rules(name).count(rule) for rule in (GENERAL, PRIVATE)] for name in ("shop", "blog")}
-    for name, (general, private) in counts.items():
-        print(f"\n{name}/CLAUDE.md has the general rule {general} time(s), the private one {private} time(s).", end="")
-    print()
-    return counts == {"shop": [1, 1], "blog": [1, 0]}
+def save_screen(screen, path):
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(record=True, width=COLUMNS, file=io.StringIO())
+    console.print(Text.from_ansi("\n".join(screen).rstrip()))
+    drawn = console.export_svg(title="wf-sync", unique_id="screen")
+    start, end = drawn.index("<!-- Generated"), drawn.index("<style>")
+    fonts = slice(drawn.index("@font-face"), drawn.index(".screen-matrix"))  # a viewer would fetch them from the web
+    path.write_text(drawn[:start] + drawn[end : fonts.start] + drawn[fonts.stop :], "utf-8")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--svg", type=Path, metavar="FILE")
+    picture = parser.parse_args().svg
     with TemporaryDirectory(prefix="wf-sync-demo-", ignore_cleanup_errors=True) as folder:
-        sys.exit(0 if play(Stage(Path(folder).resolve())) else "The loop did not end as it should.")
+        stage = Stage(Path(folder).resolve(), in_colour=bool(picture))
+        if not play(stage):
+            sys.exit("The rule did not reach both projects once, with each keeping its own.")
+    if picture:
+        save_screen(stage.screen, picture)

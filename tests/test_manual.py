@@ -34,7 +34,7 @@ def test_getting_started_runs_as_written(lab):
 def test_the_demo_plays_the_whole_loop(lab):
     done = lab.run("python", REPOSITORY / "scripts/demo.py")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "+++ b/template/fragments/en/roles.md.jinja" in done.stdout
+    assert "+ Run the formatter" in done.stdout.partition("The next session")[2]
 
 
 def test_every_command_has_an_example_and_stands_in_the_reference_with_its_options():
