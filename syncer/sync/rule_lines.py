@@ -12,13 +12,15 @@ from syncer.text import text_of
 _CHARACTERS = 4000
 _RULE_CHARACTERS = 800
 _PLACE_CHARACTERS = 200
+_FILES = 20  # comparing more would slow a large pull
 
 
 def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
     """Each file and scope, then its rules, indented and signed. Files past the bound are not even compared."""
     room, last_place = _CHARACTERS, ""
     seen = set()
-    for path, scope, sign, text in (entry for outcome in files for entry in _rules_of(outcome)):
+    written = [one for one in files if one.writes and one.action != "conflict" and is_markdown(one.path)]
+    for path, scope, sign, text in (entry for outcome in written[:_FILES] for entry in _rules_of(outcome)):
         if (scope, sign, text) in seen:  # CLAUDE.md and AGENTS.md often say the same
             continue
         seen.add((scope, sign, text))
@@ -27,14 +29,13 @@ def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
         lines = [rule] if place == last_place else [f"{place}:", rule]
         room, last_place = room - sum(map(len, lines)), place
         if room < 0:
-            yield "There are more: `git diff` shows them all."
-            return
+            break
         yield from lines
+    if room < 0 or written[_FILES:]:
+        yield "There are more: `git diff` shows them all."
 
 
 def _rules_of(outcome: Outcome) -> Iterator[tuple[str, tuple[str, ...], str, str]]:
-    if not outcome.writes or outcome.action == "conflict" or not is_markdown(outcome.path):
-        return
     from syncer.changes.comparison import Comparison
 
     try:
