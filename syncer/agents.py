@@ -115,6 +115,7 @@ NOT_SEARCHED = frozenset(
 
 _IN_FOLDER = "|".join(map(re.escape, AGENT_FOLDERS))
 _PERSONAL = r"(?i)\.local\.|/\.[^/]*$|\.(pyc|log|lock|bak|orig|swp|tmp)$|~$"
+_FOR_PEOPLE = r"(?i)(.*/)?(readme|changelog|history|licen[cs]e|authors|contributing|code.of.conduct|security)(?![a-z])"
 _SETTINGS = r"settings[^/]*\.json|hooks\.json|config\.toml|mcp\.json|hooks/"
 
 
@@ -126,6 +127,11 @@ def agent_folder(path: str) -> str | None:
 def is_personal(path: str) -> bool:
     """Whether a file among the agents' is one machine's own, or an editor's leftover."""
     return bool(re.search(_PERSONAL, path))
+
+
+def is_about_the_project(path: str) -> bool:
+    """Whether it is a readme or the like, which is written for people."""
+    return bool(re.match(_FOR_PEOPLE, path))
 
 
 def is_settings(path: str) -> bool:

@@ -61,14 +61,11 @@ def _timestamps(document: CheckedDocument) -> Iterator[Finding]:
 def _absolute_paths(document: CheckedDocument, root: Path) -> Iterator[Finding]:
     # A link's target counts from its document, so it is left to a person.
     in_project = re.compile(rf"(?<![\w./\\:~-])(?<!\]\(){re.escape(root.as_posix())}/(?=[\w.])")
-    found = hazards.absolute_paths(document.prose)
-    relative = {
-        line: in_project.sub("", line)
-        for line in (document.lines[hazard.line - 1] for hazard in found)
-        if in_project.search(line)
-    }
+    absolute = (hazard.line for hazard in hazards.absolute_paths(document.prose))
+    own = {line for line in absolute if in_project.search(document.lines[line - 1])}
+    relative = {text: in_project.sub("", text) for text in (document.lines[line - 1] for line in own)}
     mend = editing(document.path, lambda body: "".join(relative.get(line, line) for line in lines(body)))
-    message = "An absolute path does not exist on other machines. Write it relative to the project."
-    for hazard in found:
-        facts = "absolute-path", document.path, hazard.line, message
-        yield Fixable(*facts, mend) if document.lines[hazard.line - 1] in relative else Finding(*facts)
+    message = "This path does not exist on other machines. Write it relative to the project."
+    for line in own | {hazard.line for hazard in hazards.machine_paths(document.prose)}:
+        facts = "absolute-path", document.path, line, message
+        yield Fixable(*facts, mend) if line in own else Finding(*facts)

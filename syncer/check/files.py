@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, is_personal
 from syncer.check import agents, content, endings, repeats
+from syncer.check.accepted import is_accepted
 from syncer.check.finding import Finding
 from syncer.check.links import Links
 from syncer.formats.history import CONTEXT_FILE
@@ -33,6 +34,12 @@ def check_files(
     folder: Folder, named: list[str], managed: Collection[str], shipped: Mapping[str, str]
 ) -> Iterator[Finding]:
     """`named` are the workflow documents, `managed` the template's files, and `shipped` its own text of some."""
+    return (one for one in _findings(folder, named, managed, shipped) if not is_accepted(one, folder))
+
+
+def _findings(
+    folder: Folder, named: list[str], managed: Collection[str], shipped: Mapping[str, str]
+) -> Iterator[Finding]:
     documents = with_imports(folder, named)
     paths = sorted(document.path for document in documents)
     yield from (Finding("unreadable", path, 1, reason) for path, reason in list(folder.unreadable.items()))

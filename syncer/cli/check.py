@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from syncer.check import run as checking
+from syncer.check.accepted import ABOUT_A_FILE, ABOUT_A_LINE, mark
 from syncer.check.finding import Finding, Fixable
 from syncer.cli import options, output
 from syncer.sync.options import Options
@@ -42,6 +43,8 @@ def _entry(finding: Finding) -> dict[str, Any]:
 def _next_step(report: checking.Report, *, tried: bool) -> str:
     if not tried and (count := sum(isinstance(one, Fixable) for one in report.findings)):
         return f"`wf-sync check --fix` mends {count} of {len(report.findings)}."
+    if rule := next((one.rule for one in report.findings if one.rule in (*ABOUT_A_LINE, *ABOUT_A_FILE)), None):
+        return f"Mend these, then check again. To accept one, put `{mark(rule)}` on its line."
     if report.findings:
         return "Mend these, then run `wf-sync check` again."
     if report.unchecked:

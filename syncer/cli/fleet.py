@@ -10,7 +10,7 @@ from syncer.cli import fleet_report, options, output
 from syncer.errors import SyncError
 from syncer.fleet import local
 from syncer.fleet.discover import find_projects
-from syncer.fleet.listing import Shard, read_list
+from syncer.fleet.listing import Shard, identity_of, read_list
 from syncer.fleet.workers import Parallelism
 from syncer.project.root import find_root, is_project
 from syncer.sync.options import Options
@@ -28,6 +28,10 @@ def _parse_shard(_: click.Context, __: click.Parameter, value: str) -> Shard:
     return Shard(int(found[1]), int(found[2]))
 
 
+def _identity(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
+    return None if address is None else identity_of(address)
+
+
 def _here() -> Path:
     """With no ROOT: the project that we are in, else the current folder."""
     root = find_root(Path.cwd())
@@ -37,7 +41,8 @@ def _here() -> Path:
 def _over_projects(handler: options.Handler) -> options.Handler:
     roots = click.argument("roots", nargs=-1, metavar="ROOT...", type=click.Path(path_type=Path, readable=False))
     jobs = click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
-    return roots(jobs(options.trust(options.skip_tasks(handler))))
+    only = click.option("--only", metavar="TEMPLATE", callback=_identity, help="Work with this template alone.")
+    return roots(only(jobs(options.trust(options.skip_tasks(handler)))))
 
 
 @options.command("wf-sync fleet status ~/code ~/work", group=fleet)
@@ -46,7 +51,7 @@ def _over_projects(handler: options.Handler) -> options.Handler:
 @options.prereleases
 def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: Any) -> int:
     """Show how every project under the folders stands with its template."""
-    projects = find_projects(roots or [_here()])
+    projects = find_projects(roots or [_here()], choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         rows = local.status_of_all(
             projects, Options("never" if offline else "always", **choices), Parallelism(jobs, advance)
@@ -85,7 +90,7 @@ def pull(
         with output.progress("Updating", len(listed)) as advance:
             rows = pull_repositories(listed, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
     else:
-        projects = [root for root in find_projects(roots) if shard.holds(str(root))]
+        projects = [root for root in find_projects(roots, choices["only"]) if shard.holds(str(root))]
         with output.progress("Pulling", len(projects)) as advance:
             rows = local.pull_all(
                 projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run, commits=commit
@@ -120,7 +125,7 @@ def harvest(
     from syncer.cli.fleet_harvest import Picker
     from syncer.fleet.harvest import harvest as gather
 
-    projects = find_projects(roots or [_here()])
+    projects = find_projects(roots or [_here()], choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         found = gather(projects, Options(**choices), Parallelism(jobs, advance))
     return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why).run(send)

@@ -1,6 +1,7 @@
 """`init`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,21 +59,25 @@ def _show(started: starting.Started, *, dry_run: bool) -> None:
         output.say(f"Your template {made} in {started.template}, with automatic pulls on for this machine.")
     if rows := started.harvest.rows:
         name = fleet_report.short_names([row.path for row in rows])
-        columns = ("Project", "Result", "Language", "Home", "Agents", "Files")
+        columns = ("Project", "Result", "Lang", "Home", "Agents", "Files")
         output.table(columns, ([name(one.row.path), *_cells(one, dry_run=dry_run)] for one in started.projects))
-        if not output.wants_json():
+        if dry_run and not output.wants_json():
             fleet_report.show_diffs(rows, name)
-        fleet_report.show_remarks(rows, name)
+        # The files that run code are much the same everywhere, so they are named once.
+        kept = [replace(row, files=[file for file in row.files if file.action == "kept"]) for row in rows]
+        fleet_report.show_remarks(kept, name)
+        if running := sorted({file.path for row in rows for file in row.files if file.runs_code}):
+            output.say((f"These run code or grant permissions, so read them: {', '.join(running)}.", "yellow"))
 
 
 def _cells(project: starting.Attached, *, dry_run: bool) -> list[str]:
     row, answers = project.row, project.answers
-    actions = Counter(file.action for file in row.files)
+    actions = Counter("new" if file.action == "added" else "edited" for file in row.files if file.action != "kept")
     return [
         "to adopt" if dry_run and row.result == "adopted" else row.result,
         str(answers.get("language", "")),
         str(answers.get("home", "")),
-        ", ".join(answers.get("agents", ())),
+        ",".join(answers.get("agents", ())),
         ", ".join(f"{count} {action}" for action, count in sorted(actions.items())),
     ]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from syncer.disk import File, write_file
+from syncer.fleet.listing import answers_file_for
 from syncer.project.lock import holding
 from syncer.project.project import open_project
 from syncer.sync.options import Options
@@ -13,8 +14,13 @@ from syncer.upstream.mirror import Mirror, Unreachable
 _PATIENCE_SECONDS = 3600
 
 
-def mirrors_of(root: Path) -> list[Mirror]:
-    return [Mirror(answers.address, root) for answers in open_project(root).templates]
+def narrowed(root: Path, options: Options) -> Options:
+    """Under `only`, the options with the project's answers file for that template."""
+    return replace(options, answers_file=answers_file_for(root, options.only)) if options.only else options
+
+
+def mirrors_of(root: Path, options: Options) -> list[Mirror]:
+    return [Mirror(answers.address, root) for answers in open_project(root, options.answers_file).templates]
 
 
 def reach(mirrors: list[Mirror], run: Path) -> Unreachable | None:
@@ -37,7 +43,7 @@ def for_reading(root: Path, options: Options, run: Path) -> tuple[Options, list[
     """Options that do not fetch again, and a note if the cache has to stand in for a template."""
     if options.contact == "never":
         return options, []
-    mirrors = mirrors_of(root)
+    mirrors = mirrors_of(root, options)
     if not (failure := reach(mirrors, run)):
         return replace(options, contact="if-needed"), []
     if any(mirror.last_contact is None for mirror in mirrors):

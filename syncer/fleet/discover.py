@@ -6,14 +6,15 @@ from pathlib import Path
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, NOT_SEARCHED, RULE_FOLDERS, WORKTREES, is_personal
 from syncer.errors import SyncError
+from syncer.fleet.listing import answers_file_for
 from syncer.project.root import is_project
 from syncer.sync.evident import CLAUDE_FILES
 
 _MARKS_A_TOOLS_FOLDER = frozenset(["CACHEDIR.TAG", "pyvenv.cfg"])
 
 
-def find_projects(roots: Sequence[Path]) -> list[Path]:
-    """Each project once, by its real path."""
+def find_projects(roots: Sequence[Path], only: str | None = None) -> list[Path]:
+    """Each project once, by its real path. `only` is the identity of a template that it must have."""
     for root in roots:
         if not root.exists():
             raise SyncError(f"There is no folder {root}.", "Name the folders that hold your projects.")
@@ -23,7 +24,16 @@ def find_projects(roots: Sequence[Path]) -> list[Path]:
             f"There is no project under {', '.join(map(str, roots))}: no folder there has a Copier answers file.",
             "Name the folders that hold your projects, or attach one with `wf-sync adopt TEMPLATE`.",
         )
-    return found
+    if not (users := [root for root in found if uses(root, only)]):
+        raise SyncError(f"No project there uses {only}.", "Name the template by the `_src_path` of an answers file.")
+    return users
+
+
+def uses(root: Path, template: str | None) -> bool:
+    try:
+        return template is None or bool(answers_file_for(root, template))
+    except (SyncError, OSError):  # it cannot be told: let its row say why
+        return True
 
 
 def projects_under(root: Path) -> Iterator[Path]:
@@ -63,6 +73,6 @@ def _repositories_under(root: Path) -> Iterator[Path]:
 
 
 def _has_rule_files(root: Path) -> bool:
-    folders = (top if top.startswith(".github") else top + name for top in AGENT_FOLDERS for name in RULE_FOLDERS)
+    folders = {top if top.startswith(".github") else top + name for top in AGENT_FOLDERS for name in RULE_FOLDERS}
     names = (name for name in (*INSTRUCTION_FILES, *CLAUDE_FILES) if not is_personal(name))
     return any(os.path.lexists(root / name) for name in (*names, *folders))

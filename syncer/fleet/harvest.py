@@ -9,7 +9,7 @@ from pathlib import Path
 from syncer.backflow.generalise import Expression, Vocabulary
 from syncer.changes.change import Change
 from syncer.errors import SyncError
-from syncer.fleet.contact import mirrors_of
+from syncer.fleet.contact import mirrors_of, narrowed
 from syncer.fleet.groups import GeneralWording, Group, Member, find_groups
 from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
@@ -41,11 +41,12 @@ def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism
 
 
 def _gather(root: Path, run: Path, *, options: Options) -> tuple[Row, list[str], list[Member]]:
+    options = narrowed(root, options)
     row, found = look_at(root, run, options)
     offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
     baselines = dict.fromkeys(one.baseline for one in offered)
     members = [member for baseline in baselines for member in members_of(baseline, offered)]
-    return row, list({identity_of(mirror.url) for mirror in mirrors_of(root)}), members
+    return row, list({identity_of(mirror.url) for mirror in mirrors_of(root, options)}), members
 
 
 def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:

@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from syncer import likeness
 from syncer.agents import MAIN_FILES
 from syncer.authoring.new import from_bundled, refuse_if_used
 from syncer.errors import SyncError
 from syncer.fleet.contact import for_pulling
-from syncer.fleet.groups import Member, find_groups
+from syncer.fleet.groups import Group, Member, find_groups
 from syncer.fleet.harvest import Harvest, members_of
 from syncer.fleet.listing import answers_file_for, identity_of
-from syncer.fleet.rows import Row, Touched, failed
+from syncer.fleet.rows import Row, Touched, failed, row_of
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
@@ -38,6 +39,7 @@ from syncer.upstream.recipe import Recipe
 from syncer.upstream.versions import version_at
 
 _SECOND_ANSWERS_FILE = ".copier-answers.rules.yml"
+_FEWEST_WORDS_TO_BE_ALIKE = 5
 _NEEDING_ROLES = ("cross_machine", "parallel_work")
 
 
@@ -69,9 +71,17 @@ def init(
         work = partial(_attach, address=address, options=options, dry_run=dry_run)
         done = dict(run_all(work, projects, parallelism))
     found = [Attached(failed(root, one)) if isinstance(one := done[root], SyncError) else one for root in projects]
-    groups = find_groups([member for one in found for member in one.members])
+    groups = list(filter(_is_worth_offering, find_groups([member for one in found for member in one.members])))
     users = Counter(identity_of(address) for one in found if one.answers)
     return Started(folder, is_new, found, Harvest([one.row for one in found], groups, users))
+
+
+def _is_worth_offering(group: Group) -> bool:
+    """Whole documents that nobody wrote for sharing have labels, lead-ins and imports in common, which are no rules."""
+    if group.wording.added.rstrip("*_ ").endswith((":", "：")) or group.wording.added.startswith("@"):
+        return False
+    is_repeated = len({member.project for member in group.same}) > 1
+    return is_repeated or all(len(likeness.words(one.added)) >= _FEWEST_WORDS_TO_BE_ALIKE for one in group.variants)
 
 
 def _refuse_wrong_answers(data: Mapping[str, str], folder: Path) -> None:
@@ -109,14 +119,10 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
     recipe = Recipe(address, root, file, answers, options.data, options.trust, options.skip_tasks, "copy")
     mirror = Mirror(address, root, options.contact)
     adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
-    row = Row(
-        str(root),
-        "conflict" if adopted.conflicts else "adopted",
-        conflicts=adopted.conflicts,
-        files=[Touched(o.path, o.action, o.note, o.runs_code, o.diff if dry_run else "") for o in adopted.files],
-        notes=adopted.warnings
-        + [f"{one.path}: {one.note}." for one in adopted.files if one.action == "added" and one.note],
-    )
+    files = [Touched(one.path, one.action, one.note, one.runs_code, one.diff) for one in adopted.files]
+    notes = [f"{one.path}: {one.note}." for one in adopted.files if one.note and one.action == "added"]
+    row = replace(row_of(adopted, dry_run=dry_run), files=files, notes=adopted.warnings + notes, behind=False)
+    row = row if row.conflicts else replace(row, result="adopted")
     return Attached(row, adopted.steps[0].answers, [] if adopted.conflicts else _rules_added(adopted.baseline))
 
 

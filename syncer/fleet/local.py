@@ -7,7 +7,7 @@ from pathlib import Path
 
 from syncer.disk import digest
 from syncer.errors import SyncError
-from syncer.fleet.contact import for_pulling, for_reading, mirrors_of
+from syncer.fleet.contact import for_pulling, for_reading, mirrors_of, narrowed
 from syncer.fleet.rows import Counts, Row, failed, row_of
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.project.lock import holding
@@ -36,7 +36,7 @@ def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], paralleli
 
 
 def _status(root: Path, run: Path, *, options: Options) -> Row:
-    return look_at(root, run, options)[0]
+    return look_at(root, run, narrowed(root, options))[0]
 
 
 def look_at(root: Path, run: Path, options: Options) -> tuple[Row, Status]:
@@ -60,7 +60,8 @@ def look_at(root: Path, run: Path, options: Options) -> tuple[Row, Status]:
 
 
 def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bool) -> Row:
-    pulled = pull(root, for_pulling(mirrors_of(root), options, run), dry_run=dry_run)
+    options = narrowed(root, options)
+    pulled = pull(root, for_pulling(mirrors_of(root, options), options, run), dry_run=dry_run)
     row = row_of(pulled, dry_run=dry_run)
     if commits and pulled.written and not pulled.conflicts:
         *_, top = upwards(root)

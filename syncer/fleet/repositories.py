@@ -13,8 +13,8 @@ from syncer.disk import cache_folder
 from syncer.errors import SyncError
 from syncer.fleet import request_text
 from syncer.fleet.clone import BRANCH, Clone
-from syncer.fleet.contact import for_pulling, mirrors_of
-from syncer.fleet.discover import projects_under
+from syncer.fleet.contact import for_pulling, mirrors_of, narrowed
+from syncer.fleet.discover import projects_under, uses
 from syncer.fleet.listing import Listed
 from syncer.fleet.rows import Result, Row, failed, row_of
 from syncer.fleet.workers import Parallelism, as_failure, run_all
@@ -49,12 +49,14 @@ class _Updater:
         with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
             clone = Clone(listed, Path(scratch, "clone"))
             projects = _Projects(clone, self.options, run, Path(scratch, "state"))
-            rows = [projects.pull(root) for root in projects_under(clone.folder)]
-            if not rows:
+            roots = list(projects_under(clone.folder))
+            if not roots:
                 raise SyncError(
                     f"There is no project on {clone.default_branch}: no folder has a Copier answers file.",
                     "Attach it with `wf-sync adopt TEMPLATE`, or take it off the list.",
                 )
+            rows = [projects.pull(root) for root in roots if uses(root, self.options.only)]
+            rows = rows or [Row(".", "skipped", notes=["It does not use that template."])]
             if any(map(_has_update, rows)):
                 rows = self._propose(clone, projects, rows)
         return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
@@ -131,8 +133,9 @@ class _Projects:
         path = root.relative_to(self.clone.folder).as_posix()
         try:
             with self._leaving_no_trace():
-                mirrors = mirrors_of(root)
-            options = for_pulling(mirrors, self.options, self.run)
+                options = narrowed(root, self.options)
+                mirrors = mirrors_of(root, options)
+            options = for_pulling(mirrors, options, self.run)
             with self._leaving_no_trace():
                 pulled = pull(root, options)
             self.clone.stage(root / written for written in pulled.written)
@@ -145,11 +148,12 @@ class _Projects:
         if not _has_update(row):
             return row, False
         with self._leaving_no_trace():
-            unsettled = status(self.clone.folder / row.path, replace(self.options, contact="if-needed"))
+            root = self.clone.folder / row.path
+            unsettled = status(root, replace(narrowed(root, self.options), contact="if-needed"))
         if unsettled.conflicts:
             held = ", ".join(template.version for template in unsettled.templates)
             return replace(row, result="conflict", conflicts=unsettled.conflicts, latest=held), False
-        again = self.pull(self.clone.folder / row.path)
+        again = self.pull(root)
         if again.error:
             return again, False
         files = {file.path: file for file in row.files} | {f.path: f for f in again.files if f.diff or f.runs_code}

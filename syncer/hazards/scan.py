@@ -34,13 +34,16 @@ _MACHINE_FOLDERS = (
     "Applications Library Users Volumes code cygdrive data data1 data2 etc export gpfs home lustre media mnt nfs nix "
     "opt private root run scratch snap srv storage tmp usr var work workspace workspaces"
 )
-_ABSOLUTE = (
-    rf"(?!/usr/bin/env\b)/(?:{_MACHINE_FOLDERS.replace(' ', '|')})/[\w.]"
-    rf"|/?[A-Za-z]:{_SEPARATOR}(?:\w\w|\w{_SEPARATOR}|[^\x00-\x7f])|\\{{2,4}}\w[\w.$-]{{1,60}}\\{{1,2}}\w[\w$]"
+_DRIVE_OR_SHARE = (
+    rf"/?[A-Za-z]:{_SEPARATOR}(?:\w\w|\w{_SEPARATOR}|[^\x00-\x7f])|\\{{2,4}}\w[\w.$-]{{1,60}}\\{{1,2}}\w[\w$]"
 )
+_ABSOLUTE = rf"(?!/usr/bin/env\b)/(?:{_MACHINE_FOLDERS.replace(' ', '|')})/[\w.]|{_DRIVE_OR_SHARE}"
+_DISK = rf"/(?:Volumes|media|run/media|cygdrive|mnt/[a-z]|data\d|gpfs|lustre|nfs|scratch)/[\w.]|{_DRIVE_OR_SHARE}"
+_IMAGES_HOME = r"/root/|/home/(?:node|vscode|runner|app|appuser|jovyan|nonroot|codespace|gitpod)(?![\w.-])"
 # An address is matched only to be stepped over.
 _HOME_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME})", re.MULTILINE)
 _ABSOLUTE_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME}|{_ABSOLUTE})", re.MULTILINE)
+_MACHINE_PATH = re.compile(rf"{_URL}|{_START}(?!{_IMAGES_HOME})(?P<path>{_HOME}|{_DISK})", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,11 @@ def home_paths(text: str) -> list[Hazard]:
 def absolute_paths(text: str) -> list[Hazard]:
     """Absolute paths that may not exist on the next machine."""
     return _paths(text, _ABSOLUTE_PATH, "an absolute path")
+
+
+def machine_paths(text: str) -> list[Hazard]:
+    """Paths in a person's home or on one machine's disks, and not those that every system or container has."""
+    return _paths(text, _MACHINE_PATH, "a path of one machine")
 
 
 def _paths(text: str, pattern: re.Pattern[str], what: str) -> list[Hazard]:

@@ -13,6 +13,7 @@ from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.hooks import news
 from syncer.hooks.arrival import arrive
+from syncer.hooks.counted import untagged_rules
 from syncer.hooks.following import templates_of
 from syncer.hooks.summary import MOVED, StatusSummary, current_summary
 from syncer.project.draft import Draft
@@ -97,7 +98,7 @@ def _look(root: Path, sources: dict[str, str], *, is_left: bool) -> StatusSummar
             summary,
             moved=moved,
             restorable=found.behind and not moved,
-            untagged=sum(one.awaits_a_tag for one in found.changes),
+            untagged=untagged_rules(root, found.changes),
             conflicts=len(found.conflicts),
         )
     summary.store(root)

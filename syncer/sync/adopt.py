@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from syncer.agents import MAIN_FILES
+from syncer.agents import MAIN_FILES, is_about_the_project
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -39,7 +39,6 @@ from syncer.upstream.render import load_renderer, render, render_asking
 from syncer.upstream.versions import Version, version_at
 
 _RULE_FILES = (*MAIN_FILES, "WORKFLOW.md", "context.md")
-_ABOUT_THE_PROJECT = re.compile(r"(?i)(readme|changelog|license)[^/]*$")
 _CANDIDATES = 4
 _MOST_CHOICES = 4
 
@@ -78,9 +77,7 @@ def _root(start: Path, names: set[str]) -> Path:
     folders = list(upwards(start))
     if not (folders[-1] / ".git").exists():
         return start
-    own = {
-        name for name in (*names, *_RULE_FILES) if not _ABOUT_THE_PROJECT.match(name) and not name.startswith(".git")
-    }
+    own = {name for name in (*names, *_RULE_FILES) if not is_about_the_project(name) and not name.startswith(".git")}
     marked = (folder for folder in folders if is_project(folder) or not own.isdisjoint(os.listdir(folder)))
     return next(marked, folders[-1])
 
@@ -126,8 +123,7 @@ def _adopt(
 
 def _ignored(root: Path, paths: set[str]) -> list[str]:
     names = ", ".join(sorted(Git(root).ignored(paths)))
-    advice = "so they will not reach other clones. `git check-ignore -v FILE` shows the line to remove"
-    return [f"Git ignores these files, {advice}: {names}."] if names else []
+    return [f"Git ignores {names}. For other clones to get them, use `git add --force`."] if names else []
 
 
 def _lines(file: File | None) -> set[bytes]:

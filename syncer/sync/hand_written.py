@@ -24,6 +24,7 @@ from syncer.text import decode, readable, text_of
 from syncer.upstream.recipe import Render
 
 _LEADS_TO = re.compile(rf"(?:@|\]\()(?:\./)?({'|'.join(map(re.escape, MAIN_FILES))})")
+_TITLE = re.compile(r"\A# .*\n+(?=(?:<!--.*\n)*## )")
 _IMPORT_AGENTS = f"@{AGENTS_MD}\n"
 
 
@@ -31,7 +32,8 @@ def homes(files: Mapping[str, File]) -> list[str]:
     """The template's main files, the longest first, but for those that only lead to another."""
     main = sorted(files.keys() & MAIN_FILES, key=lambda path: (-len(files[path].data), path))
     texts = {path: readable(files[path].data) for path in main if not files[path].link}
-    return [path for path, text in texts.items() if {*_LEADS_TO.findall(text)}.isdisjoint({*main} - {path})] or main[:1]
+    found = [path for path, text in texts.items() if {*_LEADS_TO.findall(text)}.isdisjoint({*main} - {path})]
+    return found or main[:1]
 
 
 class HandWritten:
@@ -112,7 +114,7 @@ class HandWritten:
         ours = read(place)
         assert ours
         mine = decode(ours.data, place)
-        merged = _with_template(place, mine.body, theirs, text_of(self._origins[path].files[path], path) or "")
+        merged = joined_with_template(place, mine.body, theirs, text_of(self._origins[path].files[path], path) or "")
         after = replace(ours, data=mine.encode(merged.text))
         if merged.outcome == "conflict":
             return Outcome(place, "conflict", ours, after, conflict=(merged, mine))
@@ -129,8 +131,10 @@ def _without(path: str, theirs: str, loaded: set[tuple[tuple[str, ...], str]]) -
     return theirs
 
 
-def _with_template(path: str, ours: str, theirs: str, older: str) -> Merged:
+def joined_with_template(path: str, ours: str, theirs: str, older: str) -> Merged:
     """The project's title and text, then the template's. What it had pasted from an `older` version is updated."""
+    if ours.strip() and not read_markdown(ours, path).root.name:
+        theirs, older = (_TITLE.sub("", text) for text in (theirs, older))
     pasted = Comparison(path, older, ours)
     missing = [name for name, difference in pasted.differences.items() if not difference.new]
     base = ""

@@ -10,6 +10,7 @@ from syncer.upstream.mirror import Contact
 class Options:
     contact: Contact = "always"
     answers_file: str | None = None
+    only: str | None = None  # in a fleet: the identity of the one template to work with
     trust: bool = False
     skip_tasks: bool = False
     prereleases: bool = False
