@@ -17,6 +17,7 @@ from syncer.hooks.counted import untagged_rules
 from syncer.hooks.following import templates_of
 from syncer.hooks.summary import MOVED, StatusSummary, current_summary
 from syncer.project.draft import Draft
+from syncer.project.lock import Busy
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
 from syncer.recall.search import prepare
@@ -42,10 +43,12 @@ def work(root: Path, *, online: bool) -> None:
     sources = stamps_of(root, [str(switches_folder()), *(path for mirror in local for path in _refs(mirror))])
     summary = current_summary(root)
     if not summary or not online:
-        _refresh(local)
+        _refresh_local(root, local)
         summary = _look(root, sources, is_left=arrive(root))
     if online and (remote := [mirror for mirror in mirrors if mirror not in local]):
-        _refresh(remote)
+        for mirror in remote:
+            with suppress(SyncError):
+                mirror.refresh()
         _after_contact(root, remote, sources, summary)
     prepare(root)
 
@@ -61,10 +64,15 @@ def _refs(mirror: Mirror) -> Iterator[str]:
     yield from (folder for folder, _, _ in os.walk(os.path.join(common, "refs")))
 
 
-def _refresh(mirrors: list[Mirror]) -> None:
+def _refresh_local(root: Path, mirrors: list[Mirror]) -> None:
+    """The hook is waiting, so a mirror that another process is filling is left to the next prompt."""
     for mirror in mirrors:
-        with suppress(SyncError):
-            mirror.refresh()
+        try:
+            mirror.refresh(patience=0)
+        except Busy:
+            news.set_due(root)
+        except SyncError:
+            continue
 
 
 def _after_contact(root: Path, remote: list[Mirror], sources: dict[str, str], before: StatusSummary) -> None:

@@ -52,7 +52,7 @@ def bearing_on(root: Path, prompt: str) -> list[Hit]:
             [one for one in clear if is_close(one, clear[0])], corpora, prompt[:QUESTION_CHARACTERS], _HITS
         )
 
-    return using_index(root, search, patience=0.5)
+    return using_index(root, search, patience=0)
 
 
 def _parts(prompt: str) -> list[str]:

@@ -140,8 +140,8 @@ class Mirror:
             "Check the address and your access to it. If it has moved, run `wf-sync pull --template URL`.",
         )
 
-    def refresh(self) -> None:
-        """Catch up with the template, if that is allowed and has not been tried yet."""
+    def refresh(self, patience: float = 600) -> None:
+        """Catch up with the template, if that is allowed and has not been tried yet. `patience` is for the lock."""
         if self._contacted or self.contact == "never":
             return
         self._contacted = True
@@ -158,7 +158,7 @@ class Mirror:
             from concurrent.futures import ThreadPoolExecutor
 
             old, new = _parse_refs(self._stored_listing() or ""), _parse_refs(listed.text)
-            with holding(self.folder.with_suffix(".lock"), self.address, patience=600), ThreadPoolExecutor(1) as pool:
+            with holding(self.folder.with_suffix(".lock"), self.address, patience), ThreadPoolExecutor(1) as pool:
                 fetching = pool.submit(self._fetch, listed.text)
                 if self._meanwhile and (old.tags or old.head) != (new.tags or new.head):
                     self._meanwhile()

@@ -150,12 +150,13 @@ def test_a_link_does_not_lead_prose_into_a_program(template, automatic):
     assert_only_announced(automatic, "run code")
 
 
-def test_while_the_project_is_locked_the_hooks_answer_and_pull_later(lab, template, automatic):
+@pytest.mark.parametrize("locked", ["projects/*/lock", "mirrors/*.lock"])
+def test_under_a_lock_the_hooks_answer_and_pull_later(lab, template, automatic, locked):
     template.release({"GUIDE.md": WITH_RULE})
-    (lock,) = (lab.home.path / ".state").rglob("projects/*")
-    with FileLock(lock / "lock"):
+    (lock,) = lab.home.path.rglob(locked)
+    with FileLock(lock):
         assert hook(automatic, "start") == ""
-        eventually((lock / "pull-due").exists)
+        eventually(lambda: list(lab.home.path.rglob("pull-due")))
         assert RULE not in automatic.read("GUIDE.md")
     until(automatic, RULE)
 
