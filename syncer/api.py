@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from syncer.errors import SyncError
+from syncer.share.request import Sharing
 from syncer.sync.options import Options
 
 if TYPE_CHECKING:  # each command imports only what it runs
     from syncer.backflow.prepare import BackflowOptions
     from syncer.backflow.run import Approve, Proposed
-    from syncer.share.request import Sharing
     from syncer.share.run import ShareResult
     from syncer.sync.pull import Pulled, Settle
     from syncer.sync.status import Status
     from syncer.sync.survey import Tracked
 
-__all__ = ["Options", "SyncError", "Workspace"]
+__all__ = ["Options", "Sharing", "SyncError", "Workspace"]
 
 
 class Workspace:

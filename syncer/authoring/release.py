@@ -1,6 +1,7 @@
 """Release a template: check what it renders, write the changelog, and tag. Pushing is left to the user."""
 
 import shlex
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,7 @@ from packaging.version import Version as Number
 
 from syncer.authoring import changelog
 from syncer.authoring.trial import Trial, try_template
-from syncer.backflow.translations import translations_owed
+from syncer.backflow.translations import OWED, counterparts, translations_owed
 from syncer.disk import save
 from syncer.errors import SyncError
 from syncer.git import Git
@@ -95,15 +96,30 @@ def _ready_branch(git: Git) -> str:
 
 
 def _owed(git: Git, releases: list[str]) -> dict[str, str]:
-    """A debt lasts from release to release until its file is edited, and that edit owes nothing back."""
+    """A marked rule is owed until its mark is gone, and any other edit until the counterpart is edited.
+
+    The edit that pays a debt owes nothing back, and one that brings a mark pays none.
+    """
     owed: dict[str, str] = {}
-    for old, new in pairwise([*releases, "HEAD"]):
+    marks = {version: _marks(git, version) for version in (*releases, "HEAD")}
+    for old, new in pairwise(marks):
         edited = set(git.text("diff-tree", "-r", "-z", "--name-only", old, new).split("\0")) - {""}
-        sources = git.text("ls-tree", "-r", "-z", "--name-only", old).split("\0")
-        found = translations_owed(edited, filter(None, sources))
-        added = {other: source for source, others in found.items() if source not in owed for other in others}
-        owed = {path: source for path, source in owed.items() if path not in edited} | added
-    return owed
+        sources = list(filter(None, git.text("ls-tree", "-r", "-z", "--name-only", old).split("\0")))
+        found = translations_owed(edited, sources)
+        paying = owed.keys() | (marks[old] - marks[new])
+        added = {other: source for source, others in found.items() if source not in paying for other in others}
+        gained = marks[new] - marks[old]
+        paid = edited.difference(gained, *counterparts(gained, sources).values())
+        owed = {path: source for path, source in owed.items() if path not in paid} | added
+    sources = git.text("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")
+    return owed | {path: next(iter(counterparts([path], sources).get(path, [])), path) for path in marks["HEAD"]}
+
+
+def _marks(git: Git, version: str) -> Counter[str]:
+    """How many lines of each source are marked as owed."""
+    found = git.maybe("grep", "-czF", "-e", f"# {OWED} #", version, "--") or ""
+    entries = (line.removeprefix(f"{version}:").partition("\0") for line in found.splitlines())
+    return Counter({path: int(count) for path, _, count in entries})
 
 
 def publish(release: Release) -> None:

@@ -21,10 +21,11 @@ from syncer.proposals.evidence import Merge
 from syncer.text import decode, text_of
 
 _MARK = Comment(OWED, "\ufdd3")  # a noncharacter holds the comment's place in rendered text
+_NEW_MARK = Comment(f"new {OWED}", _MARK.value)  # until the marks of the lines that it replaces are gone
 
 
-def with_marks(vocabulary: Vocabulary) -> Vocabulary:
-    return Vocabulary([_MARK, *vocabulary.expressions.values()])
+def with_marks(vocabulary: Vocabulary, mark: Comment = _MARK) -> Vocabulary:
+    return Vocabulary([mark, *vocabulary.expressions.values()])
 
 
 def without_marks(text: str) -> str:
@@ -55,17 +56,16 @@ def carried_over(
     old, new, text = text_of(before, path), text_of(File(job.wanted), path), text_of(theirs, path)
     if old is None or new is None or text is None:
         return {}
-    if is_markdown(path) and job.changes[0].kind == "edit":
-        translations = {tuple(words(one.change.added)): one.translation for one in going}
-        wanted = _Counterpart(Comparison(path, old, new), text, translations, _owed_lines(job, own)).text()
-    else:
-        wanted = new if text == old else text
-    if wanted == text:
+    is_prose = is_markdown(path) and job.changes[0].kind == "edit"
+    if not is_prose and text != old:
         return {}
     if path not in (traces := other.traces([path])):
         raise Refused("its text there cannot be traced to a source")
-    file = EditedFile(path, traces[path], other.tracer.sources, with_marks(vocabulary))
-    return _proved(file.job(job.changes, wanted), other)
+    if is_prose:
+        translations = {tuple(words(one.change.added)): one.translation for one in going}
+        new = _Counterpart(Comparison(path, old, new), text, translations, _owed_lines(own), _owed_lines(other)).text()
+    file = EditedFile(path, traces[path], other.tracer.sources, with_marks(vocabulary, _NEW_MARK))
+    return _proved(file.job(job.changes, new), other) if new != text else {}
 
 
 def _new_file(job: Job, other: Workbench, vocabulary: Vocabulary) -> Job:
@@ -82,19 +82,16 @@ def _proved(job: Job, bench: Workbench) -> dict[str, File | None]:
         found = bench.render().get(job.path)
     if not found or not bench.same(job.path, found.data, (job.wanted or b"").replace(_MARK.value.encode(), b"")):
         raise Refused("rendering that language's edited source does not give this change and nothing else")
-    return {source: file and _marked_once(file, bench) for source, file in files.items()}
+    new, mark = (bench.tracer.dialect.source([comment]).encode() for comment in (_NEW_MARK, _MARK))
+    paid = without_paid_marks(files, bench).items()
+    return {source: file and replace(file, data=file.data.replace(new, mark)) for source, file in paid}
 
 
-def _marked_once(file: File, bench: Workbench) -> File:
-    mark = bench.tracer.dialect.source([_MARK]).encode()
-    return replace(file, data=file.data.replace(mark * 2, mark))
-
-
-def _owed_lines(job: Job, bench: Workbench) -> Merge:
-    """The lines of the edited sources that stand there untranslated."""
+def _owed_lines(bench: Workbench) -> Merge:
+    """The lines of the traced sources that are marked."""
     mark = bench.tracer.dialect.source([_MARK])
-    texts = (bench.tracer.sources[edit.source].text for edit, _ in job.patch.edits)
-    return Merge(line.replace(mark, "") for text in set(texts) for line in text.split("\n") if mark in line)
+    marked = (line for source in bench.tracer.sources.values() for line in source.text.split("\n") if mark in line)
+    return Merge(line.replace(mark, "") for line in marked)
 
 
 def without_paid_marks(files: Mapping[str, File | None], bench: Workbench) -> dict[str, File | None]:
@@ -105,7 +102,7 @@ def without_paid_marks(files: Mapping[str, File | None], bench: Workbench) -> di
     for source, file in files.items():
         if file and (original := bench.original(source)) and mark.encode() in original.data:
             had, text = set(decode(original.data, source).body.splitlines(True)), decode(file.data, source)
-            body = "".join(line if line in had else spent.sub("", line) for line in text.body.splitlines(True))
+            body = "".join(line if line in had else spent.sub("", line, 1) for line in text.body.splitlines(True))
             paid[source] = replace(file, data=text.encode(body))
     return paid
 
@@ -124,8 +121,10 @@ def _parallel(own: Rule, other: Rule) -> Iterator[tuple[Rule, Rule]]:
 class _Counterpart:
     """One file in the other language, taking the differences of this language's."""
 
-    def __init__(self, own: Comparison, text: str, translations: Mapping[tuple[str, ...], str], owed: Merge) -> None:
-        self._own, self._translations, self._owed = own, translations, owed
+    def __init__(
+        self, own: Comparison, text: str, translations: Mapping[tuple[str, ...], str], owed: Merge, owed_there: Merge
+    ) -> None:
+        self._own, self._translations, self._owed, self._owed_there = own, translations, owed, owed_there
         self._document = read_markdown(text, own.path)
         self._root = pieces_of(self._document.root)
         pieces = {piece.rule: piece for piece in (self._root, *self._root.descendants())}
@@ -158,7 +157,9 @@ class _Counterpart:
             self._pieces[old.parent].children.remove(self._pieces.pop(old))
             return True
         translation = self._translation(new) if new else ""
-        text = new.text if new and is_a_copy and not translation else translated(piece.rule.text, translation)
+        text = new.text if new and is_a_copy else piece.rule.text
+        if translation or not (new and is_a_copy) or self._owed_there.brought(piece.rule.text):
+            text = translated(text, translation)
         piece.rule = replace(piece.rule, text=text, wording="")
         return True
 

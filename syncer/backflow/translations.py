@@ -9,7 +9,7 @@ from syncer.upstream.recipe import Render
 
 OWED = "translation owed"  # a comment with these words marks a rule in a source
 _PROSE = re.compile(r"(?i)\.(txt|rst|adoc)$")
-_JINJA_IN_NAME = re.compile(r"\{%.*?%\}|\.(jinja2?|j2|tmpl)$")
+_SUFFIX = re.compile(r"\.(jinja2?|j2|tmpl)$")
 _LANGUAGE = re.compile(
     r"(?i)[._-]?(?<![a-z0-9])(?:en|zh|cn|ja|ko|de|fr|es|pt|ru|it|nl|tr|vi|english|chinese)"
     r"(?:[_-](?:hans|hant|cn|tw|hk|us|gb|br))?(?![a-z0-9])"
@@ -26,7 +26,7 @@ def other_languages(render: Render) -> list[dict[str, str]]:
 
 def plain_name(source: str) -> str:
     """The file's name, without conditions and the template suffix."""
-    return _JINJA_IN_NAME.sub("", source).rpartition("/")[2]
+    return re.sub(r"\{%.*?%\}", "", _unsuffixed(source)).rpartition("/")[2]
 
 
 def translations_owed(edited: Iterable[str], sources: Iterable[str]) -> dict[str, list[str]]:
@@ -41,15 +41,20 @@ def counterparts(edited: Iterable[str], sources: Iterable[str]) -> dict[str, lis
     by_neutral_path = defaultdict(list)
     for source in sorted(everything):
         by_neutral_path[_neutral(source)].append(source)
-    owed = {source: by_neutral_path[_neutral(source)] for source in sorted(changed)}
-    owed = {source: [other for other in others if other not in changed] for source, others in owed.items()}
-    for source in changed - everything:  # a new file is owed in each language's folder
-        owed[source] = owed[source] or sorted(_in_sibling_folders(source, everything) - changed)
-    return {source: others for source, others in owed.items() if others}
+    touched, found = set(map(_unsuffixed, changed)), {}
+    for source in sorted(changed):  # a new file is owed in each language's folder
+        others = by_neutral_path[_neutral(source)] or sorted(_in_sibling_folders(source, everything))
+        found[source] = [other for other in others if _unsuffixed(other) not in touched]
+    return {source: others for source, others in found.items() if others}
+
+
+def _unsuffixed(source: str) -> str:
+    """A source gains the suffix with its first variable or comment."""
+    return _SUFFIX.sub("", source)
 
 
 def _neutral(path: str) -> str:
-    return re.sub("/+", "/", _LANGUAGE.sub("", path)).removeprefix("/")
+    return re.sub("/+", "/", _LANGUAGE.sub("", _unsuffixed(path))).removeprefix("/")
 
 
 def _in_sibling_folders(source: str, sources: set[str]) -> set[str]:

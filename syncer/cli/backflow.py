@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 import click
@@ -67,22 +67,18 @@ def backflow(
     """
     asks = allowing(allow, dry_run=dry_run, yes=yes)
     wanted = BackflowOptions(ids, title, credit, edit_wording if edit else None, dry_run, asks)
-    done = propose(Path.cwd(), Options(**choices), wanted, Consent(dry_run, yes, fork))
+    dialogue = Dialogue(Consent(dry_run, yes, fork))
+    with output.progress("Tracing and verifying"):
+        done = Workspace(".", Options(**choices)).backflow(dialogue.approve, wanted)
+    dialogue.conclude(done)
     refused = any(candidate.result == "refused" for candidate in done.candidates)
     left = [] if done.candidates else Workspace(".", Options(**choices)).changes()
     return output.finish(result_of(done), withdrawal_step(left) or _next_step(done, dry_run), look=refused)
 
 
-def propose(start: Path, choices: Options, wanted: BackflowOptions, consent: Consent) -> Proposed:
-    """Preview, ask, and send."""
-    dialogue = Dialogue(consent)
-    with output.progress("Tracing and verifying"):
-        done = Workspace(start, choices).backflow(dialogue.approve, wanted)
-    dialogue.conclude(done)
-    return done
-
-
 class Dialogue:
+    """Preview, ask, and tell what was sent."""
+
     def __init__(self, consent: Consent) -> None:
         self._consent = consent
         self._listed: list[Candidate] = []

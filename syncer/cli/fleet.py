@@ -107,6 +107,8 @@ def pull(
 @options.dry_run
 @options.yes
 @click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template that you cannot push to.")
+@click.option("--publish", is_flag=True, help="Land what is sent on the default branch, and release it.")
+@click.option("--allow", multiple=True, metavar="WORD", help="Send this name or address. Never a secret.")
 def harvest(
     roots: tuple[Path, ...],
     jobs: int | None,
@@ -115,6 +117,8 @@ def harvest(
     dry_run: bool,
     yes: bool,
     fork: bool,
+    publish: bool,
+    allow: tuple[str, ...],
     **choices: Any,
 ) -> int:
     """Find the changes that several projects made independently, and send each group as one proposal.
@@ -128,4 +132,4 @@ def harvest(
     projects = find_projects(roots or [_here()], choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         found = gather(projects, Options(**choices), Parallelism(jobs, advance))
-    return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why).run(send)
+    return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why, publish, allow).run(send)

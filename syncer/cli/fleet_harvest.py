@@ -1,5 +1,6 @@
 """Showing the groups of a harvest, and sending those that the user picks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,18 @@ import click
 
 from syncer.backflow.prepare import BackflowOptions
 from syncer.cli import output
-from syncer.cli.backflow import Consent, propose
+from syncer.cli.backflow import Consent
 from syncer.cli.changes import scope_note
 from syncer.cli.consent import allowing
 from syncer.cli.diffs import show_diff
 from syncer.cli.fleet_report import entry, short_names, show_remarks, some
+from syncer.cli.share import SharingDialogue
 from syncer.errors import SyncError
 from syncer.fleet.groups import Group, Member
 from syncer.fleet.harvest import Harvest
 from syncer.fleet.sharing import Shared, share
+from syncer.project.ledger import Proposal
+from syncer.share.request import Sharing
 from syncer.sync.options import Options
 
 _DEEDS = {"new": "added", "deleted": "deleted", "rewritten": "rewrote", "replaced": "replaced"}
@@ -28,6 +32,8 @@ class Picker:
     choices: Options
     consent: Consent
     why: str
+    publish: bool = False
+    allow: Sequence[str] = ()
     shared: dict[str, Shared] = field(default_factory=dict)
     troubles: list[str] = field(default_factory=list)
 
@@ -100,19 +106,20 @@ class Picker:
         output.say()
 
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
-        def from_one(root: Path, ids: list[str]) -> None:
-            asks = allowing((), dry_run=self.consent.dry_run, yes=self.consent.yes)
-            done = propose(
-                root, self.choices, BackflowOptions(ids, dry_run=self.consent.dry_run, allowing=asks), self.consent
-            )
+        def from_one(root: Path, ids: list[str]) -> Proposal | None:
+            asks = allowing(self.allow, dry_run=self.consent.dry_run, yes=self.consent.yes)
+            wanted = BackflowOptions(dry_run=self.consent.dry_run, allowing=asks)
+            sharing = Sharing(ids, why=why or self.why, publish=self.publish)
+            done = SharingDialogue(self.consent).share(root, self.choices, sharing, wanted)
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)
+            return next((one.proposal for one in done.published), None)
 
-        if self.consent.dry_run and group.proposed:
+        if self.consent.dry_run and group.proposed and not self.publish:
             return
         try:
-            shared = share(group, self.choices, why or self.why, from_one)
+            shared = share(group, self.choices, why or self.why, from_one, publishing=self.publish)
         except SyncError as error:
             if may_raise:
                 raise
@@ -133,6 +140,7 @@ class Picker:
     def _entry(self, group: Group) -> dict[str, Any]:
         known = group.proposed.proposal if group.proposed else None
         proposal = self.shared[group.id].proposal if group.id in self.shared else known
+        is_published = group.id in self.shared and self.shared[group.id].proposal.state == "merged"
         return {
             "id": group.id,
             "projects": group.projects,
@@ -145,11 +153,14 @@ class Picker:
                 for is_near in [wording != group.wording]
                 for one in members
             ],
-            "branch": proposal.branch if proposal else None,
+            "published": is_published,
+            "branch": proposal.branch if proposal and not is_published else None,
             "url": (proposal.url or None) if proposal else None,
         }
 
     def _next_step(self) -> str:
+        if self.shared and all(one.proposal.state == "merged" for one in self.shared.values()):
+            return "`wf-sync fleet pull` brings it to the other projects."
         if self.shared:
             return "Commit each project's .wf-sync.yml. Once the proposal is merged and released, `wf-sync fleet pull`."
         if not all(map(_is_recorded, self.found.groups)):

@@ -31,7 +31,7 @@ def lessons(folders: tuple[Path, ...], dismiss: tuple[str, ...]) -> int:
     for reason in found.skipped:
         output.note(f"Skipped: {reason}")
     result = {"lessons": list(map(_entry, found.groups)), "dismissed": dismissed, "skipped": found.skipped}
-    advice = "Write each that is worth keeping into a rule file, or hide it with `wf-sync lessons --dismiss ID`."
+    advice = "In its project, `wf-sync share ID` makes one a rule for all. `wf-sync lessons --dismiss ID` hides one."
     return output.finish(result, advice if found.groups else "Nothing to do.")
 
 

@@ -92,7 +92,7 @@ class SharingDialogue(Dialogue):
             output.note(note)
         self.conclude(done)
         for one in done.published:
-            output.say(("Published: ", "bold green"), f"{one.version or one.commit[:7]} on {one.branch}")
+            output.say(("Published: ", "bold green"), f"{one.version or one.proposal.commit[:7]} on {one.branch}")
         for outcome in (outcome for pulled in done.pulled for outcome in pulled.files):
             output.say(f"  {outcome.action:9}{outcome.path}", " (it runs code: read it)" if outcome.runs_code else "")
         return done

@@ -9,16 +9,16 @@ from pathlib import Path
 from syncer.backflow.filing import new_rule
 from syncer.backflow.prepare import Prepared
 from syncer.backflow.sections import heading_name
-from syncer.disk import File, read_file, save
+from syncer.disk import File, save
 from syncer.errors import SyncError
 from syncer.lessons.listing import Lesson, find_lesson
 from syncer.project.ledger import Tagged
 from syncer.project.lock import locked
 from syncer.project.project import project_root
+from syncer.project.root import LEDGER_FILE
 from syncer.proposals.states import advance
 from syncer.share.new_rules import as_rules, section_for, standing_in, with_new_rules
 from syncer.share.request import Sharing
-from syncer.share.tentative import taken_back_unless_sent
 from syncer.sync.baseline import Baseline
 from syncer.sync.opening import catch_up
 from syncer.sync.options import Options
@@ -32,25 +32,43 @@ _LESSON_ID = re.compile(r"(?i)m[0-9a-f]{7}")
 class Intent:
     chosen: Chosen
     picked: list[Tracked] = field(default_factory=list)  # as they will be tagged
-    edits: Mapping[str, tuple[File | None, File]] = field(default_factory=dict)  # each file before and after
+    edits: Mapping[str, tuple[File, File]] = field(default_factory=dict)  # each file before and after
     lessons: list[Lesson] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     @contextmanager
     def saved(self, proposals: list[Prepared]) -> Iterator[None]:
-        """On disk from now on, unless the block fails before it has sent anything."""
+        """On disk from now on, unless the block fails before it has sent anything, which the ledger would show."""
         root = self.chosen.baselines[0].project.root
+        before = {place: _content(root / place) for place in (LEDGER_FILE, *self.edits)}
         wordings = {one.change.id: one.change.added for each in proposals for one in each.going if one.edited}
-        with taken_back_unless_sent(root, list(self.edits)) as written:
+        record_tags(self.chosen, [_reworded(one, wordings.get(one.change.id)) for one in self.picked], "shared", "")
+        written = {LEDGER_FILE: _content(root / LEDGER_FILE)}
+        try:
             with locked(root):
-                for place, (before, after) in self.edits.items():
-                    now = read_file(root / place)
-                    if (now and now.data) != (before and before.data):
+                for place, (old, new) in self.edits.items():
+                    if _content(root / place) != old.data:
                         raise SyncError(f"{place} was edited meanwhile, so nothing was sent.", "Run it again.")
-                    save(root / place, after.data)
-            record_tags(self.chosen, [_reworded(one, wordings.get(one.change.id)) for one in self.picked], "shared", "")
-            written()
+                    save(root / place, new.data)
+                    written[place] = new.data
             yield
+        except BaseException:
+            with locked(root):
+                untouched = [place for place, data in written.items() if _content(root / place) == data]
+                for place in untouched if LEDGER_FILE in untouched else ():
+                    _restore(root / place, before[place])
+            raise
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def _restore(path: Path, data: bytes | None) -> None:
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        save(path, data)
 
 
 def _reworded(one: Tracked, wording: str | None) -> Tracked:

@@ -43,8 +43,8 @@ def as_rules(words: str, option: str) -> str:
         )
     marker = LIST_MARKER.match(text)
     rules = f"{text}\n" if marker and marker[0] else in_other_words("- ", text)
-    found = read_markdown(rules, option).rules
-    if any(rule.kind == "heading" or rule.role == "marker" or rule.owner for rule in found) or text.startswith("# "):
+    found = read_markdown(f"{text}\n", option).rules
+    if any(rule.kind == "heading" or rule.role == "marker" or rule.owner for rule in found):
         raise SyncError(
             f"{option} holds a heading or a marker, and is to be a rule.",
             "Name its section with --under, or share a whole document with --page.",

@@ -22,7 +22,7 @@ from syncer.upstream.versions import latest_tag
 @dataclass(frozen=True)
 class Published:
     branch: str
-    commit: str
+    proposal: Proposal  # merged, by its own commit
     version: str | None  # None for a template that has no tags
 
 
@@ -103,8 +103,9 @@ def land(prepared: Prepared, destination: Destination) -> Published:
     commit = author.commit(git, tree_with(git, parent, files), [parent], prepared.message.commit)
     tags = {version: author.tag(git, commit, version, entry.removeprefix("## "))} if version else {}
     destination.publisher.advance(destination.base, commit, tags)
-    record_proposal(prepared, Proposal("", branch_for(prepared), "merged", commit))
-    return Published(destination.base, commit, version)
+    proposal = Proposal("", branch_for(prepared), "merged", commit)
+    record_proposal(prepared, proposal)
+    return Published(destination.base, proposal, version)
 
 
 def _changelog(prepared: Prepared, entry: str) -> dict[str, File | None]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from syncer.backflow.fragments import TOPIC_NAME
 from syncer.errors import SyncError
 
 
@@ -21,6 +20,8 @@ class Sharing:
     publish: bool = False
 
     def __post_init__(self) -> None:
+        from syncer.backflow.fragments import TOPIC_NAME
+
         is_about_rules = bool(self.names) or self.text is not None
         has_details = bool(self.under or self.topic or self.translation)
         if self.page and (is_about_rules or has_details):

@@ -13,7 +13,7 @@ from syncer.backflow.fragments import TOPICS_QUESTION
 from syncer.backflow.prepare import BackflowOptions, Prepared, prepare_chosen
 from syncer.backflow.refusal import Refused
 from syncer.backflow.run import Approve, Proposed
-from syncer.backflow.send import Destination, Sent, destination_of, send
+from syncer.backflow.send import Destination, destination_of, send
 from syncer.errors import SyncError
 from syncer.forge.publish import Protected
 from syncer.forge.work_tree import Overtaken
@@ -49,6 +49,8 @@ def share(start: Path, options: Options, sharing: Sharing, wanted: BackflowOptio
     result = _result(proposals, intent.notes)
     if sharing.publish or intent.edits:
         _all_or_none([one for one in result.candidates if named is None or one.change.id in named], result.candidates)
+    if not wanted.dry_run:
+        keep_wordings(result.candidates)
     agreed = _agreed(proposals, sharing, wanted, approve)
 
     def again(approved: Prepared, publishing: bool) -> Prepared:
@@ -58,7 +60,6 @@ def share(start: Path, options: Options, sharing: Sharing, wanted: BackflowOptio
 
     with intent.saved(proposals) if agreed else nullcontext():
         for prepared, destination in agreed:
-            keep_wordings(prepared.candidates)
             _deliver(prepared, destination, options, again, result)
     for prepared, _ in agreed:
         _catch_up(prepared, options, result)
@@ -122,8 +123,7 @@ def _deliver(prepared: Prepared, destination: Destination, options: Options, aga
             result.notes.append(f"{destination.base} is protected, so this is proposed instead of published.")
             prepared = again(prepared, False)
             _require_all_going(prepared)
-    sent: Sent = send(prepared, destination, options)
-    result.sent.append(sent)
+    result.sent.append(send(prepared, destination, options))
 
 
 def _publish(approved: Prepared, destination: Destination, again: Again, result: ShareResult) -> list[Published]:
@@ -145,7 +145,7 @@ def _publish(approved: Prepared, destination: Destination, again: Again, result:
 
 def _require_all_going(prepared: Prepared) -> None:
     if refused := next((one for one in prepared.candidates if one.result == "refused"), None):
-        raise SyncError(f"Nothing was sent, since change {refused.change.id} no longer fits:", f"{refused.reason}.")
+        raise SyncError(f"Nothing was sent: the template has just changed, and now {refused.reason}.", "Run it again.")
 
 
 def _topics_to_join(prepared: Prepared) -> list[str]:
@@ -156,11 +156,12 @@ def _topics_to_join(prepared: Prepared) -> list[str]:
 def _catch_up(prepared: Prepared, options: Options, result: ShareResult) -> None:
     """Pull what was published, and join the rule's topic. It has been sent, so a failure here is only a note."""
     baseline, topics = prepared.head.baseline, _topics_to_join(prepared)
-    if not result.published and not topics:
+    is_upstream = not result.sent
+    if not is_upstream and not topics:
         return
     own = prepared.head.render.answers.get(TOPICS_QUESTION) or ()
     data = {**options.data, **({TOPICS_QUESTION: json.dumps([*own, *topics], ensure_ascii=False)} if topics else {})}
-    choices = replace(options, data=data, vcs_ref=None if result.published else ":current:", contact="always")
+    choices = replace(options, data=data, vcs_ref=None if is_upstream else ":current:", contact="always")
     try:
         result.pulled.append(pull(baseline.project.root, replace(choices, answers_file=baseline.answers.file)))
     except SyncError as error:

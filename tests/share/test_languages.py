@@ -1,0 +1,95 @@
+"""Sharing through the bundled template's fragments, and into a template's other language."""
+
+import pytest
+from kit import CONFIG, GUIDE, add_after
+
+RULE, CHINESE = "Run the formatter before you hand work over.", "交付之前先运行格式化工具。"
+MARK = "{# translation owed #}"
+ZH_GUIDE = """\
+# 指南
+
+## 计划
+
+- 用一句话说明目标。
+- 列出不做的事。
+- 指出风险最大的一步。
+
+## 测试
+
+- 先复现，再修复。
+- 推送前跑完全部测试。
+
+## 发布
+
+- 给版本打标签。
+- 通知团队。
+"""
+
+
+@pytest.fixture
+def bilingual(lab):
+    config = CONFIG.replace("template", '"template/{{ language }}"') + "language: {choices: [en, zh], default: en}\n"
+    answers = "{{ _copier_conf.answers_file }}.jinja"
+    files = {f"{language}/{answers}": "{{ _copier_answers|to_nice_yaml }}" for language in ("en", "zh")}
+    files |= {"en/GUIDE.md": GUIDE, "zh/GUIDE.md": ZH_GUIDE, "en/run.sh": "make\n", "zh/run.sh": "make\n"}
+    template = lab.template(files, config)
+    return template, lab.project(template.url, "english"), lab.project(template.url, "chinese", language="zh")
+
+
+def owed(template):
+    template.git("pull", "origin", "main")
+    done = template.json("template", "release", "--dry-run", "--version", "v9.0.0", "--combinations", "1")
+    return sorted(one["path"].removeprefix("template/").removesuffix(".jinja") for one in done["translations_owed"])
+
+
+def test_learned_rules_and_topics_reach_both_languages_of_the_bundled_template(lab):
+    template = lab.our_template()
+    one = lab.project(template.url, "kestrel")
+    member = lab.project(template.url, "heron", language="zh", home="AGENTS.md", topics="[python]")
+    assert "Its topic" in one.wf("share", "-m", RULE, "--for", "kestrel", "--yes", exit=1).stdout
+    done = one.wf("share", "-m", "Pin each wheel.", "--for", "python", "--publish", "--yes")
+    assert "joins the topic python" in done.stdout and "- python" in one.read(".copier-answers.yml")
+    one.wf("share", "-m", RULE, "--translation", CHINESE, "--publish", "--yes")
+    one.write({"CLAUDE.md": one.read("CLAUDE.md") + "- Sign every tag.\n"})
+    one.wf("share", "CLAUDE.md", "--publish", "--yes")
+    learned = f"## Learned rules\n\n- {RULE}\n- Sign every tag.\n\n## Rules for python projects\n\n- Pin each wheel.\n"
+    assert learned in one.read("CLAUDE.md") and one.changes() == []
+    member.pull()
+    learned = f"## 经验规则\n\n- {CHINESE}\n- Sign every tag.\n\n## python 项目的规则\n\n- Pin each wheel.\n"
+    assert learned in member.read("AGENTS.md")
+    member.pull("--data", "topics=[]")
+    assert "wheel" not in member.read("AGENTS.md")
+    assert owed(template) == ["fragments/zh/learned.md", "fragments/zh/topics/python.md"]
+    assert template.read("template/fragments/zh/learned.md.jinja").endswith(f"- {MARK}Sign every tag.\n")
+
+
+def test_a_rule_keeps_its_place_in_the_other_language_and_two_debts_do_not_cancel(bilingual):
+    template, english, chinese = bilingual
+    english.write({"GUIDE.md": add_after(GUIDE, "before fixing it.", f"- {RULE}")})
+    english.wf("share", "GUIDE.md", "--publish", "--yes")
+    chinese.pull()
+    assert chinese.read("GUIDE.md") == add_after(ZH_GUIDE, "再修复。", f"- {RULE}")
+    chinese.replace("GUIDE.md", "通知团队。", "当天通知团队。")
+    chinese.wf("share", "GUIDE.md", "--publish", "--yes")
+    assert owed(template) == ["en/GUIDE.md", "zh/GUIDE.md"]
+    assert f"- {MARK}Announce it to the team.\n" in template.read("template/en/GUIDE.md.jinja")
+    chinese.replace("GUIDE.md", RULE, CHINESE)
+    chinese.wf("share", "GUIDE.md", "--publish", "--yes")
+    english.pull()
+    assert english.read("GUIDE.md") == add_after(GUIDE, "before fixing it.", f"- {RULE}")
+    assert owed(template) == ["en/GUIDE.md"]
+    chinese.replace("GUIDE.md", "当天通知团队。", "发布当天通知团队。")
+    chinese.wf("share", "GUIDE.md", "--translation", "Tell the team on the day.", "--publish", "--yes")
+    assert owed(template) == [] and "- Tell the team on the day.\n" in template.read("template/en/GUIDE.md.jinja")
+
+
+def test_new_files_and_scripts_reach_both_languages_and_a_script_owes_nothing(bilingual):
+    template, english, chinese = bilingual
+    files = {"run.sh": "make\nmake test\n", "lint.sh": "make lint\n", "STYLE.md": "# Style\n\n- Short names.\n"}
+    english.write(files)
+    english.wf("share", *files, "--publish", "--yes")
+    chinese.pull()
+    assert {name: chinese.read(name) for name in files} == files
+    template.git("pull", "origin", "main")
+    template.push({"en/run.sh": "make all\n"})
+    assert owed(template) == ["zh/STYLE.md"]

@@ -1,0 +1,144 @@
+"""`share`: writing a rule, its section, and the guards."""
+
+import re
+
+import pytest
+from kit import GUIDE, add_after
+
+RULE, OTHER = "Run the formatter before you hand work over.", "Keep fixtures small and local."
+SECRET = "ghp_" + "Zx8Qw3Er7Ty1Ui5Op9As2Df6Gh4Jk0LmNbVc"
+OWN_SECTION = "\n## Only for {{ project_name }}\n\n<!-- wf:project -->\n<!-- /wf:project -->\n"
+
+
+def accept(template, branch):
+    template.squash(branch)
+    template.release()
+
+
+def test_a_rule_is_written_tagged_and_proposed_and_the_commit_says_what_it_is(template, project):
+    rule = "Before harbour-log ships, check {{ braces }} with @ann."
+    project.write({"GUIDE.md": "\ufeff" + GUIDE.replace("\n", "\r\n")})
+    done = project.json("share", "-m", rule, "--why", "It broke twice", "--yes")
+    assert not done["published"] and project.read("GUIDE.md").endswith(f"## Learned rules\r\n\r\n- {rule}\r\n")
+    assert [(one["tag"], one["state"], one["why"]) for one in project.changes()] == [
+        ("shared", "proposed", "It broke twice")
+    ]
+    message = template.git("--git-dir", template.url, "log", "-1", "--format=%B", done["branch"])
+    assert message.startswith("Before ") and "with ＠ann.\n\nWhy: It broke twice" in message
+    assert "harbour-log" not in template.received().partition("Work")[0]
+    assert project.json("share", "-m", OTHER, "--yes")["branch"] == done["branch"]
+    accept(template, done["branch"])
+    project.pull()
+    assert project.changes() == [] and project.read("GUIDE.md").count(rule) == 1
+
+
+def test_the_three_nearest_rules_come_first_and_nothing_is_written_without_consent(template, project):
+    before, received = project.files(), template.received()
+    asked = ("share", "-m", "Run the suite before you push.")
+    (change,) = project.json(*asked, "--dry-run")["changes"]
+    assert len(change["nearest"]) == 3 and change["nearest"][0]["text"] == "Run the whole suite before a push."
+    done = project.wf(*asked, exit=2)
+    assert done.stdout.startswith("The template's nearest rules") and "--yes" in done.stderr
+    assert "Nothing was written" in project.on_terminal(*asked, keys=[("Send this?", "n\n")]).stdout
+    assert "already has" in project.wf("share", "-m", "Tag the release.", "--yes").stderr
+    assert (project.files(), template.received()) == (before, received)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (("-m", f"Deploy with {SECRET}."), 1, "secret"),
+        (("-m", f"- {RULE}\n- Deploy with {SECRET}."), 1, "only together"),
+        (("-m", RULE, "--why", f"{SECRET} leaked"), 1, "Its reason"),
+        (("-m", RULE, "--translation", f"用 {SECRET} 部署。"), 1, "Its translation"),
+        (("-m", RULE, "--under", "On 10.4.7.21"), 1, "Its heading"),
+        (("-m", RULE, "--for", "python"), 1, "has no topics"),
+        (("-m", RULE, "--for", "../up"), 2, "topic's name"),
+        (("-m", " "), 2, "no words"),
+        (("-m", "## Heading\n\nText"), 2, "--under"),
+        (("m0123456",), 2, "no lesson"),
+        (("--under", "Testing"), 2, "about a rule"),
+    ],
+)
+def test_what_is_refused_leaves_no_trace(template, project, arguments, status, said):
+    before, received = project.files(), template.received()
+    done = project.wf("share", *arguments, "--publish", "--yes", exit=status)
+    assert said in done.stdout + done.stderr and SECRET not in done.stdout + done.stderr
+    assert (project.files(), template.received()) == (before, received)
+
+
+def test_a_path_shares_its_untagged_changes_in_their_scope_and_no_private_one(template, project):
+    edited = add_after(GUIDE, "riskiest step.", f"- {RULE}", "- Ask Mira about the budget.")
+    project.write({"GUIDE.md": edited.replace("Tag the release.", "Tag and sign the release.")})
+    project.tag("project", "Mira")
+    done = project.wf("share", "GUIDE.md", "--publish", "--yes")
+    assert "goes under" not in done.stdout and "Mira" not in template.received()
+    template.git("pull", "origin", "main")
+    assert f"riskiest step.\n- {RULE}\n" in template.read("template/GUIDE.md")
+    assert f"- {RULE}\n- Change in GUIDE.md: Tag and sign the release.\n" in template.read("CHANGELOG.md")
+
+
+def test_bare_it_walks_through_the_untagged_changes_and_yes_tags_none(template, project):
+    project.write({"GUIDE.md": add_after(GUIDE, "riskiest step.", f"- {RULE}", "- Ask Mira about the budget.")})
+    done = project.json("share", "--yes")
+    assert len(done["untagged"]) == 2 and done["branch"] is None
+    project.on_terminal("share", keys=[("(1/2)", "s"), ("(2/2)", "p"), ("Send this?", "y\n")])
+    assert RULE in template.received() and "Mira" not in template.received()
+
+
+def test_under_files_a_rule_in_another_file_with_its_lead_in_and_it_comes_back_once(lab):
+    template = lab.template({"GUIDE.md": GUIDE, "CLAUDE.md": "# Rules\n\n- Be brief.\n"})
+    project = lab.project(template.url)
+    own = "# Rules\n\n- Be brief.\n\n## For the Mira account\n\nNever do these:\n\n- Skip a flaky test.\n"
+    project.write({"CLAUDE.md": own})
+    done = project.json("share", "CLAUDE.md", "--under", "## testing", "--yes")
+    assert 'goes under "testing" in GUIDE.md' in done["changes"][0]["notes"][0].lower().replace("guide", "GUIDE")
+    project.wf("share", "-m", RULE, "--under", "Shipping", "--yes")  # rebuilds the branch, from the ledger
+    accept(template, done["branch"])
+    project.pull()
+    expected = add_after(GUIDE, "before a push.", "", "Never do these:", "", "- Skip a flaky test.") + f"- {RULE}\n"
+    assert project.read("GUIDE.md") == expected and project.read("CLAUDE.md") == "# Rules\n\n- Be brief.\n"
+    assert "Mira" not in template.received() and project.changes() == []
+
+
+def test_a_rule_under_the_projects_own_section_goes_to_the_learned_ones(lab):
+    template = lab.template({"CLAUDE.md.jinja": GUIDE + OWN_SECTION})
+    project = lab.project(template.url)
+    assert "own rules" in project.wf("share", "-m", RULE, "--under", "Only for harbour-log", "-y", exit=1).stdout
+    project.write({"CLAUDE.md": project.read("CLAUDE.md") + f"- {RULE}\n"})
+    project.tag("shared", RULE)
+    done = project.json("backflow", "--yes")
+    assert 'goes under "Learned rules"' in done["changes"][0]["notes"][0]
+    accept(template, done["branch"])
+    project.pull()
+    own = OWN_SECTION.replace("{{ project_name }}", "harbour-log")
+    assert project.read("CLAUDE.md") == f"{GUIDE}\n## Learned rules\n\n- {RULE}\n{own}" and project.changes() == []
+
+
+def test_a_template_with_no_file_for_rules_needs_a_heading(lab):
+    project = lab.project(lab.template({"GUIDE.md": GUIDE, "STYLE.md": "# Style\n\n## Names\n\n- Short.\n"}).url)
+    assert "--under" in project.wf("share", "-m", RULE, "--yes", exit=2).stderr
+    project.wf("share", "-m", RULE, "--under", "Names", "--yes")
+    assert project.read("STYLE.md").endswith(f"- Short.\n- {RULE}\n")
+
+
+def test_a_lesson_goes_with_its_reason_and_one_in_other_words_is_dismissed(lab, template, project):
+    memory = lab.inside(f"home/.claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(project.path))}/memory")
+    note = "---\ntype: feedback\noriginSessionId: c0de\n---\n\n{}\n\n**Why:** It failed in review.\n"
+    memory.write({"one.md": note.format(RULE), "two.md": note.format("Never mock the database.")})
+    before = memory.files()
+    ids = {one["text"]: one["id"] for one in project.json("lessons")["lessons"]}
+    project.wf("share", ids.pop(RULE), "--publish", "--yes")
+    project.wf("share", *ids.values(), "-m", "Test against a real store.", "--publish", "--yes")
+    assert project.read("GUIDE.md").endswith(f"- {RULE} Why: It failed in review.\n- Test against a real store.\n")
+    assert "c0de" not in template.received() and "mock" not in template.received()
+    assert project.json("lessons")["lessons"] == [] and memory.files() == before
+
+
+def test_scripts_can_share(project):
+    script = (
+        "from syncer.api import Sharing, Workspace\n"
+        f"done = Workspace().share(Sharing(text={RULE!r}, publish=True), lambda *_: True)\n"
+        "print(done.published[0].version)"
+    )
+    assert project.run("python", "-c", script).stdout == "v1.1.0\n"
