@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from syncer.agents import MAIN_FILES
 from syncer.backflow.filing import Filing
 from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
 from syncer.backflow.other_answers import damage, other_answers, spelled
@@ -150,6 +151,8 @@ class Builder:
         edited = [job for job in jobs if job.patch.edits]
         only = {bench.head.sources[job.path] for job in edited}
         involved = only | {span.source for job in edited for span in self._traces[job.path].spans}
+        if any(job.path in MAIN_FILES for job in edited):  # an answer may move the rules to another of these
+            only |= {bench.head.syntax.subdirectory + name + bench.head.syntax.suffix for name in MAIN_FILES}
         for answers in other_answers(bench, involved):
             with suppress(Refused):  # the template need not render with every answer, and then we cannot tell
                 before = bench.render(only, answers=answers)
@@ -160,7 +163,7 @@ class Builder:
                     if found := damage(job, self._traces[job.path].text, old, new):
                         harm[job.path] = f"in a project with {spelled(answers)}, {found}"
                     for change in job.changes:
-                        if not change.removed and _count(change, old) == _count(change, new):
+                        if not change.removed and _count_in(change, before) == _count_in(change, after):
                             self.notes[change.id].append(f"a project with {spelled(answers)} does not get it")
         return harm
 
@@ -239,6 +242,10 @@ def _count(change: Change, text: str) -> int:
     """How often the text has what the change adds, however that is wrapped and marked."""
     added = " ".join(words(change.added))
     return _as_words(text).count(added) if added else 0
+
+
+def _count_in(change: Change, files: Mapping[str, File]) -> int:
+    return sum(_count(change, readable(file.data)) for file in files.values())
 
 
 @lru_cache(maxsize=16)

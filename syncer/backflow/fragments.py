@@ -5,11 +5,17 @@ from functools import cached_property
 
 from syncer.sync.baseline import Baseline
 from syncer.text import readable
+from syncer.upstream.recipe import Render
 
 TOPICS_QUESTION = "topics"
 TOPIC_NAME = re.compile(r"\w[\w+-]{0,63}")
 LEARNED_HEADINGS = {"en": "Learned rules", "zh": "经验规则"}
 _TOPIC_HEADINGS = {"en": "Rules for {} projects", "zh": "{} 项目的规则"}
+
+
+def topics_of(render: Render) -> list[str]:
+    answer = render.answers.get(TOPICS_QUESTION)
+    return list(map(str, answer)) if isinstance(answer, list) else []
 
 
 class Fragments:

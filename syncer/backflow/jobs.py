@@ -68,7 +68,7 @@ class EditedFile:
     def _replacements(self, wanted: str) -> Iterator[Replacement]:
         """New text is cut where it passes from one scope to another, since the two may be in different branches."""
         new, document = lines(wanted), read_document(format_of(self.path), wanted, self.path)
-        starts = {rule.start - rule.gap.count("\n"): rule for rule in reversed(document.rules if document else ())}
+        starts = {rule.start: rule for rule in reversed(document.rules if document else ())}
         for hunk in hunks(self._lines, new):
             start, end = self._offsets[hunk.start], self._offsets[hunk.end]
             cuts = [hunk.new_start, *_changes_of_scope(starts, hunk.new_start, hunk.new_end), hunk.new_end]
@@ -78,13 +78,13 @@ class EditedFile:
 
 
 def _changes_of_scope(starts: Mapping[int, Rule], first: int, last: int) -> Iterator[int]:
-    """The lines in between at which a rule starts that stands under less than those before it."""
+    """The lines in between at which a rule starts, with its gap, that stands under less than those before it."""
     depth = None
     for line in range(first, last):
         if rule := starts.get(line):
             own = len(rule.ancestors())
             if depth is not None and own < depth:
-                yield line
+                yield line - rule.gap.count("\n")
             depth = own if depth is None else min(depth, own)
 
 

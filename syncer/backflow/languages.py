@@ -18,7 +18,7 @@ from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
 from syncer.likeness import words
 from syncer.proposals.evidence import Merge
-from syncer.text import decode, text_of
+from syncer.text import decode, lines, text_of
 
 _MARK = Comment(OWED, "\ufdd3")  # a noncharacter holds the comment's place in rendered text
 _NEW_MARK = Comment(f"new {OWED}", _MARK.value)  # until the marks of the lines that it replaces are gone
@@ -64,8 +64,19 @@ def carried_over(
     if is_prose:
         translations = {tuple(words(one.change.added)): one.translation for one in going}
         new = _Counterpart(Comparison(path, old, new), text, translations, _owed_lines(own), _owed_lines(other)).text()
+        _refuse_printed_answers(old, text, new, own, vocabulary)
     file = EditedFile(path, traces[path], other.tracer.sources, with_marks(vocabulary, _NEW_MARK))
     return _proved(file.job(job.changes, new), other) if new != text else {}
+
+
+def _refuse_printed_answers(own: str, before: str, after: str, bench: Workbench, vocabulary: Vocabulary) -> None:
+    """A heading of the template's that comes along as rendered may hold an answer that does not become a variable."""
+    had, template_lines = set(lines(before)), {line.strip() for line in lines(own)}
+    copied = [line for line in lines(without_marks(after)) if line not in had and line.strip() in template_lines]
+    literal = "".join(part for line in copied for part in vocabulary.split(line) if isinstance(part, str))
+    free = (one.value for one in bench.head.variables.values() if isinstance(one.value, str) and not one.choices)
+    if any(value.strip() and value.casefold() in literal.casefold() for value in free):
+        raise Refused("that language's sections differ from this one's")
 
 
 def _new_file(job: Job, other: Workbench, vocabulary: Vocabulary) -> Job:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from syncer.backflow.fragments import TOPICS_QUESTION
 from syncer.backflow.jobs import Job
 from syncer.backflow.workbench import Workbench
 from syncer.changes.comparison import Comparison
@@ -21,7 +22,12 @@ _MOST_TRIED = 8
 def other_answers(bench: Workbench, sources: set[str]) -> list[dict[str, Any]]:
     """One changed answer at a time, for the questions that these sources branch on."""
     tags = (tag for name in sorted(sources) if name in bench.tracer.sources for tag in bench.tracer.sources[name].tags)
-    named = dict.fromkeys(word for tag in tags if tag.name in ("if", "elif") for word in re.findall(r"\w+", tag.text))
+    named = dict.fromkeys(
+        word
+        for tag in tags
+        if tag.name in ("if", "elif") or TOPICS_QUESTION in tag.text
+        for word in re.findall(r"\w+", tag.text)
+    )
     found = []
     for name in named:
         if (variable := bench.head.variables.get(name)) and name in bench.head.answers:
@@ -29,6 +35,8 @@ def other_answers(bench: Workbench, sources: set[str]) -> list[dict[str, Any]]:
             found += [
                 {name: value} for value in values if value != variable.value and not isinstance(variable.value, list)
             ]
+    if TOPICS_QUESTION in named and bench.head.answers.get(TOPICS_QUESTION):
+        found.insert(0, {TOPICS_QUESTION: []})
     return found[:_MOST_TRIED]
 
 

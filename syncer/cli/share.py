@@ -115,7 +115,11 @@ def _next_step(done: ShareResult, dry_run: bool, untagged: list[str]) -> str:
     if any(pulled.conflicts or pulled.waiting for pulled in done.pulled):
         return "It was sent, and the pull needs you: `wf-sync status` shows where."
     if done.published:
-        return "Commit here. Other projects get it with their next pull." if done.pulled else "`wf-sync pull`."
+        return (
+            "Commit here. Other projects get it with their next pull."
+            if done.pulled
+            else "This project has not taken it yet: `wf-sync pull` does that."
+        )
     if done.sent:
         return " ".join(sent.next_step for sent in done.sent)
     if "proposed" in results:

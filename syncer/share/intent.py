@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.backflow.filing import new_rule
+from syncer.backflow.fragments import topics_of
 from syncer.backflow.prepare import Prepared
 from syncer.backflow.sections import heading_name
 from syncer.disk import File, save
@@ -81,8 +82,8 @@ def intent_of(start: Path, options: Options, sharing: Sharing) -> Intent:
     catch_up(chosen.baselines)
     picked = to_be_tagged(chosen, "shared") + [one for one in chosen.by_path if one.tag == "shared"]
     intent = Intent(chosen, picked, lessons=list(lessons.values()))
-    under = heading_name(sharing.under)
-    sharing = replace(sharing, under=under, why=sharing.why or " ".join(filter(None, (o.why for o in intent.lessons))))
+    sharing = replace(sharing, under=heading_name(sharing.under), topic=_as_known(sharing.topic, chosen))
+    sharing = replace(sharing, why=sharing.why or " ".join(filter(None, (o.why for o in intent.lessons))))
     if sharing.text is not None and len(lessons) > 1:
         raise SyncError("-m rewords one lesson, and several are named.", "Share them one at a time.")
     if sharing.text is not None:
@@ -90,6 +91,12 @@ def intent_of(start: Path, options: Options, sharing: Sharing) -> Intent:
     elif lessons:
         intent = _with_rules(intent, "".join(as_rules(_as_text(one), one.id) for one in intent.lessons), sharing)
     return _tagged(intent, sharing)
+
+
+def _as_known(topic: str, chosen: Chosen) -> str:
+    """It names a file, so two spellings would be two topics on one machine and one on another."""
+    known = (name for one in chosen.baselines for name in topics_of(one.render))
+    return next((name for name in known if name.casefold() == topic.casefold()), topic.lower())
 
 
 def _lessons(start: Path, options: Options, sharing: Sharing) -> dict[str, Lesson]:
@@ -126,6 +133,11 @@ def _with_rules(intent: Intent, rules: str, sharing: Sharing) -> Intent:
     lines = {rule.start + 1 for rule in found}
     new = [one for one in chosen.everything if one.place == section.place and one.change.line in lines]
     new = to_be_tagged(replace(chosen, by_id=[one for one in new if one.change.added], by_path=[]), "shared")
+    if after is ours and (own := next((one for one in new if one.tag == "project"), None)):
+        raise SyncError(
+            f"{own.place}:{own.change.line} has this rule, tagged project.",
+            f"If it is for every project after all, run `wf-sync share {own.change.id}`.",
+        )
     if not new:
         _require_from_template(section.baseline, section.path, section.place, bool(found))
         return replace(intent, notes=[f"The template already has this rule: {section.place}:{min(lines)}."])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from syncer import likeness
 from syncer.backflow.filing import documents, file_with, home_of, learned_heading
-from syncer.backflow.fragments import TOPICS_QUESTION, Fragments
+from syncer.backflow.fragments import Fragments, topics_of
 from syncer.backflow.refusal import Refused
 from syncer.backflow.sections import LIST_MARKER, find_section, in_other_words, with_rules
 from syncer.disk import File
@@ -69,8 +69,7 @@ def section_for(baselines: list[Baseline], under: str, topic: str) -> Section:
     fragments = Fragments(baseline, baseline.mirror.refs.head or baseline.version.commit)
     if topic:
         return Section(baseline, path, fragments.heading(topic), [])
-    topics = baseline.render.answers.get(TOPICS_QUESTION) if fragments.exist else None
-    above = [fragments.heading(name) for name in topics or ()]
+    above = [fragments.heading(name) for name in topics_of(baseline.render)]
     return Section(baseline, path, under or learned_heading(files[baseline][path], path, fragments), above)
 
 

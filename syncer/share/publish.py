@@ -5,7 +5,7 @@ from typing import Any
 
 from syncer.authoring import changelog
 from syncer.authoring.trial import findings_in
-from syncer.backflow.fragments import TOPICS_QUESTION
+from syncer.backflow.fragments import TOPICS_QUESTION, topics_of
 from syncer.backflow.prepare import Prepared, main_branch
 from syncer.backflow.refusal import Refused
 from syncer.backflow.send import Destination, branch_for, record_proposal, tree_with
@@ -43,12 +43,20 @@ def _unreleased(prepared: Prepared, last: str) -> list[str]:
     return mirror.remembered("log", "--no-merges", "--reverse", "--format=%s", *span, "--").splitlines()
 
 
+def reaches_projects(prepared: Prepared) -> bool:
+    """With no tag to follow, projects take HEAD, which in a work tree may be a side branch just now."""
+    baseline = prepared.head.baseline
+    followed = baseline.project.ledger.followed(baseline.answers.file)
+    return bool(_last_release(prepared)) or prepared.base in (followed, baseline.mirror.refs.default_branch)
+
+
 def announcement(prepared: Prepared) -> str:
     """What publishing does, for the preview."""
     if prepared.base == "HEAD":
         raise SyncError("The template has no branch checked out to publish on.", "Check one out there, then run again.")
     if not (last := _last_release(prepared)):
-        return "at once, with no review"
+        waits = "" if reaches_projects(prepared) else f"; projects get it once {prepared.base} is checked out there"
+        return f"at once, with no review{waits}"
     others = "".join(f"\n       and with it: {subject}" for subject in _unreleased(prepared, last))
     return f"at once, with no review, as {_next_version(prepared)}{others}"
 
@@ -74,7 +82,7 @@ def check(prepared: Prepared) -> None:
 def _variants(prepared: Prepared) -> list[dict[str, Any]]:
     render = prepared.head.render
     topics = {one.filing.topic for one in prepared.going if one.filing and one.filing.topic}
-    joined = {TOPICS_QUESTION: sorted({*render.answers.get(TOPICS_QUESTION, ()), *topics})} if topics else {}
+    joined = {TOPICS_QUESTION: sorted({*topics_of(render), *topics})} if topics else {}
     off = {name: False for name, value in render.answers.items() if value is True}
     variants: list[dict[str, Any]] = [{}, *other_languages(render), *([off] if off else [])]
     return [joined | answers for answers in variants]

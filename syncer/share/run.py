@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.backflow.candidates import Candidate, keep_wordings
-from syncer.backflow.fragments import TOPICS_QUESTION
+from syncer.backflow.fragments import TOPICS_QUESTION, topics_of
 from syncer.backflow.prepare import BackflowOptions, Prepared, prepare_chosen
 from syncer.backflow.refusal import Refused
 from syncer.backflow.run import Approve, Proposed
@@ -18,6 +18,7 @@ from syncer.errors import SyncError
 from syncer.forge.publish import Protected
 from syncer.forge.work_tree import Overtaken
 from syncer.lessons.listing import dismiss, find_lesson
+from syncer.proposals.states import is_open
 from syncer.share import publish
 from syncer.share.intent import intent_of
 from syncer.share.page import prepare_page
@@ -107,6 +108,8 @@ def _agreed(
         if destination and sharing.publish and not destination.needs_fork:
             destination = replace(destination, publishing=publish.announcement(prepared))
             publish.check(prepared)
+            for one in (one for one in prepared.going if is_open(one.tracked.proposal)):
+                one.notes.append("it is in an open proposal too, which stays open until you close it")
         if topics := _topics_to_join(prepared):
             prepared.going[-1].notes.append(f"this project joins the topic {', '.join(topics)}")
         if approve(prepared, destination) and destination and not wanted.dry_run:
@@ -149,17 +152,17 @@ def _require_all_going(prepared: Prepared) -> None:
 
 
 def _topics_to_join(prepared: Prepared) -> list[str]:
-    own = prepared.head.render.answers.get(TOPICS_QUESTION) or ()
+    own = topics_of(prepared.head.render)
     return sorted({one.filing.topic for one in prepared.going if one.filing and one.filing.topic} - set(own))
 
 
 def _catch_up(prepared: Prepared, options: Options, result: ShareResult) -> None:
     """Pull what was published, and join the rule's topic. It has been sent, so a failure here is only a note."""
     baseline, topics = prepared.head.baseline, _topics_to_join(prepared)
-    is_upstream = not result.sent
+    is_upstream = not result.sent and publish.reaches_projects(prepared)
     if not is_upstream and not topics:
         return
-    own = prepared.head.render.answers.get(TOPICS_QUESTION) or ()
+    own = topics_of(prepared.head.render)
     data = {**options.data, **({TOPICS_QUESTION: json.dumps([*own, *topics], ensure_ascii=False)} if topics else {})}
     choices = replace(options, data=data, vcs_ref=None if is_upstream else ":current:", contact="always")
     try:

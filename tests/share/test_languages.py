@@ -63,6 +63,20 @@ def test_learned_rules_and_topics_reach_both_languages_of_the_bundled_template(l
     assert template.read("template/fragments/zh/learned.md.jinja").endswith(f"- {MARK}Sign every tag.\n")
 
 
+def test_rules_for_everybody_stay_out_of_a_topic_and_find_their_section_in_chinese(lab):
+    template = lab.our_template()
+    one = lab.project(template.url, "kestrel", topics="[python]")
+    other = lab.project(template.url, "heron", language="zh", home="AGENTS.md")
+    one.wf("share", "-m", "Pin each wheel.", "--for", "Python", "--publish", "--yes")
+    sections = "## Comments\n\n- Say why.\n\n## Names\n\n- Spell them out.\n\n"
+    one.replace("CLAUDE.md", "## Rules for python", f"{sections}## Rules for python")
+    assert "does not get" not in one.wf("share", "CLAUDE.md", "--publish", "--yes").stdout
+    one.wf("share", "-m", RULE, "--under", "Keeping these rules", "--translation", CHINESE, "--publish", "--yes")
+    other.pull()
+    upkeep = other.read("AGENTS.md").partition("## 维护这些规则\n")[2]
+    assert upkeep.partition("\n## ")[0].endswith(f"- {CHINESE}\n") and sections in upkeep and "wheel" not in upkeep
+
+
 def test_a_rule_keeps_its_place_in_the_other_language_and_two_debts_do_not_cancel(bilingual):
     template, english, chinese = bilingual
     english.write({"GUIDE.md": add_after(GUIDE, "before fixing it.", f"- {RULE}")})

@@ -107,6 +107,15 @@ def test_a_template_without_tags_gets_none(lab, template):
     assert (done["published"], done["version"], template.git("tag")) == (True, None, "") and project.changes() == []
 
 
+def test_a_draft_is_not_pulled_from_a_template_without_tags(lab, template):
+    template.git("tag", "--delete", "v1.0.0")
+    project = lab.project(template.path)
+    template.git("switch", "--create", "draft")
+    template.commit({"template/DRAFT.md": "Not ready\n"})
+    assert "once main is checked out" in project.wf("share", "-m", RULE, *PUBLISH, exit=1).stdout
+    assert RULE in template.git("show", "main:template/GUIDE.md") and "DRAFT.md" not in project.files()
+
+
 def test_a_harvest_can_publish(lab, template):
     projects = [lab.project(template.url, f"fleet/{name}") for name in ("one", "two")]
     for project in projects:

@@ -71,6 +71,7 @@ def test_a_path_shares_its_untagged_changes_in_their_scope_and_no_private_one(te
     edited = add_after(GUIDE, "riskiest step.", f"- {RULE}", "- Ask Mira about the budget.")
     project.write({"GUIDE.md": edited.replace("Tag the release.", "Tag and sign the release.")})
     project.tag("project", "Mira")
+    assert "tagged project" in project.wf("share", "-m", "Ask Mira about the budget.", "--yes", exit=2).stderr
     done = project.wf("share", "GUIDE.md", "--publish", "--yes")
     assert "goes under" not in done.stdout and "Mira" not in template.received()
     template.git("pull", "origin", "main")
@@ -92,7 +93,7 @@ def test_under_files_a_rule_in_another_file_with_its_lead_in_and_it_comes_back_o
     own = "# Rules\n\n- Be brief.\n\n## For the Mira account\n\nNever do these:\n\n- Skip a flaky test.\n"
     project.write({"CLAUDE.md": own})
     done = project.json("share", "CLAUDE.md", "--under", "## testing", "--yes")
-    assert 'goes under "testing" in GUIDE.md' in done["changes"][0]["notes"][0].lower().replace("guide", "GUIDE")
+    assert 'goes under "testing" in GUIDE.md' in done["changes"][0]["notes"][0]
     project.wf("share", "-m", RULE, "--under", "Shipping", "--yes")  # rebuilds the branch, from the ledger
     accept(template, done["branch"])
     project.pull()
