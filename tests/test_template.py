@@ -221,7 +221,7 @@ def test_sources_can_be_checked_out_on_windows_and_instruct_nobody_here():
 @each_language
 def test_every_command_that_the_documents_name_exists_with_its_options(renders, language):
     commands = named_commands(renders[language, EVERY_OPTION])
-    assert {"hook start", "task status", "claims", "backflow --dry-run"} <= commands
+    assert {"hook start", "task status", "claims", "share --page FILE"} <= commands
     failures = {}
     for command in commands:
         try:
