@@ -145,6 +145,51 @@ def test_no_link_or_import_is_dead(renders):
                 assert os.path.normpath(os.path.join(os.path.dirname(name), target)) in paths, (answers, name, target)
 
 
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    source = Folder(copy_source(tmp_path_factory.mktemp("source")), {})
+    fragments = {"learned": "## Learned\n\n- Sign.\n", "topics/python": "## Python\n\n- Type.\n", "topics/empty": ""}
+    source.write({f"template/fragments/en/{name}.md.jinja": text for name, text in fragments.items()})
+
+    def render(**answers):
+        project = Folder(tmp_path_factory.mktemp("project"), {})
+        copier.run_copy(str(source.path), project.path, {"project_name": "x", **answers}, defaults=True, quiet=True)
+        return {name: data.decode() for name, data in project.files().items()}
+
+    return render
+
+
+def test_without_roles_only_the_loop_is_left_and_only_rule_files_are_pinned(copy):
+    files = copy(roles=False, agents=["claude"], language="zh")
+    hidden = {".gitattributes", ".copier-answers.yml", ".claude/settings.json", ".claude/skills/record-lesson/SKILL.md"}
+    assert files.keys() == {"CLAUDE.md", *hidden}
+    assert files["CLAUDE.md"].count("\n## ") == 2 and "\n* " not in files[".gitattributes"]
+
+
+@each_language
+def test_both_homes_hold_the_same_rules(copy, language):
+    usual, other = (copy(home=home, language=language) for home in ("CLAUDE.md", "AGENTS.md"))
+    assert other["AGENTS.md"].replace("CLAUDE.md", "AGENTS.md") == usual["CLAUDE.md"]
+    assert other["CLAUDE.md"] == "@AGENTS.md\n" and "@./AGENTS.md" in other["GEMINI.md"]
+
+
+def test_an_agent_that_is_not_used_gets_no_file(copy):
+    files = copy(agents=["codex"])
+    assert not [name for name in files if name.startswith((".claude", ".gemini", "CLAUDE", "GEMINI"))]
+    assert all(target in files for name in ("AGENTS.md", "WORKFLOW.md") for target in references(files[name]))
+
+
+def test_learned_rules_and_the_chosen_topics_stand_above_the_projects_own(copy):
+    rules = copy(topics=["python", "empty", "unknown", "python"])["CLAUDE.md"]
+    assert ".\n\n## Learned\n\n- Sign.\n\n## Python\n\n- Type.\n\n## Rules for x only" in rules
+
+
+@pytest.mark.parametrize("topics", [["../roles"], ["a/b"], ["a\\b"], [""], [1], "python"])
+def test_a_topic_is_a_plain_name(copy, topics):
+    with pytest.raises(ValueError, match="Give a list"):
+        copy(topics=topics)
+
+
 def test_conditions_leave_no_stray_blank_lines(renders):
     for answers, files in renders.items():
         for name, text in files.items():

@@ -1,29 +1,35 @@
 """The part of a project that can become a template: its rule files, less all that is its own."""
 
 import os
+import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, RULE_FOLDERS, is_personal
+from syncer.agents import (
+    AGENT_FOLDERS,
+    INSTRUCTION_FILES,
+    MAIN_FILES,
+    NOT_SEARCHED,
+    RULE_FOLDERS,
+    WORKTREES,
+    is_about_the_project,
+    is_personal,
+)
+from syncer.authoring.holding_back import hazardous_lines, without_lines
 from syncer.changes.selection import with_only
-from syncer.check.links import Links, local_links
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.blocks import project_lines
 from syncer.formats.document import ScopeError
-from syncer.formats.markdown import rules
-from syncer.formats.registry import is_markdown
 from syncer.git import Git
-from syncer.hazards import scan as hazards
-from syncer.project.draft import inside, walk
-from syncer.project.folder import CheckedDocument, Folder
+from syncer.project.draft import parents, walk
+from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
 from syncer.project.ledger import Ledger
-from syncer.project.listing import WELL_KNOWN
+from syncer.project.listing import WELL_KNOWN, markdown_files
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
 from syncer.sync.baseline import Baseline
@@ -35,7 +41,6 @@ from syncer.text import decode, lines, why_not_text
 STATE_FILES = ("context.md", ".workflow/REPO.md")  # each project writes its own
 _NAMED = (*WELL_KNOWN, *INSTRUCTION_FILES, ".gitattributes")
 _IN_AGENT_FOLDER = re.compile(rf"\.github/|\.\w+/(({'|'.join(RULE_FOLDERS)})/|[^/]*\.md$|(settings|hooks)[^/]*\.json$)")
-_ABOUT_THE_PROJECT = re.compile(r"(?i)(.*/)?(readme|changelog|history|licen[cs]e|authors|code.of.conduct|security)\b")
 _MARKER_LINE = re.compile(r"(?i)\W*wf:\s*project\W*")
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 
@@ -56,30 +61,45 @@ def read_rule_files(root: Path, options: Options) -> RuleFiles:
     secrets = [value for baseline in known for value in baseline.secrets.values() if value]
     folder, found = Folder(root), RuleFiles()
     paths = _candidates(folder, known)
-    ignored = _ignored(root, [path for path in paths if path not in _NAMED])
+    ignored = Git(root).ignored(path for path in paths if path not in _NAMED and folder.place(path) == path)
     for path in paths:
-        place = folder.draft.locate(path)
+        place = folder.place(path)
         file = folder.draft.read(place) if place else None
         if not place or not file:
             found.left_out[path] = "it is a link that leads to no file of the project"
         elif reason := _why_not(path, place, file) or ("git ignores it" if path in ignored else None):
             found.left_out[path] = reason
-        else:
+        elif place == path:
             _take(found, path, file, changes[place], secrets)
-    found.left_out = dict(_only_linked(folder, found.files)) | found.left_out
+    _take_links(found, folder)
+    for path in _nested(root) - found.files.keys() - found.left_out.keys():
+        found.left_out[path] = "it is about its own folder; copy it into template/ if every project has that folder"
     return found
 
 
-def _only_linked(folder: Folder, taken: dict[str, File]) -> Iterator[tuple[str, str]]:
-    """A link may lead to anything of the project's, so it is not followed. But it would fail the first release."""
-    links = Links(folder)
-    for path in filter(is_markdown, taken):
-        body = taken[path].data.decode()
-        document = CheckedDocument(path, body, rules(body, path))
-        for _, target in local_links(document):
-            linked = links.linked_file(document, target)
-            if os.path.isfile(linked) and (name := inside(folder.root, linked)) and name not in taken:
-                yield name, f"{path} only links to it; before a release, copy it into template/ or remove the link"
+def _links(folder: Folder) -> dict[str, str | None]:
+    """The links among the rule files and the agents' folders, each with where it leads."""
+    tops = [top.rstrip("/") for top in AGENT_FOLDERS]
+    names = {*_NAMED, *tops}
+    for top in (top for top in tops if not (folder.root / top).is_symlink()):
+        for parent, folders, files in os.walk(folder.root / top):
+            folders[:] = [name for name in folders if name not in (*NOT_SEARCHED, WORKTREES[1])]
+            names.update(Path(parent, name).relative_to(folder.root).as_posix() for name in (*folders, *files))
+    return {name: folder.draft.locate(name) for name in sorted(names) if (folder.root / name).is_symlink()}
+
+
+def _take_links(found: RuleFiles, folder: Folder) -> None:
+    """Each becomes a relative one, if what it leads to was taken."""
+    taken = {step for path in found.files for step in (*parents(path), path)}
+    for name, place in _links(folder).items():
+        if place in taken and name not in found.left_out:
+            found.files[name] = File(posixpath.relpath(place, posixpath.dirname(name) or ".").encode(), link=True)
+        else:
+            found.left_out.setdefault(name, "it is a link to something that is not taken")
+
+
+def _nested(root: Path) -> set[str]:
+    return {path for path in markdown_files(root) if posixpath.basename(path) in MAIN_FILES and (root / path).exists()}
 
 
 def _baselines(root: Path, options: Options) -> list[Baseline]:
@@ -101,12 +121,8 @@ def _candidates(folder: Folder, known: list[Baseline]) -> list[str]:
     readers = [path for path in paths if path.endswith(".md") and path not in STATE_FILES and not is_personal(path)]
     documents = {document.path for document in with_imports(folder, readers)}
     documents |= {p for one in known for p in one.places.values() if re.fullmatch(r"[^/]+\.md", p) and folder.place(p)}
-    return sorted(paths | {path for path in documents if not _ABOUT_THE_PROJECT.match(path)})
-
-
-def _ignored(root: Path, paths: list[str]) -> set[str]:
-    git = Git(root).with_env(GIT_LITERAL_PATHSPECS="0")
-    return set(git.run("check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(paths))).text.split("\0"))
+    paths |= {place for path in paths if not is_personal(path) and (place := folder.place(path))}
+    return sorted(paths | {path for path in documents if not is_about_the_project(path)})
 
 
 def _why_not(path: str, place: str, file: File) -> str | None:
@@ -126,15 +142,20 @@ def _take(found: RuleFiles, path: str, file: File, changes: list[Tracked], secre
         found.left_out[path] = "it is tagged project"
         return
     private = project_lines(general)
-    body = "".join(ln for at, ln in enumerate(lines(general)) if at not in private or _MARKER_LINE.fullmatch(ln))
-    if hazard := next(iter(hazards.secrets(body) + hazards.home_paths(body) + hazards.hidden_text(body)), None):
-        found.left_out[path] = f"line {lines(general).index(lines(body)[hazard.line - 1]) + 1} holds {hazard.what}"
-    elif any(secret in body for secret in secrets):
-        found.left_out[path] = "it holds a secret answer"
-    else:
-        found.files[path] = File((body if saved.final_newline else body.removesuffix("\n")).encode(), file.executable)
-        if body != saved.body:
-            found.left_out[path] = "only its project blocks and the changes tagged project"
+    kept = [
+        (at + 1, line) for at, line in enumerate(lines(general)) if at not in private or _MARKER_LINE.fullmatch(line)
+    ]
+    public = "".join(line for _, line in kept)
+    hazards = hazardous_lines(public, secrets)
+    body = without_lines(path, public, hazards)
+    reasons = [] if public == saved.body else ["its project blocks and the changes tagged project"]
+    reasons += [f"line {kept[line - 1][0]}, which holds {what}" for line, what in sorted(hazards.items())]
+    if body is None or (hazards and not body.strip()):
+        found.left_out[path] = f"it cannot do without {reasons[-1]}"
+        return
+    found.files[path] = File((body if saved.final_newline else body.removesuffix("\n")).encode(), file.executable)
+    if reasons:
+        found.left_out[path] = f"only {'; '.join(reasons)}"
 
 
 def _without_tagged(body: str, changes: list[Tracked]) -> str | None:

@@ -17,7 +17,7 @@ from syncer.text import lines
 
 _TARGET = r"(?:<(?P<spaced>[^<>\n]{1,500})>|(?P<bare>(?:\\.|[^\s()\\]|\([^\s()]{0,200}\)){1,500}+))"
 _TITLE = r"""(?:[ \t]+["'(][^\n]{0,300}?["')])?[ \t]*"""
-_INLINE = re.compile(rf"(?<!\\)\[(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}}+\]\( ?{_TARGET}{_TITLE}\)")
+_INLINE = re.compile(rf"(?<!\\)!?\[(?P<text>(?:[^\[\]]|\[[^\[\]]{{0,200}}\]){{0,500}}+)\]\( ?{_TARGET}{_TITLE}\)")
 _DEFINITION = re.compile(rf"^ {{0,3}}\[(?!\^)[^\[\]]{{1,200}}\]:[ \t]*(?=\S*[./]){_TARGET}{_TITLE}$")
 _LINE_NUMBER = re.compile(r"(?::\d+){1,2}$")
 _NAMED_ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']|\{#)([^"'}\s]{1,200})""")
@@ -27,9 +27,12 @@ def local_links(document: CheckedDocument) -> Iterator[tuple[int, str]]:
     """The line and the target of each link that is no web address."""
     for number, line in enumerate(lines(document.markup), 1):
         for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
-            target = html.unescape(re.sub(r"\\(\W)", r"\1", found["spaced"] or found["bare"]))
-            if not ELSEWHERE.match(target):
-                yield number, target
+            if not ELSEWHERE.match(_target(found)):
+                yield number, _target(found)
+
+
+def _target(link: re.Match[str]) -> str:
+    return html.unescape(re.sub(r"\\(\W)", r"\1", link["spaced"] or link["bare"]))
 
 
 class Links:
@@ -50,14 +53,24 @@ class Links:
                 message = f"The link to {target} finds no such {fault}. Mend or remove it."
                 yield Finding("broken-link", document.path, line, message)
 
-    def linked_file(self, document: CheckedDocument, target: str) -> Path:
+    def unlinked(self, document: CheckedDocument) -> str:
+        """The document, with only the text of each inline link that is broken."""
+
+        def plain(link: re.Match[str]) -> str:
+            is_broken = not ELSEWHERE.match(_target(link)) and self._fault(document, _target(link))
+            return link["text"] if is_broken else link[0]
+
+        broken = {one.line for one in self.broken_links(document)}
+        return "".join(_INLINE.sub(plain, line) if at in broken else line for at, line in enumerate(document.lines, 1))
+
+    def _linked_file(self, document: CheckedDocument, target: str) -> Path:
         name = _LINE_NUMBER.sub("", unquote(target.partition("#")[0].partition("?")[0]))
         own = self._folder.root / document.path
         path = (self._folder.top if name.startswith("/") else own.parent) / name.lstrip("/") if name else own
         return Path(os.path.normpath(path))
 
     def _fault(self, document: CheckedDocument, target: str) -> str | None:
-        path, anchor = self.linked_file(document, target), target.partition("#")[2]
+        path, anchor = self._linked_file(document, target), target.partition("#")[2]
         if not path.is_relative_to(self._folder.top):  # a neighbouring checkout, or a page of the forge
             return None
         if not self._exists(path):

@@ -99,6 +99,17 @@ def release(folder: Path, version: str | None, combinations: int, dry_run: bool,
     return output.finish(result | {"push": found.push_command}, " ".join([*steps, found.push_command]))
 
 
+@options.command("wf-sync template upgrade ~/rules --dry-run", group=template)
+@click.argument("folder", metavar="[DIR]", default=".", type=_FOLDER)
+@options.dry_run
+def upgrade(folder: Path, dry_run: bool) -> int:
+    """Merge what this wf-sync's bundled template has gained into yours, keeping your edits. Nothing is committed."""
+    from syncer.authoring import upgrade as upgrading
+    from syncer.cli.pull_report import report
+
+    return report(upgrading.upgrade(folder, dry_run=dry_run), dry_run=dry_run)
+
+
 def _entry(fault: Fault) -> dict[str, Any]:
     return asdict(fault.finding) | {"source": fault.source, "answers": fault.answers}
 

@@ -1,5 +1,8 @@
 """`template new` and `template release`."""
 
+import json
+import re
+
 import pytest
 from kit import CONFIG, GUIDE, add_after
 
@@ -35,10 +38,9 @@ def test_the_bundled_template_becomes_a_repository_that_works_and_releases(lab):
 
 def test_a_projects_rule_files_come_back_and_nothing_else_is_taken(lab):
     general = {
-        "AGENTS.md": "Read CLAUDE.md. 先读规则。",
-        "GEMINI.md": "@docs/style.md\n@README.md\n",
+        "AGENTS.md": "Read CLAUDE.md first. 先读规则。",
+        "GEMINI.md": "@docs/style.md\n",
         "docs/style.md": "- Be brief.\n",
-        ".claude/settings.json": '{"hooks": {"Stop": []}}\n',
         ".claude/skills/harbour-log-deploy/SKILL.md": "Deploy HARBOUR-LOG.\n",
     }
     own = {
@@ -55,11 +57,11 @@ def test_a_projects_rule_files_come_back_and_nothing_else_is_taken(lab):
 
     same, other = (lab.project(lab.path / "rules", name) for name in ("again/harbour-log", "tide-table"))
     assert {name: same.read(name) for name in general} == general
-    assert same.read("CLAUDE.md") == RULES.replace("- The pilot boat is booked by phone.\n", "")
+    assert same.read("CLAUDE.md").startswith(RULES.partition("<!--")[0])
     assert "# Tide Table\n\n- Import tide_table" in other.read("CLAUDE.md") and "tide-table" in other.read("context.md")
     assert {one["path"] for one in made["left_out"]} == {*own, "CLAUDE.md"}
-    history = lab.inside("rules").git("log", "--patch").lower()
-    assert not any(word in history for word in ("private", "pilot", "harbour"))
+    history = lab.inside("rules").git("log", "--patch", "--text")
+    assert "PRIVATE" not in history and not any(word in history.lower() for word in ("pilot", "harbour"))
 
 
 def test_changes_tagged_project_stay_out_of_a_new_template(lab, project):
@@ -76,17 +78,57 @@ def test_a_name_that_is_a_common_word_is_replaced_only_on_request(lab):
     lab.write({"shop/CLAUDE.md": "# Shop\n\n- Never shop for a library.\n"})
     assert "--name" in lab.wf("template", "new", "plain", "--from", "shop").stdout
     lab.wf("template", "new", "named", "--from", "shop", "--name", "Shop")
-    assert lab.read("plain/template/CLAUDE.md.jinja") == lab.read("shop/CLAUDE.md")
-    assert lab.read("named/template/CLAUDE.md.jinja") == "# {{ project_name }}\n\n- Never shop for a library.\n"
+    assert lab.read("plain/template/CLAUDE.md.jinja").startswith(lab.read("shop/CLAUDE.md"))
+    assert lab.read("named/template/CLAUDE.md.jinja").startswith("# {{ project_name }}\n\n- Never shop for a")
 
 
 @pytest.mark.parametrize("rule", ["Be brief.", "言简意赅，不说废话。"])
-def test_a_template_from_a_project_has_no_broken_link_unless_it_says_so(lab, rule):
-    lab.write({"p/CLAUDE.md": f"{rule} [a](docs/a.md#b)\n", "p/docs/a.md": "# b\n"})
-    lab.write({"p/context.md": "", "p/.workflow/REPO.md": ""})
+def test_a_template_from_a_project_has_the_loop_and_passes_a_release(lab, rule):
+    repeated = "- Run the whole suite before a push.\n"
+    lab.inside("p").write(
+        {
+            "CLAUDE.md": f"- {rule} [a](docs/a.md#b)\n{repeated}{repeated}\n@README.md\n\nUse D:\\\\work.\n",
+            "AGENTS.md": "- Use pnpm.\n",
+            ".cursor/rules/style.mdc": "- Use tabs.\n",
+            ".gitattributes": "*.sh eol=lf\n",
+            "apps/api/AGENTS.md": "- Version every route.\n",
+            **dict.fromkeys(["docs/a.md", "README.md", "context.md", ".workflow/REPO.md"], "# b\n"),
+        }
+    )
     left_out = lab.json("template", "new", "rules", "--from", "p")["left_out"]
-    assert "docs/a.md" in [one["path"] for one in left_out]
-    assert [one["path"] for one in release(lab.inside("rules"), exit=1)["findings"]] == ["CLAUDE.md"]
+
+    assert "apps/api/AGENTS.md" in [one["path"] for one in left_out] and release(lab.inside("rules"))["tagged"]
+    project = lab.project(lab.path / "rules")
+    assert project.read("CLAUDE.md").startswith(f"- {rule} a\n") and "wf:required memory-first" in project.read("CLAUDE.md")
+    assert "wf-sync hook" in project.read(".codex/hooks.json") and project.read(".claude/skills/record-lesson/SKILL.md")
+
+
+def test_links_stay_links(lab):
+    source = lab.inside("p")
+    source.write({"AGENTS.md": "- Be brief.\n", ".agents/skills/ship/SKILL.md": "Ship.\n", ".claude/settings.json": "{}\n"})
+    (source.path / "CLAUDE.md").symlink_to(source.path / "AGENTS.md")
+    (source.path / ".claude/skills").symlink_to("../.agents/skills")
+    lab.wf("template", "new", "rules", "--from", "p")
+
+    project = lab.project(lab.path / "rules")
+
+    assert [str((project.path / name).readlink()) for name in ("CLAUDE.md", ".claude/skills")] == ["AGENTS.md", "../.agents/skills"]
+    assert project.read("CLAUDE.md").count("wf:required memory") == 1 and project.read(".claude/skills/record-lesson/SKILL.md")
+    assert release(lab.inside("rules"))["tagged"] and project.changes() == []
+
+
+def test_a_line_is_held_back_and_not_its_document(lab):
+    key = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", "MEI" + "aB3dE5fG7h" * 6, "-----END " + "PRIVATE KEY-----"])
+    rules = f"- Be brief.\n- Never read\n  /home/mei/notes.\n\n```\nmake\n{key}\n```\n"
+    allowed = '{\n  "permissions": {\n    "allow": [\n      "Bash(ls)",\n      "Read(/home/mei/**)"\n    ]\n  }\n}\n'
+    lab.inside("p").write({"CLAUDE.md": rules, ".claude/settings.json": allowed, ".claude/hooks/a.sh": "cd /home/mei\nrm x\n"})
+
+    assert "line 3" in lab.wf("template", "new", "rules", "--from", "p").stdout
+
+    project = lab.project(lab.path / "rules")
+    assert project.read("CLAUDE.md").startswith("- Be brief.\n\n```\nmake\n```\n")
+    assert json.loads(project.read(".claude/settings.json"))["permissions"] == {"allow": ["Bash(ls)"]}
+    assert not re.search("/mei|MEI|rm x", lab.inside("rules").git("log", "--patch", "--text"))
 
 
 def test_a_folder_without_rules_makes_no_template(lab):

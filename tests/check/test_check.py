@@ -60,6 +60,19 @@ def test_each_fault_has_its_line_and_is_no_fault_in_a_code_block(folder):
     assert found(folder) == [("secret", "context.md", 9)]
 
 
+def test_a_path_that_every_system_or_container_has_is_no_finding(folder):
+    paths = ["/workspace/data", "/tmp/out", "/etc/hosts", "/home/node/app", "/mnt/d/x", "/Volumes/Disk/x", "D:\\work"]
+    folder.write({"CLAUDE.md": "".join(f"- {path}\n" for path in paths)})
+    assert found(folder) == [("absolute-path", "CLAUDE.md", line) for line in (5, 6, 7)]
+
+
+def test_a_comment_accepts_one_finding_but_no_secret(folder):
+    mark = "<!-- wf:accept absolute-path on the build server -->"
+    text = f"{mark}\nIn /home/ada/a.\n\n- In /home/ada/b. {mark}\n- In /home/ada/c.\n- {TOKEN} <!-- wf:accept secret -->\n"
+    folder.write({"CLAUDE.md": text + "\n<!-- wf:accept hidden-agents -->\n", "AGENTS.md": "- Use pnpm.\n"})
+    assert found(folder) == [("absolute-path", "CLAUDE.md", 5), ("secret", "CLAUDE.md", 6)]
+
+
 def test_an_entry_with_no_year_has_a_bad_timestamp_and_pre_is_a_code_block(folder):
     folder.write(
         {"context.md": "## [14:30] a: b\n\n## [08-25 14:30] a: b\n\n## [Draft] c\n\n<pre>\n/home/ada/x\n</pre>\n"}

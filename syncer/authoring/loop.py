@@ -1,0 +1,77 @@
+"""Give a project's rule files what carries lessons between projects, where they lack it."""
+
+import posixpath
+import re
+from dataclasses import replace
+from typing import Any
+
+from syncer.agents import CLAUDE
+from syncer.authoring.bundled_part import loop_files, rendered
+from syncer.authoring.releasable import as_folder
+from syncer.disk import File
+from syncer.formats.blocks import required_blocks
+from syncer.formats.registry import is_markdown
+from syncer.merge.text import merge_unrelated
+from syncer.project.folder import Folder
+from syncer.project.imports import with_imports
+from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, agents_in_use, evident_answers, loaded_by_claude
+from syncer.sync.hand_written import joined_with_template
+from syncer.text import decode, lines
+
+_ATTRIBUTES = ".gitattributes"
+_PINS_ALL = re.compile(r"(?m)^\*\s.*\beol=lf\b")
+
+
+def answers_for(folder: Folder) -> tuple[dict[str, Any], str]:
+    """The bundled template's answers that suit these files, and where their home really is."""
+    agents = list(dict.fromkeys([CLAUDE.name, *agents_in_use(folder)]))
+    answers: dict[str, Any] = {"home": CLAUDE_MD, **evident_answers(folder), "agents": agents}
+    return answers, folder.place(answers["home"]) or answers["home"]
+
+
+def add_loop(files: dict[str, File]) -> tuple[dict[str, Any], str]:
+    """Edits the files. Returns what `answers_for` does."""
+    with as_folder(files) as folder:
+        answers, home = answers_for(folder)
+        for path, given in loop_files(answers, home).items():
+            if place := folder.draft.locate(path):
+                is_there = path == home and _has_memory_first(folder, home)
+                files[place] = (
+                    files[place] if is_there else _joined(place, files.get(place), given, is_home=path == home)
+                )
+        if answers["home"] == AGENTS_MD and home not in loaded_by_claude(folder):
+            place = folder.place(CLAUDE_MD) or CLAUDE_MD
+            own = decode(files[place].data, place).body + "\n" if place in files else ""
+            files[place] = File(f"{own}@{AGENTS_MD}\n".encode())
+    return answers, home
+
+
+def _has_memory_first(folder: Folder, home: str) -> bool:
+    blocks = (block for document in with_imports(folder, [home]) for block in required_blocks(document.body))
+    return any(block.name == "memory-first" for block in blocks)
+
+
+def _joined(path: str, own: File | None, given: File, *, is_home: bool) -> File:
+    if own is None:
+        return given
+    ours, theirs = (decode(file.data, path).body for file in (own, given))
+    if is_markdown(path) and not is_home:  # the project's own wording of the skill
+        return own
+    merged = joined_with_template(path, ours, theirs, "") if is_home else merge_unrelated(path, ours, theirs)
+    return replace(own, data=merged.side(for_template=True).encode())
+
+
+def pin_line_endings(files: dict[str, File], answers: dict[str, Any]) -> None:
+    """Adds to `.gitattributes` what it lacks, with a line for each further kind of document."""
+    own = lines(decode(files.get(_ATTRIBUTES, File(b"")).data, _ATTRIBUTES).body)
+    given = lines(rendered({**answers, "roles": False})[_ATTRIBUTES].data.decode())
+    *pins, comment, ledger = given
+    for path in sorted(filter(is_markdown, files)):
+        top, slash, _ = path.partition("/")
+        is_in_a_dot_folder = slash and top.startswith(".")
+        pattern = (
+            f"/{top}/**/*{posixpath.splitext(path)[1]}" if is_in_a_dot_folder else re.sub(r"[\s\[\]#!]", "?", path)
+        )
+        pins.append(f"{pattern} text=auto eol=lf\n")
+    wanted = [comment, ledger] if _PINS_ALL.search("".join(own)) else [*pins, comment, ledger]
+    files[_ATTRIBUTES] = File("".join([*own, *(line for line in dict.fromkeys(wanted) if line not in own)]).encode())

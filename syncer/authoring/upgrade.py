@@ -1,0 +1,126 @@
+"""Merge what the bundled template has gained into a person's own. Nothing is committed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from syncer.authoring.bundled_part import (
+    RECORD_ATTRIBUTES,
+    RECORD_FILE,
+    BundledPart,
+    loop_part,
+    read_record,
+    whole_template,
+)
+from syncer.authoring.first_release import part_of_first_release
+from syncer.authoring.release import template_at
+from syncer.authoring.source_merge import merge_source
+from syncer.backflow.generalise import Dialect
+from syncer.backflow.translations import plain_name
+from syncer.changes.renames import match_renames
+from syncer.disk import File
+from syncer.errors import SyncError
+from syncer.git import Git
+from syncer.merge.lines import merge_lines
+from syncer.merge.regions import narrowed
+from syncer.merge.text import marker_lines, merge_unrelated
+from syncer.project.draft import Draft, parents
+from syncer.project.transaction import Transaction
+from syncer.sync.hand_written import joined_with_template
+from syncer.sync.outcome import Action, Outcome
+from syncer.sync.pull import Pulled, transact
+from syncer.text import decode, lines, text_of
+
+_SUFFIX = ".jinja"
+_ATTRIBUTES = ".gitattributes"
+
+
+def upgrade(start: Path, *, dry_run: bool) -> Pulled:
+    git = template_at(start)
+    return transact(git.folder, lambda transaction: _upgrade(git, transaction), dry_run=dry_run)
+
+
+def _upgrade(git: Git, transaction: Transaction | None) -> Pulled:
+    draft = Draft(git.folder)
+    saved = draft.read(RECORD_FILE)
+    old = read_record(saved.data) if saved else part_of_first_release(git)
+    new = whole_template() if old.answers is None else loop_part(old.answers, old.home)
+    files = sorted(_Upgrade(old, new, draft).outcomes(), key=lambda outcome: outcome.path)
+    for outcome in files:
+        if outcome.old_path:
+            draft.put(outcome.old_path, None)
+        if outcome.writes:
+            draft.put(outcome.path, outcome.after)
+    if not saved or old.sources != new.sources:
+        draft.put(RECORD_FILE, new.record())
+    if not saved and (attributes := draft.read(_ATTRIBUTES)) and not attributes.link:
+        draft.put(_ATTRIBUTES, File(attributes.data.rstrip(b"\n") + b"\n" + RECORD_ATTRIBUTES))
+    if transaction:
+        transaction.write(draft.edits())
+    return Pulled(git.folder, [], files, [])
+
+
+class _Upgrade:
+    def __init__(self, old: BundledPart, new: BundledPart, draft: Draft) -> None:
+        self._old, self._new, self._draft = old.sources, new.sources, draft
+        self._home = f"template/{new.home}{_SUFFIX}"
+        gone = {path: text.encode() for path, text in self._old.items() if path not in self._new}
+        # A source may have become several with one text, and each of them needs its edits.
+        appeared = {text: path for path, text in self._new.items() if path not in self._old}
+        renamed = match_renames(gone, ((path, text.encode()) for text, path in appeared.items()))
+        names = {self._new[path]: old_name for old_name, path in renamed.items()}
+        fresh = (path for path in self._new.keys() - self._old.keys() if not self._own(path))
+        self._old_names = {path: names[self._new[path]] for path in fresh if self._new[path] in names}
+
+    def _own(self, path: str) -> File | None:
+        return self._draft.read(path) if self._draft.locate(path, follow=False) == path else None
+
+    def outcomes(self) -> Iterator[Outcome]:
+        for path in self._old.keys() - self._new.keys() - {*self._old_names.values()}:
+            if (own := self._own(path)) and text_of(own, path) == self._old[path]:
+                yield Outcome(path, "removed", own, None)
+            elif own:
+                yield Outcome(path, "kept", note="wf-sync no longer ships it, but it has your edits")
+        for path, text in self._new.items():
+            name = self._old_names.get(path, path)
+            if (name, self._old.get(name)) != (path, text) and (outcome := self._changed(path, name)):
+                yield outcome
+
+    def _changed(self, path: str, name: str) -> Outcome | None:
+        own, theirs = self._own(name), self._new[path]
+        if self._draft.locate(path) != path or self._draft.obstacle(path) or self._is_behind_a_link(path):
+            return None
+        if own is None and name in self._old:
+            return Outcome(path, "kept", note="you deleted it, and wf-sync has changed it")
+        if own is None:
+            return Outcome(path, "added", None, File(theirs.encode()))
+        if text_of(own, name) is None:
+            return Outcome(name, "kept", note="it is not text, and wf-sync has changed it")
+        mine = decode(own.data, name)
+        if marker_lines(mine.body):
+            raise SyncError(f"{name} has conflict markers.", "Settle them, then run again.")
+        text = self._merged(path, self._old.get(name), mine.body, theirs)
+        action: Action = "updated" if text == theirs else "conflict" if marker_lines(text) else "merged"
+        outcome = Outcome(path, action, own, replace(own, data=mine.encode(text)))
+        if name != path:
+            return replace(outcome, old_path=name, action="conflict" if action == "conflict" else "renamed")
+        return outcome if outcome.writes else None
+
+    def _is_behind_a_link(self, path: str) -> bool:
+        """Whether projects get a link in place of one of its folders."""
+        return any(self._own(parent + _SUFFIX) for parent in parents(path))
+
+    def _merged(self, path: str, base: str | None, ours: str, theirs: str) -> str:
+        name = plain_name(path.removesuffix(_SUFFIX))
+        if base is None and path == self._home:
+            return ours if "wf:required memory-first" in ours else joined_with_template(name, ours, theirs, "").text
+        if base is None:
+            return merge_unrelated(name, ours, theirs).text
+        jinja = Dialect({"trim_blocks": True}).env if path.endswith(_SUFFIX) else None
+        merged = merge_source(name, base, ours, theirs, jinja)
+        if merged is not None:
+            return merged
+        by_line = merge_lines(base, ours, theirs)
+        return (
+            by_line.text if by_line.outcome == "conflict" else "".join(map(str, narrowed(lines(ours), lines(theirs))))
+        )

@@ -1,0 +1,173 @@
+"""`init`, and what adoption makes of hand-written rule files."""
+
+import pytest
+from kit import GUIDE
+
+from syncer.sync.evident import language_of
+
+COMMON = "- Never commit a generated file."
+OWN = f"# Ours\n\n## Habits\n\n{COMMON}\n"
+CHINESE = "# 规则\n\n- 提交之前先运行 `pnpm test`，不要提交生成的文件。\n"
+MEMORY_FIRST = "wf:required memory-first"
+
+
+def existing(lab, name, files, links=None):
+    project = lab.inside(f"code/{name}")
+    project.git("init")
+    project.write(files)
+    for link, target in (links or {}).items():
+        (project.path / link).symlink_to(target)
+    project.commit()
+    return project
+
+
+def init(lab, *options, exit=0):
+    report = lab.json("init", "rules", "code", "--jobs", "1", *options, exit=exit)
+    return report | {"projects": {one["path"].rpartition("/")[2]: one for one in report["projects"]}}
+
+
+def test_each_projects_files_give_its_answers_and_its_text_stays_first(lab):
+    layouts = {
+        "claude": ({"CLAUDE.md": CHINESE}, {}, "zh CLAUDE.md claude"),
+        "untitled": ({"AGENTS.md": f"{COMMON}\n"}, {}, "en AGENTS.md codex"),
+        "imported": ({"AGENTS.md": OWN, "CLAUDE.md": "Read @./AGENTS.md.\n"}, {}, "en AGENTS.md claude codex"),
+        "named": ({"AGENTS.md": OWN + GUIDE, "CLAUDE.md": "See AGENTS.md.\n"}, {}, "en AGENTS.md claude codex"),
+        "linked": ({"AGENTS.md": OWN}, {"CLAUDE.md": "AGENTS.md"}, "en AGENTS.md claude codex"),
+        "reverse": ({"CLAUDE.md": OWN}, {"AGENTS.md": "CLAUDE.md"}, "en CLAUDE.md claude codex"),
+        "gemini": ({"CLAUDE.md": OWN, "GEMINI.md": "Only review.\n"}, {}, "en CLAUDE.md claude gemini"),
+    }
+    projects = {name: existing(lab, name, files, links) for name, (files, links, _) in layouts.items()}
+    existing(lab, "plain", {"main.py": ""})
+
+    rows = init(lab)["projects"]
+
+    assert rows.keys() == layouts.keys() and not lab.inside("rules").git("tag")
+    for name, (files, links, expected) in layouts.items():
+        project, answers = projects[name], rows[name]["answers"]
+        assert [answers["language"], answers["home"], *answers["agents"]] == expected.split()
+        assert all(project.read(path).startswith(text) for path, text in files.items())
+        assert [path for path in files if MEMORY_FIRST in project.read(path)] == [answers["home"]]
+        assert all((project.path / link).is_symlink() for link in links) and "WORKFLOW.md" not in project.files()
+        assert project.json("check")["findings"] == [] and project.pull() == {}
+    assert projects["imported"].read("CLAUDE.md") == "Read @./AGENTS.md.\n"
+    assert projects["named"].read("CLAUDE.md").endswith("\n@AGENTS.md\n")
+    assert projects["gemini"].read("GEMINI.md") == "Only review.\n"
+    assert projects["linked"].wf("hook", "start").stdout == ""
+
+
+def test_a_dry_run_shows_it_all_and_a_second_run_adopts_only_what_is_new(lab):
+    first, _ = (existing(lab, name, {"CLAUDE.md": OWN, ".gitignore": ".claude\n"}) for name in ("kestrel", "heron"))
+    before = first.files()
+    shown = lab.wf("init", "rules", "code", "--dry-run").stdout
+    assert all(text in shown for text in (f"+<!-- {MEMORY_FIRST}", "2 of 2 projects", "Git ignores .claude/settings"))
+    assert first.files() == before and not (lab.path / "rules").exists() and not (lab.home.path / ".config").exists()
+
+    assert [group["diff"] for group in init(lab)["groups"]] == [f"+{COMMON}\n"]
+    assert any((lab.home.path / ".config/wf-sync/automatic").iterdir())
+    existing(lab, "plover", {"CLAUDE.md": OWN})
+    again = init(lab)
+
+    assert [row["result"] for row in again["projects"].values()] == ["current", "current", "adopted"]
+    assert len(again["groups"][0]["projects"]) == 3 and COMMON not in lab.inside("rules").git("log", "--all", "-p")
+    first.wf("undo")
+    assert first.files() == before
+
+
+def test_a_failing_project_stops_no_other_and_other_templates_stay(lab):
+    existing(lab, "broken", {"CLAUDE.md": OWN, ".wf-sync.yml": "format: 9\n"})
+    lab.project(lab.our_template("team").url, "code/taken")
+    scaffold = lab.project(lab.template({"main.py": "pass\n", "README.md": "A\n", "docs/a.md": "A\n"}).url, "code/app")
+    scaffold.commit({"CLAUDE.md": OWN, "main.py": "print()\n", "README.md": "B\n", "docs/a.md": "B\n"})
+
+    rows = init(lab, exit=1)["projects"]
+
+    assert {name: row["result"] for name, row in rows.items()} == {"app": "adopted", "broken": "failed", "taken": "skipped"}
+    scaffold.replace("CLAUDE.md", COMMON, f"{COMMON}\n- Ring the bell.")
+    assert "1 untagged change" in scaffold.wf("hook", "start").stdout
+    only = lab.json("fleet", "status", "code", "--only", "rules", exit=1)["projects"]
+    assert [(row["result"], row.get("untagged")) for row in only] == [("current", 1), ("failed", None)]
+    (lab.path / "upstream.git").rename(lab.path / "gone.git")
+    assert lab.json("fleet", "pull", "code/app", "--only", "rules")["projects"][0]["result"] == "current"
+    assert "No project there uses" in lab.wf("fleet", "status", "code/app", "--only", "nothing", exit=2).stderr
+
+
+def test_on_a_terminal_each_shared_rule_is_offered(lab):
+    projects = [existing(lab, name, {"CLAUDE.md": OWN}) for name in ("kestrel", "heron")]
+    keys = [("[q]uit?", "s"), ("Reason", "Both have it\n"), ("this?", "y\n")]
+    assert lab.on_terminal("init", "rules", "code", keys=keys).returncode == 0
+    assert COMMON in lab.project(lab.path / "rules", roles=False).read("CLAUDE.md")
+    for project in projects:
+        project.pull()
+        assert project.read("CLAUDE.md").count(COMMON) == 1
+
+
+def test_the_methodology_is_there_for_the_asking_and_bad_arguments_make_nothing(lab):
+    project = existing(lab, "kestrel", {"CLAUDE.md": OWN, "WORKFLOW.md": "# Ours\n\n- Plan first.\n"})
+    for arguments in (["code", "--data", "role=true"], ["code", "--data", "home=x"], ["gone"], ["bin"]):
+        lab.wf("init", "rules", *arguments, exit=2)
+    assert not (lab.path / "rules").exists() and "not an empty" in lab.wf("init", "bin", "code", exit=2).stderr
+
+    files = init(lab, "--data", "cross_machine=true")["projects"]["kestrel"]["files"]
+
+    actions = {file["path"]: file["action"] for file in files}
+    assert (actions["WORKFLOW.md"], actions["CROSS-MACHINE.md"]) == ("kept", "added") and "PARALLEL-WORK.md" not in actions
+    project.wf("pull", "--take", "WORKFLOW.md")
+    assert "overseer" in project.read("WORKFLOW.md")
+
+
+def test_codex_still_reads_to_the_end_of_a_long_file(lab):
+    project = existing(lab, "long", {"AGENTS.md": "".join(f"- Rule {number:0990}.\n" for number in range(32))})
+    init(lab)
+    assert project.read(".codex/config.toml") == "project_doc_max_bytes = 65536\n"
+    project.wf("check")
+
+
+def test_rules_behind_an_import_are_loaded_once(lab):
+    url = lab.our_template().url
+    fresh = lab.project(url, "fresh").read("CLAUDE.md")
+    upkeep = fresh[fresh.index("## Keeping") : fresh.index("## Rules for")]
+    for name, pasted in (("fresh", fresh), ("part", upkeep)):
+        project = existing(lab, name, {"CLAUDE.md": "# Ours\n\n@docs/rules.md\n", "docs/rules.md": pasted})
+        project.wf("adopt", url)
+        loaded = project.read("CLAUDE.md") + project.read("docs/rules.md")
+        assert [loaded.count(text) for text in ("Ask the person before", MEMORY_FIRST)] == [1, 1]
+        assert project.json("check")["findings"] == [] and project.pull() == {}
+
+
+@pytest.mark.parametrize("options", [[], ["--data", "home=CLAUDE.md"]])
+def test_adopt_hides_no_agents_md(lab, options):
+    project = existing(lab, "kestrel", {"AGENTS.md": OWN})
+    project.wf("adopt", lab.our_template().url, *options)
+    assert "@AGENTS.md" in project.read("CLAUDE.md") and (MEMORY_FIRST in project.read("CLAUDE.md")) == bool(options)
+    project.wf("check")
+
+
+def test_changing_an_answer_carries_edits_and_tags_and_drops_what_is_unused(lab):
+    project = lab.project(lab.our_template().url)
+    project.replace("CLAUDE.md", "may never arrive.", "may never arrive.\n- Ship on Mondays.")
+    project.tag("project", "Mondays")
+    before = project.read("CLAUDE.md")
+    for home in ("AGENTS.md", "CLAUDE.md"):
+        project.wf("pull", "--data", f"home={home}")
+        assert [(change["path"], change["tag"]) for change in project.changes()] == [(home, "project")]
+    assert project.read("CLAUDE.md") == before
+    project.wf("pull", "--data", "roles=false", "--data", "agents=[claude]")
+    assert not {"WORKFLOW.md", "CROSS-MACHINE.md", "AGENTS.md", ".codex/hooks.json"} & project.files().keys()
+
+
+def test_a_file_that_was_kept_can_become_the_home(lab):
+    project = existing(lab, "both", {"CLAUDE.md": OWN, "AGENTS.md": "# Other\n\n- Use pnpm.\n"})
+    init(lab)
+    project.wf("pull", "--data", "home=AGENTS.md")
+    assert all(project.read("AGENTS.md").count(text) == 1 for text in (COMMON, "Use pnpm.", MEMORY_FIRST))
+    rules = lab.inside("rules")
+    rules.commit({"template/fragments/en/learned.md.jinja": "## Learned\n\n- Sign every tag.\n"})
+    project.pull()
+    assert "Sign every tag." in project.read("AGENTS.md")
+
+
+@pytest.mark.parametrize(
+    ("text", "language"), [(CHINESE, "zh"), (GUIDE + "Label it 提交.", "en"), ("生成されたファイルをコミットしない。", "en")]
+)
+def test_the_language_is_told_from_the_text(text, language):
+    assert language_of([text]) == language
