@@ -99,21 +99,30 @@ def test_a_template_from_a_project_has_the_loop_and_passes_a_release(lab, rule):
 
     assert "apps/api/AGENTS.md" in [one["path"] for one in left_out] and release(lab.inside("rules"))["tagged"]
     project = lab.project(lab.path / "rules")
-    assert project.read("CLAUDE.md").startswith(f"- {rule} a\n") and "wf:required memory-first" in project.read("CLAUDE.md")
+    assert project.read("CLAUDE.md").startswith(f"- {rule} a\n") and "wf:required memory-first" in project.read(
+        "CLAUDE.md"
+    )
     assert "wf-sync hook" in project.read(".codex/hooks.json") and project.read(".claude/skills/record-lesson/SKILL.md")
 
 
 def test_links_stay_links(lab):
     source = lab.inside("p")
-    source.write({"AGENTS.md": "- Be brief.\n", ".agents/skills/ship/SKILL.md": "Ship.\n", ".claude/settings.json": "{}\n"})
+    source.write(
+        {"AGENTS.md": "- Be brief.\n", ".agents/skills/ship/SKILL.md": "Ship.\n", ".claude/settings.json": "{}\n"}
+    )
     (source.path / "CLAUDE.md").symlink_to(source.path / "AGENTS.md")
     (source.path / ".claude/skills").symlink_to("../.agents/skills")
     lab.wf("template", "new", "rules", "--from", "p")
 
     project = lab.project(lab.path / "rules")
 
-    assert [str((project.path / name).readlink()) for name in ("CLAUDE.md", ".claude/skills")] == ["AGENTS.md", "../.agents/skills"]
-    assert project.read("CLAUDE.md").count("wf:required memory") == 1 and project.read(".claude/skills/record-lesson/SKILL.md")
+    assert [str((project.path / name).readlink()) for name in ("CLAUDE.md", ".claude/skills")] == [
+        "AGENTS.md",
+        "../.agents/skills",
+    ]
+    assert project.read("CLAUDE.md").count("wf:required memory") == 1 and project.read(
+        ".claude/skills/record-lesson/SKILL.md"
+    )
     assert release(lab.inside("rules"))["tagged"] and project.changes() == []
 
 
@@ -121,7 +130,9 @@ def test_a_line_is_held_back_and_not_its_document(lab):
     key = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", "MEI" + "aB3dE5fG7h" * 6, "-----END " + "PRIVATE KEY-----"])
     rules = f"- Be brief.\n- Never read\n  /home/mei/notes.\n\n```\nmake\n{key}\n```\n"
     allowed = '{\n  "permissions": {\n    "allow": [\n      "Bash(ls)",\n      "Read(/home/mei/**)"\n    ]\n  }\n}\n'
-    lab.inside("p").write({"CLAUDE.md": rules, ".claude/settings.json": allowed, ".claude/hooks/a.sh": "cd /home/mei\nrm x\n"})
+    lab.inside("p").write(
+        {"CLAUDE.md": rules, ".claude/settings.json": allowed, ".claude/hooks/a.sh": "cd /home/mei\nrm x\n"}
+    )
 
     assert "line 3" in lab.wf("template", "new", "rules", "--from", "p").stdout
 

@@ -68,7 +68,9 @@ def test_a_path_that_every_system_or_container_has_is_no_finding(folder):
 
 def test_a_comment_accepts_one_finding_but_no_secret(folder):
     mark = "<!-- wf:accept absolute-path on the build server -->"
-    text = f"{mark}\nIn /home/ada/a.\n\n- In /home/ada/b. {mark}\n- In /home/ada/c.\n- {TOKEN} <!-- wf:accept secret -->\n"
+    text = (
+        f"{mark}\nIn /home/ada/a.\n\n- In /home/ada/b. {mark}\n- In /home/ada/c.\n- {TOKEN} <!-- wf:accept secret -->\n"
+    )
     folder.write({"CLAUDE.md": text + "\n<!-- wf:accept hidden-agents -->\n", "AGENTS.md": "- Use pnpm.\n"})
     assert found(folder) == [("absolute-path", "CLAUDE.md", 5), ("secret", "CLAUDE.md", 6)]
 

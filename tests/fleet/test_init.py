@@ -81,7 +81,11 @@ def test_a_failing_project_stops_no_other_and_other_templates_stay(lab):
 
     rows = init(lab, exit=1)["projects"]
 
-    assert {name: row["result"] for name, row in rows.items()} == {"app": "adopted", "broken": "failed", "taken": "skipped"}
+    assert {name: row["result"] for name, row in rows.items()} == {
+        "app": "adopted",
+        "broken": "failed",
+        "taken": "skipped",
+    }
     scaffold.replace("CLAUDE.md", COMMON, f"{COMMON}\n- Ring the bell.")
     assert "1 untagged change" in scaffold.wf("hook", "start").stdout
     only = lab.json("fleet", "status", "code", "--only", "rules", exit=1)["projects"]
@@ -110,7 +114,10 @@ def test_the_methodology_is_there_for_the_asking_and_bad_arguments_make_nothing(
     files = init(lab, "--data", "cross_machine=true")["projects"]["kestrel"]["files"]
 
     actions = {file["path"]: file["action"] for file in files}
-    assert (actions["WORKFLOW.md"], actions["CROSS-MACHINE.md"]) == ("kept", "added") and "PARALLEL-WORK.md" not in actions
+    assert (actions["WORKFLOW.md"], actions["CROSS-MACHINE.md"]) == (
+        "kept",
+        "added",
+    ) and "PARALLEL-WORK.md" not in actions
     project.wf("pull", "--take", "WORKFLOW.md")
     assert "overseer" in project.read("WORKFLOW.md")
 
@@ -167,7 +174,8 @@ def test_a_file_that_was_kept_can_become_the_home(lab):
 
 
 @pytest.mark.parametrize(
-    ("text", "language"), [(CHINESE, "zh"), (GUIDE + "Label it 提交.", "en"), ("生成されたファイルをコミットしない。", "en")]
+    ("text", "language"),
+    [(CHINESE, "zh"), (GUIDE + "Label it 提交.", "en"), ("生成されたファイルをコミットしない。", "en")],
 )
 def test_the_language_is_told_from_the_text(text, language):
     assert language_of([text]) == language
