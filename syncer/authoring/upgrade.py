@@ -1,8 +1,11 @@
 """Merge what the bundled template has gained into a person's own. Nothing is committed."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+
+from jinja2 import Environment
 
 from syncer.authoring.bundled_part import (
     RECORD_ATTRIBUTES,
@@ -32,6 +35,8 @@ from syncer.sync.pull import Pulled, transact
 from syncer.text import decode, lines, text_of
 
 _SUFFIX = ".jinja"
+_END_IF = "{% endif %}\n"
+_ONLY_AN_INCLUDE = re.compile(r'\{% include "([^"]+)" %\}\n')
 _ATTRIBUTES = ".gitattributes"
 
 
@@ -60,17 +65,38 @@ def _upgrade(git: Git, transaction: Transaction | None) -> Pulled:
     return Pulled(git.folder, [], files, [])
 
 
+def _renames(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
+    """The old name of each renamed source. One may have become several: what included it tells which."""
+    gone, appeared = (
+        {path: one[path].encode() for path in one.keys() - other.keys()} for one, other in ((old, new), (new, old))
+    )
+    found = {path: name for name, path in match_renames(gone, appeared.items()).items()}
+    for path in old.keys() & new.keys():
+        was, now = _ONLY_AN_INCLUDE.fullmatch(old[path]), _ONLY_AN_INCLUDE.fullmatch(new[path])
+        if was and now and was[1] in gone and now[1] in appeared:
+            found[now[1]] = was[1]
+    return found
+
+
+def _merged_source(name: str, base: str, ours: str, theirs: str, jinja: Environment | None) -> str:
+    if (merged := merge_source(name, base, ours, theirs, jinja)) is not None:
+        return merged
+    # What the person added at the end belongs inside a condition that now encloses the whole text.
+    last = lines(base)[-1] if base else ""
+    if last and theirs.endswith(last + _END_IF) and last != _END_IF:
+        body, is_kept, added = ours.rpartition(last)
+        inside = merge_source(name, base, body + last, theirs, jinja) if is_kept else None
+        if inside is not None and inside.endswith(last + _END_IF):
+            return inside.removesuffix(_END_IF) + added + _END_IF
+    by_line = merge_lines(base, ours, theirs)
+    return by_line.text if by_line.outcome == "conflict" else "".join(map(str, narrowed(lines(ours), lines(theirs))))
+
+
 class _Upgrade:
     def __init__(self, old: BundledPart, new: BundledPart, draft: Draft) -> None:
         self._old, self._new, self._draft = old.sources, new.sources, draft
         self._home = f"template/{new.home}{_SUFFIX}"
-        gone = {path: text.encode() for path, text in self._old.items() if path not in self._new}
-        # A source may have become several with one text, and each of them needs its edits.
-        appeared = {text: path for path, text in self._new.items() if path not in self._old}
-        renamed = match_renames(gone, ((path, text.encode()) for text, path in appeared.items()))
-        names = {self._new[path]: old_name for old_name, path in renamed.items()}
-        fresh = (path for path in self._new.keys() - self._old.keys() if not self._own(path))
-        self._old_names = {path: names[self._new[path]] for path in fresh if self._new[path] in names}
+        self._old_names = {path: name for path, name in _renames(self._old, self._new).items() if not self._own(path)}
 
     def _own(self, path: str) -> File | None:
         return self._draft.read(path) if self._draft.locate(path, follow=False) == path else None
@@ -117,10 +143,4 @@ class _Upgrade:
         if base is None:
             return merge_unrelated(name, ours, theirs).text
         jinja = Dialect({"trim_blocks": True}).env if path.endswith(_SUFFIX) else None
-        merged = merge_source(name, base, ours, theirs, jinja)
-        if merged is not None:
-            return merged
-        by_line = merge_lines(base, ours, theirs)
-        return (
-            by_line.text if by_line.outcome == "conflict" else "".join(map(str, narrowed(lines(ours), lines(theirs))))
-        )
+        return _merged_source(name, base, ours, theirs, jinja)

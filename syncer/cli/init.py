@@ -40,7 +40,7 @@ def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None,
     with output.progress("Attaching", len(projects)) as advance:
         started = starting.init(folder, projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
     _show(started, dry_run=dry_run)
-    picker = Picker(started.harvest, Options(**choices), Consent(dry_run, False, False), "")
+    picker = Picker(started.harvest, Options(**choices), Consent(dry_run, False, False), "", publish=True)
     if started.harvest.groups and not output.wants_json():
         output.say(("\nRules that several projects already share:\n", "bold"))
         (picker.show_all if dry_run else picker.offer)()

@@ -22,6 +22,8 @@ def record(plan: Plan, options: Options, draft: Draft) -> None:
     if options.vcs_ref and options.vcs_ref != ":current:":
         ledger.follow(file, options.vcs_ref if is_branch(baseline.mirror, options.vcs_ref) else None)
     _record_waiting(plan)
+    for path in baseline.kept & incoming.moved_rules.keys():  # the template's rules live there now
+        ledger.keep(path, is_own=False)
     moved = incoming.recipe.address != baseline.answers.address
     if incoming.render is baseline.render and not baseline.recovered and not moved:
         return

@@ -158,7 +158,7 @@ class _Planner:
     def _moved_into(self, place: str, there: File, moved: Outcome) -> Outcome:
         """The rules go to a file that the project has already. What it wrote there stays."""
         assert moved.after
-        was = self._baseline.files.get(place, File(b""))
+        was = File(b"") if place in self._baseline.kept else self._baseline.files.get(place, File(b""))
         joined = merge_file(place, was, there, moved.after) or Outcome(place, "updated", there, there)
         has_conflict = "conflict" in (joined.action, moved.action)
         conflict = joined.conflict or (moved.conflict if joined.after == moved.after else None)

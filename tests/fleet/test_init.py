@@ -88,8 +88,8 @@ def test_a_failing_project_stops_no_other_and_other_templates_stay(lab):
     }
     scaffold.replace("CLAUDE.md", COMMON, f"{COMMON}\n- Ring the bell.")
     assert "1 untagged change" in scaffold.wf("hook", "start").stdout
-    only = lab.json("fleet", "status", "code", "--only", "rules", exit=1)["projects"]
-    assert [(row["result"], row.get("untagged")) for row in only] == [("current", 1), ("failed", None)]
+    only = lab.json("fleet", "status", "code", "--only", "rules")["projects"]
+    assert [(row["result"], row.get("untagged")) for row in only] == [("current", 1)]
     (lab.path / "upstream.git").rename(lab.path / "gone.git")
     assert lab.json("fleet", "pull", "code/app", "--only", "rules")["projects"][0]["result"] == "current"
     assert "No project there uses" in lab.wf("fleet", "status", "code/app", "--only", "nothing", exit=2).stderr
@@ -134,9 +134,9 @@ def test_rules_behind_an_import_are_loaded_once(lab):
     fresh = lab.project(url, "fresh").read("CLAUDE.md")
     upkeep = fresh[fresh.index("## Keeping") : fresh.index("## Rules for")]
     for name, pasted in (("fresh", fresh), ("part", upkeep)):
-        project = existing(lab, name, {"CLAUDE.md": "# Ours\n\n@docs/rules.md\n", "docs/rules.md": pasted})
+        project = existing(lab, name, {"CLAUDE.md": "# Ours\n\n@RULES.md\n", "RULES.md": pasted})
         project.wf("adopt", url)
-        loaded = project.read("CLAUDE.md") + project.read("docs/rules.md")
+        loaded = project.read("CLAUDE.md") + project.read("RULES.md")
         assert [loaded.count(text) for text in ("Ask the person before", MEMORY_FIRST)] == [1, 1]
         assert project.json("check")["findings"] == [] and project.pull() == {}
 
@@ -151,7 +151,7 @@ def test_adopt_hides_no_agents_md(lab, options):
 
 def test_changing_an_answer_carries_edits_and_tags_and_drops_what_is_unused(lab):
     project = lab.project(lab.our_template().url)
-    project.replace("CLAUDE.md", "may never arrive.", "may never arrive.\n- Ship on Mondays.")
+    project.replace("CLAUDE.md", "## Rules for", "## Releases\n\n- Ship on Mondays.\n\n## Rules for")
     project.tag("project", "Mondays")
     before = project.read("CLAUDE.md")
     for home in ("AGENTS.md", "CLAUDE.md"):
