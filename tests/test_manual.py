@@ -23,12 +23,11 @@ def leaves(group=cli, words=()):
 
 def test_getting_started_runs_as_written(lab):
     script = "".join(re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/getting-started.md").read_text("utf-8"), re.S))
-    lab.stand_in("mkdir", "import os, sys; os.mkdir(sys.argv[1])")
     done = lab.run("bash", "-e", "-c", script)
     assert done.returncode == 0, done.stdout + done.stderr
-    shop, blog = (lab.home.read(f"{name}/WORKFLOW.md") for name in ("shop", "blog"))
-    assert [text.count(rule) for text in (shop, blog) for rule in ("entry aloud", "Tuesdays")] == [1, 1, 1, 0]
-    assert "British" in lab.home.read("blog/CLAUDE.md")
+    texts = [lab.home.read(f"demo/{name}") for name in ("shop/CLAUDE.md", "blog/AGENTS.md", "wiki/CLAUDE.md")]
+    assert [text.count(rule) for rule in ("the formatter", "Tuesdays") for text in texts] == [1, 1, 1, 1, 0, 0]
+    assert "British" in texts[1]
 
 
 def test_the_demo_plays_the_whole_loop(lab):

@@ -79,17 +79,19 @@ def _renames(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
 
 
 def _merged_source(name: str, base: str, ours: str, theirs: str, jinja: Environment | None) -> str:
-    if (merged := merge_source(name, base, ours, theirs, jinja)) is not None:
+    # Where a new condition encloses the whole text, the person's additions belong inside it too.
+    first, last = (lines(base)[at] if base else "" for at in (0, -1))
+    opening = theirs.partition(first)[0] if first and first in theirs else ""
+    if "{% if " in opening and last != _END_IF and theirs.endswith(last + _END_IF):
+        base, ours = (opening + text + _END_IF for text in (base, ours))
+    # A list of fragments is code: a heading that is put between two is not the scope of those below.
+    is_code = all(line.startswith(("{%", "{#", "@")) for line in lines(base) if line.strip()) and "{%" in base
+    if not is_code and (merged := merge_source(name, base, ours, theirs, jinja)) is not None:
         return merged
-    # What the person added at the end belongs inside a condition that now encloses the whole text.
-    last = lines(base)[-1] if base else ""
-    if last and theirs.endswith(last + _END_IF) and last != _END_IF:
-        body, is_kept, added = ours.rpartition(last)
-        inside = merge_source(name, base, body + last, theirs, jinja) if is_kept else None
-        if inside is not None and inside.endswith(last + _END_IF):
-            return inside.removesuffix(_END_IF) + added + _END_IF
     by_line = merge_lines(base, ours, theirs)
-    return by_line.text if by_line.outcome == "conflict" else "".join(map(str, narrowed(lines(ours), lines(theirs))))
+    if is_code or by_line.outcome == "conflict":
+        return by_line.text
+    return "".join(map(str, narrowed(lines(ours), lines(theirs))))
 
 
 class _Upgrade:

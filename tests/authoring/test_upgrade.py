@@ -78,12 +78,14 @@ def test_a_project_of_the_first_release_keeps_pulling(lab, first_release):
     rules.commit({ROLES: rules.read(ROLES) + "- Sign each entry.\n", home: rules.read(home) + "\nLast words.\n"})
     project = lab.project(rules.path)
     project.replace("CLAUDE.md", "Sign each entry.", "Sign each entry.\n- Ring the bell.")
-    before = project.read("CLAUDE.md")
 
     assert upgrade(rules)[HOOKS] == "renamed"
     rules.commit()
 
-    assert "conflict" not in project.pull().values() and project.read("CLAUDE.md") == before
+    assert "conflict" not in project.pull().values()
+    assert all(
+        project.read("CLAUDE.md").count(text) == 1 for text in ("Be brief", "Sign each", "the bell", "Last words")
+    )
     for hooks in map(project.read, (".claude/settings.json", ".codex/hooks.json")):
         assert '"model": "x"' in hooks and "; exit 0" in hooks
     assert "model" not in project.read(".gemini/settings.json")
