@@ -32,12 +32,17 @@ _LONG_WORDS = 8
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
 _WORD = re.compile(f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+")
 _CODE_OR_STOP = re.compile(
-    r"`[^`]*+`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>[.!?][*_\")]*+(?=\s+[^\sa-z])|;(?=\s)|[。！？；][*_”）]*+)"
+    r"`[^`]*+`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>[.!?][*_\")]*+(?=\s+[^\sa-z])|;(?=\s)|[。！？；][*_”）]*+"
+    r"|\S(?= *\n\s*(?:@\S+ *(?:\n|$)|\*\*[^*\n]+(?:\*\*[:：]|[:：]\*\*))))"  # before an import, or a line with a label
 )
 _NEGATION = re.compile(
     r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b|禁止|避免|不要|不得|[不别勿]"
 )
-_REVERSAL = re.compile(r"(?i)\b(?:after|disable|deny|exclude|optional|unless|skip)|后")
+_REVERSAL = re.compile(
+    r"\b(?:after|disable|deny|exclude|optional|unless|skip|anti|bad\b|bann|block(?:ed|list)|danger|deprecat|disallow"
+    r"|discourag|former|legacy|mistake|non\b|obsolete|old\b|outdated|pitfall|prohibit|removed|unsafe|unsupported|wrong)"
+    r"|[后反旧]|危险|错误|[废弃]|过时"
+)
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
 _FILLER = re.compile(
     "a|an|the|all|any|each|every|always|never|not|no|do|does|don|must|should|can|may|you|your|we|our|it|its|is|are|be"
@@ -117,15 +122,20 @@ def stem(word: str) -> str:
     return _ENDING.sub("", word)
 
 
+def stems(text: str) -> set[str]:
+    """Of the words that say something."""
+    return {stem(word) for word in words(text) if not is_filler(word)}
+
+
 def without_numbering(heading: str) -> str:
     return _NUMBERING.sub("", heading)
 
 
 def is_a_rewording(one: str, other: str) -> bool:
     """For headings and lead-ins, where one word decides: one only says more than the other, or both are long."""
-    stems = [set(map(stem, words(text))) for text in (one, other)]
-    is_long = min(map(len, stems)) >= _LONG_WORDS
-    return stems[0] <= stems[1] or stems[1] <= stems[0] or (is_long and similarity(one, other) >= SAME_SCOPE)
+    first, second = (set(map(stem, words(text))) for text in (one, other))
+    is_long = min(len(first), len(second)) >= _LONG_WORDS
+    return first <= second or second <= first or (is_long and similarity(one, other) >= SAME_SCOPE)
 
 
 class Index(Generic[T]):

@@ -10,10 +10,10 @@ from syncer.changes.change import ID_LENGTH, Change
 from syncer.diff import hunks
 from syncer.disk import digest
 from syncer.formats.blocks import is_required_marker, required_blocks
-from syncer.formats.document import Rule
+from syncer.formats.document import Document, Rule
 from syncer.formats.documents import read_document, read_versions
 from syncer.formats.registry import format_of
-from syncer.merge.pairing import has_one_shape, pair
+from syncer.merge.pairing import has_one_shape, is_distinctive, pair
 
 _log = logging.getLogger(__name__)
 _FEWEST_RULES = 3  # with fewer, that all are gone does not show that the file was written anew
@@ -103,9 +103,16 @@ class Comparison:
         return {stayed[at] for hunk in hunks(was, now) for at in range(hunk.new_start, hunk.new_end)}
 
     @cached_property
+    def other_documents(self) -> list[Document]:
+        return list(filter(None, (read_document(self.ours.form, text, self.path) for text in self._others)))
+
+    @cached_property
     def _origins_elsewhere(self) -> dict[Rule, Rule]:
-        documents = (read_document(self.ours.form, text, self.path) for text in self._others)
-        return {new: old for other in documents if other for new, old in pair(other, self.ours).items()}
+        return {new: old for other in self.other_documents for new, old in pair(other, self.ours).items()}
+
+    @cached_property
+    def _others_wordings(self) -> set[tuple[str, str]]:
+        return {rule.key for other in self.other_documents for rule in other.rules if not rule.node}
 
     def _is_anothers(self, difference: Difference) -> bool:
         """Whether it is another tool's, another template's, or stands under another template's heading."""
@@ -118,7 +125,8 @@ class Comparison:
             return any(rule.text.strip() in text for text in self._others)
         if difference.old:
             return rule in elsewhere and elsewhere[rule].key == rule.key
-        return any(one in elsewhere and one not in self.origins for one in (rule, *rule.ancestors()))
+        is_a_copy = rule.key in self._others_wordings and is_distinctive(rule)
+        return is_a_copy or any(one in elsewhere and one not in self.origins for one in (rule, *rule.ancestors()))
 
     def _add(self, difference: Difference, line: int, seen: Counter[str]) -> None:
         old, new, rule = difference.old, difference.new, difference.rule

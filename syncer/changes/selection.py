@@ -48,6 +48,8 @@ class _Selection:
             return Piece(replace(chosen, children=[]), old, new)
         rule = chosen or old or new
         assert rule
+        if rule.node and not chosen and not old:  # a key is scope, and its comment is not
+            rule = replace(rule, node=replace(rule.node, note="", trail=""))
         return Piece(rule, old, new, self._children(old, None if is_whole(old, new) else new))
 
     def _children(self, old: Rule | None, new: Rule | None) -> list[Piece]:

@@ -9,13 +9,15 @@ from syncer.formats.fences import outside_fences
 from syncer.text import lines
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
-_ANY_OF_OURS = re.compile(r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：]|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)")
+_ANY_OF_OURS = re.compile(
+    r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：]|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)|^\W*+wf[:：] ?project\W*$"
+)
 _PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project\b[^>\n]*-->")
 _REQUIRED = re.compile(r"(?i)[ \t]*<!--[ \t]*(/?)[ \t]*wf:[ \t]*required(?:[ \t]+([^\s>]+?))?[ \t]*-->\s*")
-_HTML_COMMENT = re.compile(r"[ \t]*<!--(.{3,300}?)-->\s*")
+_HTML_COMMENT = re.compile(r"[ \t]*<!--((?:(?!-->).){3,300})(?:-->)?\s*")  # or the first line of one
 _LINE_COMMENT = re.compile(r"[ \t]*(?:#|//)(.{3,300})\s*")
 _OPENS, _CLOSES = {"begin", "start"}, {"end"}
-_DIRECTIVES = {"prettier", "markdownlint"}  # they speak to a formatter, about text that is not its own
+_DIRECTIVE = {"prettier", "ignore"}  # it speaks to a formatter, about text that is not its own
 
 
 @dataclass(frozen=True)
@@ -107,11 +109,16 @@ def _foreign_blocks(text: str, comment: re.Pattern[str]) -> Iterator[OwnedBlock]
     for index, line, is_text in outside_fences(lines(text) if has_markers else ()):
         found = comment.fullmatch(line) if is_text else None
         said = set(re.findall(r"[^\W_]+", found[1].lower())) if found else set()
-        if said & _OPENS and not said & _DIRECTIVES:
+        if said & _OPENS and not said >= _DIRECTIVE:
             opened.append((index, said))
         elif said & _CLOSES:
             name = said - _CLOSES
-            start = next((start for start, opening in reversed(opened) if name <= opening), None)
+            start = next((start for start, opening in reversed(opened) if _is_one_name(opening - _OPENS, name)), None)
             if start is not None:
                 opened = [entry for entry in opened if entry[0] < start]
                 yield OwnedBlock("foreign", " ".join(sorted(name)), start, index + 1)
+
+
+def _is_one_name(opening: set[str], closing: set[str]) -> bool:
+    """Either marker may say more, such as "do not edit"."""
+    return closing <= opening or set() < opening <= closing

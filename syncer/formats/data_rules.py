@@ -1,6 +1,7 @@
 """JSON, YAML and TOML as a tree of rules: keys and list items, under their parent keys."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from syncer.formats.data import read_data
 from syncer.formats.data_items import is_command_line, name_of
@@ -81,10 +82,23 @@ def _node(piece: Piece, is_reformatted: bool) -> Node:
     if not piece.rule.children and not piece.children:
         return node
     layout = _layout(piece, is_reformatted)
-    children = tuple(_placed(_node(child, is_reformatted), child.rule, layout) for child in piece.children)
+    children = tuple(
+        _spaced(_placed(_node(child, is_reformatted), child.rule, layout), child, above)
+        for above, child in pairwise([None, *piece.children])
+        if child
+    )
     if not children and layout.bracketed:
         return replace(node, children=(), close=node.close.lstrip(), last_comma=False)
     return replace(layout, children=children, lead=node.lead, note=node.note, trail=node.trail)
+
+
+def _spaced(node: Node, piece: Piece, above: Piece | None) -> Node:
+    """Below a rule that is new, it has as many blank lines above it as the version with that rule has."""
+    if not above or above.own or not piece.own or not piece.other or not (other := piece.other.node):
+        return node
+    is_on_own_line = "\n" in node.lead and "\n" in other.lead
+    blank_lines, indent = other.lead.rpartition("\n")[0], node.lead.rpartition("\n")[2]
+    return replace(node, lead=f"{blank_lines}\n{indent}") if is_on_own_line else node
 
 
 def _layout(piece: Piece, is_reformatted: bool) -> Node:

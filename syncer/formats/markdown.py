@@ -9,7 +9,11 @@ from syncer.formats.markdown_blocks import blocks_of
 from syncer.text import lines
 
 _FRONT_MATTER_START = re.compile(r"---[ \t]*\n(?:[ \t]*(?:#[^\n]*)?\n)*+[^\s:][^\n:]*:")
-_LEAD_IN = re.compile(r".*[:：]\**|\*\*[^*]+\*\*", re.DOTALL)  # it ends in a colon, or is all in bold
+# It ends in a colon, is all in bold, or its last sentence points to what follows.
+_LEAD_IN = re.compile(
+    r"(?si).*[:：]\**|[^\w*]*\*\*[^*]+\*\*\W*|.*(?:\bthe following\b|\bas follows\b|以下|下列|如下)[^.。]{0,80}[.。]?"
+)
+_HEADING_LINE = re.compile(r"^#{1,6} ", re.MULTILINE)
 _LED_IN = ("item", "code", "row")
 _YAML_SPELLING = re.compile(r"[\"']|(?<=[,\[{:])\s+|\s+(?=[,\]}])|,(?=\s*[\]}])")
 
@@ -107,6 +111,11 @@ def _is_top(rule: Rule) -> bool:
 
 def is_lead_in(rule: Rule) -> bool:
     return rule.kind == "paragraph" and not rule.level and bool(_LEAD_IN.fullmatch(rule.wording))
+
+
+def opens_a_section(block: Rule) -> bool:
+    """Whether a marked block has a heading, under which whatever follows the block would seem to stand."""
+    return bool(block.owner and _HEADING_LINE.search(block.text))
 
 
 def _decides_place(flat: list[_Nested], index: int) -> _Nested | None:

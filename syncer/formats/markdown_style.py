@@ -31,6 +31,7 @@ class MarkdownStyle:
     differs: bool = False
     marks: dict[str, str] = field(default_factory=dict)  # `*` and `**`, or `_` and `__`: what they become
     bullets: dict[str, str] = field(default_factory=dict)
+    rewraps: bool = False
     width: int | None = None
     pads_tables: bool | None = None
     counts_steps: bool = True
@@ -47,7 +48,7 @@ class MarkdownStyle:
             text = start[1] + self.bullets.get(start[2], start[2]) + text[start.end(2) :]
         if rule.kind == "row" and rule.role == "rule" and self.pads_tables is False:
             return f"{lead_of(text, rule)}| {' | '.join(cells_of(text))} |\n"
-        if not _can_wrap(rule):
+        if not self.rewraps or not _can_wrap(rule):
             return text
         if was and was.kind == rule.kind and was.key != rule.key and _can_wrap(was):
             text = _with_new_words(was, text)
@@ -67,6 +68,7 @@ def style_of(document: Document, pairs: Iterable[tuple[Rule, Rule]]) -> Markdown
         differs=True,
         marks=_only_marks(document) | _changed_marks(same),
         bullets=_changed_bullets(same),
+        rewraps=is_rewrapped,
         width=_width(document) if is_rewrapped else None,
         pads_tables=sum(padding) > 0 if padding else None,
         gaps=_usual_gaps(document, {kinds_around(rule.previous, rule) for rule in respaced}),

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
+from syncer.formats.markdown import opens_a_section
 from syncer.formats.markdown_lists import ItemStart
-from syncer.formats.wording import cells_of
 from syncer.merge.lineage import SIDES, Lineage, Lineages, Side
 from syncer.merge.pairing import keeps_meaning
 
@@ -44,7 +44,7 @@ def _family(lineages: Lineages, rule: Rule) -> list[Lineage]:
 
 def _removed_by_the_other(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
     base, rule = lineage.base, lineage.on(side)
-    if not base or not rule or lineage.on(other):
+    if not base or not rule or lineage.on(other) or rule.role == "title":
         return
     if rule.key != base.key:
         why = "one side edited it, and the other removed it"
@@ -64,24 +64,19 @@ def _in_a_changed_scope(lineages: Lineages, lineage: Lineage, side: Side, other:
     is_placed = lineage.is_added_by(side) or (
         lineages.is_moved(lineage, side) and not lineages.is_moved(lineage, other)
     )
-    if not rule or not is_placed or rule.role == "marker" or rule.owner:
+    if not rule or not is_placed or rule.role == "marker" or rule.owner == "foreign" or opens_a_section(rule):
         return
     for outer in rule.ancestors():
         scope = lineages.of[outer]
         if not scope.base or not (changed := scope.on(other)):
             continue
         if changed.key not in (scope.base.key, outer.key) and not keeps_meaning(outer, changed):
-            yield [scope], "one side put a rule under it, and the other reworded it"
+            if outer.kind == "row":
+                yield [lineage], "the other side changed the table's columns"
+            else:
+                yield [scope], "one side put a rule under it, and the other reworded it"
         if lineages.is_moved(scope, other) and lineages.parent(changed) is not lineages.parent(outer):
             yield _family(lineages, rule), "the other side moved its section to another scope"
-        if outer.kind == rule.kind == "row" and len(cells_of(rule.text)) != len(_columns(changed)) != len(
-            _columns(outer)
-        ):
-            yield [lineage], "the other side changed the table's columns"
-
-
-def _columns(head: Rule) -> list[str]:
-    return cells_of(head.text.partition("\n")[0])
 
 
 def _moved_apart(lineages: Lineages, lineage: Lineage) -> Iterator[_Dispute]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from syncer.diff import hunks
 from syncer.formats.document import Document, Piece, Rule, ScopeError
+from syncer.formats.markdown import opens_a_section
 from syncer.formats.markdown_style import style_of
 from syncer.formats.markdown_writer import Written, joined, write_markdown
 from syncer.merge.disputes import find_disputes
@@ -66,7 +67,7 @@ class _Resolution:
         lineages = self._lineages
         if lineage in self._disputed:
             return lineages.parent(lineage.on(self._side))
-        if lineage.base and not lineage.is_on_both:
+        if lineage.base and not lineage.is_on_both and not _is_own_title(lineage.base, lineage.ours):
             if lineage.ours:
                 _log.debug("project's line %d is dropped: the template removed it", lineage.ours.start + 1)
             return None
@@ -110,14 +111,16 @@ class _Resolution:
             return mine
         known, common = set(old), set(mine) & set(new)
         # A section that the project had first stays where the project has it.
-        ours_to_place = {child for child in common - known if child.ours and child.ours.kind == "heading"}
+        ours_to_place = {child for child in common - known if _is_heading(child.ours)}
         orders = (_among(side, common & known) for side in (old, mine, new))
         placed = common - ours_to_place
         if self._follows_theirs(*orders) and _among(mine, placed) != _among(new, placed):
             return interleave([child for child in new if child not in ours_to_place], mine, known)
         openers = {child for child in new if _opens_a_block(child.theirs)}
         titles = [child for child in new if child not in common and _is_title(child.theirs)]
-        return interleave(titles + mine, [c for c in new if c not in ours_to_place or openers], known, openers)
+        blocks = {child for child in mine if child.ours and opens_a_section(child.ours)}
+        arriving = [child for child in new if child not in ours_to_place or openers]
+        return interleave(titles + mine, arriving, known, openers, blocks)
 
     def _staying(self, parent: Lineage, version: Rule | None) -> list[Lineage]:
         return [child for child in self._lineages.children(version) if self._parents.get(child) is parent]
@@ -133,8 +136,16 @@ def _opens_a_block(rule: Rule | None) -> bool:
     return rule is not None and rule.role == "marker" and bool(rule.level)
 
 
+def _is_heading(rule: Rule | None) -> bool:
+    return rule is not None and rule.kind == "heading"
+
+
 def _is_title(rule: Rule | None) -> bool:
     return rule is not None and rule.role == "title"
+
+
+def _is_own_title(base: Rule, ours: Rule | None) -> bool:
+    return ours is not None and ours.role == "title" and ours.key != base.key
 
 
 def _among(order: list[Lineage], wanted: set[Lineage]) -> list[Lineage]:

@@ -8,6 +8,7 @@ from syncer import likeness
 from syncer.diff import hunks, unchanged
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import is_lead_in
+from syncer.formats.wording import cells_of
 
 _DISTINCTIVE = 3  # with fewer words, the same wording at another place is as likely chance as a move
 _MOST_COMPARISONS = 400
@@ -153,7 +154,11 @@ class _Pairing:
 def _is_a_move(old: Rule, new: Rule) -> bool:
     if old.role == "scope":
         return _alike(old, new) >= likeness.EDITED and bool(old.children and new.children)
-    return bool(old.owner) or old.role == "marker" or len(likeness.words(old.wording)) >= _DISTINCTIVE
+    return bool(old.owner) or old.role == "marker" or is_distinctive(old)
+
+
+def is_distinctive(rule: Rule) -> bool:
+    return len(likeness.words(rule.wording)) >= _DISTINCTIVE
 
 
 def _can_be_one(old: Rule, new: Rule) -> bool:
@@ -179,9 +184,14 @@ def _replaces(old: Rule, new: Rule) -> bool:
 
 def keeps_meaning(old: Rule, new: Rule) -> bool:
     """Whether what stood under the one wording would mean the same under the other."""
-    if old.label == new.label or old.kind == "row":
+    if old.label == new.label:
         return True
-    if is_lead_in(old) != is_lead_in(new):
-        return False
-    one, other = (likeness.without_numbering(rule.wording) for rule in (old, new))
+    if old.kind == new.kind == "row":
+        was, now = (cells_of(head.text.partition("\n")[0].casefold()) for head in (old, new))
+        return len(was) == len(now) and all(map(_says_the_same, was, now))
+    return is_lead_in(old) == is_lead_in(new) and _says_the_same(old.wording, new.wording)
+
+
+def _says_the_same(old: str, new: str) -> bool:
+    one, other = map(likeness.without_numbering, (old, new))
     return likeness.stance(one) == likeness.stance(other) and likeness.is_a_rewording(one, other)

@@ -172,12 +172,12 @@ class Ledger:
     def adopted_paths(self) -> set[str]:
         return set(self._records["adopted"])
 
-    def _adopted_in(self, path: str) -> set[str]:
+    def adopted_in(self, path: str) -> set[str]:
         return {key for record in self._get("adopted", path) for key in record["rules"].split()}
 
     @cached_property
     def _adopted(self) -> set[str]:
-        return {key for path in self._records["adopted"] for key in self._adopted_in(path)}
+        return {key for path in self._records["adopted"] for key in self.adopted_in(path)}
 
     def is_adopted(self, key: str) -> bool:
         """By a change's key, so that it holds wherever the rule is moved. As the ledger was when it was first asked."""
@@ -195,7 +195,7 @@ class Ledger:
         for path, key in changes:
             by_path[path].add(key)
         for path, keys in by_path.items():
-            self.set_adopted(path, keys | self._adopted_in(path))
+            self.set_adopted(path, keys | self.adopted_in(path))
 
     def proposal(self, change_id: str) -> Proposal | None:
         """Where two records disagree, the one that was settled wins."""

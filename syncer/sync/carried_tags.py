@@ -26,6 +26,8 @@ def carry_tags(plan: Plan, draft: Draft, *, is_adoption: bool) -> None:
     paths = [] if is_adoption else recorded | {path for path, place in before.places.items() if place in blended}
     earlier = {path: before.changes_in(path, before.ours_or_new(path)) for path in paths if _is_known(before, path)}
     for old, new in new_names.items():
+        if old in before.kept:
+            ledger.keep(new, is_own=True)
         if ledger.standing_rules() or before.files[old] != after.ours(new):
             ledger.rename(old, new)
     for path, changes in earlier.items():
@@ -58,7 +60,8 @@ def _carry(ledger: Ledger, before: list[Change], after: list[Change], old_path: 
     gone = [change for change in before if change.id not in live]
     # Where the project and the template put one rule at different places, that is nothing for anybody to tag.
     adopted = {change.key for change in fresh if change.is_move} - {change.key for change in gone}
-    adopted |= {change.key for change in after if ledger.is_adopted(change.key)}
+    # None is forgotten: a file that git ignores has other rules on another machine.
+    adopted |= ledger.adopted_in(old_path) | {change.key for change in after if ledger.is_adopted(change.key)}
     for change, heirs in _with_heirs(gone, fresh):
         adopted.update(heir.key for heir in heirs if ledger.is_adopted(change.key))
         _pass_tag(ledger, change, heirs)

@@ -116,7 +116,9 @@ def _ignored_files(base: Render, mirror: Mirror, commit: str, recipe: Recipe) ->
 
 
 def _guessed(base: Render, mirror: Mirror, recipe: Recipe, ignored: set[str]) -> dict[str, Render | None]:
-    """In a checkout that is new to us, a missing rule file was never there. Any other is of the nearest version."""
+    """In a checkout that is new to us, a missing rule file was never there. Any other is of the nearest version,
+    unless it has no line of that.
+    """
     actual = {path: read_file(recipe.project / path) for path in ignored}
     found: dict[str, Render | None] = {
         path: None for path, file in actual.items() if not file and (is_markdown(path) or agent_folder(path))
@@ -126,7 +128,8 @@ def _guessed(base: Render, mirror: Mirror, recipe: Recipe, ignored: set[str]) ->
     versions = [base, *filter(None, earlier)]
     for path, own in edited.items():
         having = ((distance(distinct_lines(one.files[path].data), own), one) for one in versions if path in one.files)
-        found[path] = min(having, key=lambda entry: entry[0])[1]
+        nearest = min(having, key=lambda entry: entry[0])[1]
+        found[path] = nearest if own & distinct_lines(nearest.files[path].data) else None
     return found
 
 

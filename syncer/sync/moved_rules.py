@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from syncer.changes.renames import distinct_lines
+from syncer.changes.renames import distinct_pieces
 from syncer.disk import File
 from syncer.formats.registry import is_markdown
 
@@ -18,10 +18,10 @@ def _pointed_to(path: str, file: File | None) -> Iterator[str]:
         yield from (posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(one))) for one in targets)
 
 
-def _has_moved(rules: File, left: File | None, there: File | None) -> bool:
-    """Whether most of the rules' lines stand there now, and no longer where they were."""
-    wanted = distinct_lines(rules.data)
-    stay, went = (len(wanted & distinct_lines(file.data)) if file else 0 for file in (left, there))
+def _has_moved(path: str, rules: File, left: File | None, there: File | None) -> bool:
+    """Whether most of the rules stand there now, and no longer where they were."""
+    wanted = distinct_pieces(path, rules.data)
+    stay, went = (len(wanted & distinct_pieces(path, file.data)) if file else 0 for file in (left, there))
     return not rules.link and 2 * went > len(wanted) > 2 * stay
 
 
@@ -30,7 +30,7 @@ def moved_by_project(path: str, base: File, read: Callable[[str], File | None]) 
     ours = read(path)
     if ours == base:
         return None
-    return next((target for target in _pointed_to(path, ours) if _has_moved(base, ours, read(target))), None)
+    return next((target for target in _pointed_to(path, ours) if _has_moved(path, base, ours, read(target))), None)
 
 
 def moved_by_template(old: Mapping[str, File], new: Mapping[str, File]) -> dict[str, str]:
@@ -38,4 +38,4 @@ def moved_by_template(old: Mapping[str, File], new: Mapping[str, File]) -> dict[
     changed = [path for path in old.keys() & new.keys() if old[path] != new[path]]
     moves = [(path, target) for path in changed for target in _pointed_to(path, new[path])]
     moves += [(target, path) for path in changed for target in _pointed_to(path, old[path])]
-    return {to: was for was, to in moves if was in old and _has_moved(old[was], new.get(was), new.get(to))}
+    return {to: was for was, to in moves if was in old and _has_moved(was, old[was], new.get(was), new.get(to))}

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 
 from syncer.disk import File
+from syncer.formats.registry import is_markdown
 from syncer.project.draft import Draft, walk
 from syncer.sync.deleted_rules import required_again
 from syncer.sync.file_merge import merge_file, same_content
@@ -88,9 +89,13 @@ class _Planner:
         new = self._incoming.render
         for path, place in self._baseline.places.items():
             ours = self._draft.read(place)
-            if path in new.files or path in self._vacated or ours is None or path in self._shared:
+            if path in new.files or path in self._vacated or ours is None:
                 continue
-            if new.owns(path) or (path in new.excluded and path in self._incoming.excluded):
+            if path in self._shared:
+                nothing = replace(self._baseline.files[path], data=b"")
+                if is_markdown(path) and (outcome := merge_file(place, self._base(path, nothing), ours, nothing)):
+                    yield self._done(outcome)
+            elif new.owns(path) or (path in new.excluded and path in self._incoming.excluded):
                 yield Outcome(place, "kept", note="the template no longer updates it")
             elif self._is_at_home(path) and same_content(self._baseline.files[path], ours, path):
                 yield self._done(Outcome(place, "removed", ours, None))
@@ -132,6 +137,11 @@ class _Planner:
         if place is None or self._draft.obstacle(place):
             return self._added(path, None)
         ours = self._draft.read(place)
+        if ours and name:
+            from syncer.sync.shared_files import base_for_taking
+
+            if base := base_for_taking(self._baseline, name, ours):
+                return merge_file(place, base, ours, theirs)
         return None if ours == theirs else Outcome(place, "updated" if ours else "restored", ours, theirs)
 
     def _updated(self, path: str, name: str) -> Outcome | None:
@@ -140,7 +150,7 @@ class _Planner:
         if not place or ours is None:
             return required_again(self._incoming, path) or self._absent(path, name)
         theirs = self._incoming.file(path)
-        outcome = merge_file(place, self._baseline.files[name], ours, theirs, self._returned(name, ours))
+        outcome = merge_file(place, self._base(name, theirs), ours, theirs, self._returned(name, ours))
         if path in (name, place) or (outcome and outcome.waits):
             return outcome
         new_place = self._draft.locate(path, follow=False)
@@ -154,6 +164,13 @@ class _Planner:
             return _noting(outcome, f"the template now calls it {path}, but that is taken")
         action = outcome.action if outcome.action in ("conflict", "blended") else "renamed"
         return replace(outcome, path=new_place, action=action, old_path=place)
+
+    def _base(self, name: str, theirs: File) -> File:
+        if self._baseline.files[name] == theirs or name not in self._shared:
+            return self._baseline.files[name]
+        from syncer.sync.shared_files import base_for_update
+
+        return base_for_update(self._baseline, name, theirs)
 
     def _moved_into(self, place: str, there: File, moved: Outcome) -> Outcome:
         """The rules go to a file that the project has already. What it wrote there stays."""

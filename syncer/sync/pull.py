@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from syncer.errors import SyncError, without_credentials
+from syncer.git import Git
 from syncer.project.answers import read_answers
 from syncer.project.draft import Draft, spellings
 from syncer.project.lock import PATIENCE_SECONDS, locked
@@ -21,6 +22,7 @@ from syncer.sync.lagging import Taken, note_pull, note_undo
 from syncer.sync.opening import baselines, hear_from_forge
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
+from syncer.sync.own_files import by_template_names, taken_files, with_own_files
 from syncer.sync.plan import make_plans
 from syncer.upstream.migrations import migrations_between
 from syncer.upstream.mirror import absolute_address
@@ -92,7 +94,8 @@ def transact(
                 with transaction.all_or_nothing():
                     pulled = work(transaction)
                     pulled = replace(pulled, notes=notes + pulled.notes, written=transaction.written())
-                for step in pulled.steps:
+                # Another machine may clear the ledger's record of an ignored file that waits here.
+                for step in () if pulled.waiting and Git(root).ignored(pulled.waiting) else pulled.steps:
                     note_pull(
                         root, step.answers_file, Taken(step.commit, step.answers), is_undoable=bool(pulled.written)
                     )
@@ -110,11 +113,12 @@ def _pull(root: Path, options: Options, transaction: Transaction | None, settle:
             f"Add --answers-file with one of: {', '.join(answers.file for answers in project.templates)}.",
         )
     found = baselines(project, options)
-    found = _with_own_files(found, options)
+    options = by_template_names(found, options)
     for baseline in found:
         if baseline.mirror.unreachable:
             raise baseline.mirror.unreachable
-        refuse_unresolved_conflicts(baseline, but=options.take)
+        refuse_unresolved_conflicts(baseline, but=[baseline.places.get(path, path) for path in options.take])
+    found = with_own_files(found, options)
     hear_from_forge(found)
     targets = [target_version(baseline, options) for baseline in found]
     with ExitStack() as stack:
@@ -134,20 +138,6 @@ def _pull(root: Path, options: Options, transaction: Transaction | None, settle:
             "The template's migrations ran." if transaction else "Migrations would run, and are not shown."
         )
     return pulled
-
-
-def _with_own_files(found: list[Baseline], options: Options) -> list[Baseline]:
-    """Record which files the project keeps, and which it no longer does."""
-    ledger = found[0].project.ledger
-    for names, is_own in ((options.keep, True), (options.take, False)):
-        for name in names:
-            ledger.keep(_template_name(found, name), is_own=is_own)
-    return [replace(baseline) for baseline in found] if options.keep or options.take else found
-
-
-def _template_name(found: list[Baseline], place: str) -> str:
-    """What the template calls the file that the project has there."""
-    return next((path for one in found for path, own in one.places.items() if own == place), place)
 
 
 def _as_saved(baseline: Baseline) -> Recipe:
@@ -181,7 +171,7 @@ def take(
     if unknown := options.data.keys() - {name for one in incoming for name in one.render.variables}:
         questions = ", ".join(name for one in incoming for name in one.render.variables)
         raise SyncError(f"The template has no question {', '.join(sorted(unknown))}.", f"It asks: {questions}.")
-    plans = make_plans(incoming, draft, _taken(incoming, options))
+    plans = make_plans(incoming, draft, taken_files(incoming, options))
     files = [*done, *(outcome for plan in plans for outcome in plan.files)]
     if not options.allow_hidden_text:
         refuse_hidden_text(files)
@@ -194,19 +184,6 @@ def take(
         transaction.write(draft.edits())
     steps = [_step(one) for one in incoming]
     return Pulled(project.root, steps, files, [], [note for one in incoming for note in _notes(one)])
-
-
-def _taken(incoming: list[Incoming], options: Options) -> set[str]:
-    """The new version's names for the files of `--take`."""
-    found = [one.baseline for one in incoming]
-    new_names = {old: new for one in incoming for new, old in one.renames.items()}
-    named = {name: _template_name(found, name) for name in (*options.keep, *options.take)}
-    for name, path in named.items():
-        if name in options.keep and name in options.take:
-            raise SyncError(f"{name} cannot be both kept and taken.", "Give it to --keep or to --take.")
-        if not any(new_names.get(path, path) in one.render.files for one in incoming):
-            raise SyncError(f"The template has no file {name}.", "Name a file as `wf-sync pull` or `status` does.")
-    return {new_names.get(named[name], named[name]) for name in options.take}
 
 
 def _settled(outcome: Outcome, settle: Settle, draft: Draft) -> Outcome:

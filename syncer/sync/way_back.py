@@ -14,7 +14,7 @@ from syncer.changes.selection import with_only, with_replacements
 from syncer.disk import File
 from syncer.formats.document import Rule, ScopeError
 from syncer.formats.registry import format_of
-from syncer.proposals.arrivals import Arrival, Arrivals
+from syncer.proposals.arrivals import Arrival, find_heirs
 from syncer.proposals.evidence import Merge
 from syncer.sync.file_merge import merge_file
 from syncer.sync.incoming import Incoming
@@ -27,7 +27,6 @@ _log = logging.getLogger(__name__)
 class WayBack:
     def __init__(self, incoming: Incoming) -> None:
         self._incoming, self._baseline = incoming, incoming.baseline
-        self._arrivals: dict[Merge, Arrivals] = {}
         self._merged: defaultdict[str, dict[str, Merge]] = defaultdict(dict)
         for change_id, merge in incoming.merges.items():
             tagged = self._baseline.project.ledger.tagged(change_id)
@@ -44,12 +43,17 @@ class WayBack:
         text = text_of(ours, path)
         if path not in self._merged or text is None:
             return None
-        comparison = self._baseline.comparison(path, text)
+        if text != text_of(self._baseline.ours_or_new(path), path):  # another template's update has changed it
+            return self._with_heirs(self._baseline.comparison(path, text))
+        return self._with_heirs(self._baseline.compared(path))
+
+    def _with_heirs(self, comparison: Comparison) -> str | None:
+        path = comparison.path
         replacements: dict[str, Rule | None] = {}
         used: set[Rule] = set()
-        for change_id, merge, sent in self._sent(path, ours, comparison):
-            difference = comparison.differences[change_id]
-            heir = self._arrivals_of(merge).heir_of(Arrival(path, sent))
+        for change_id, heir in self._heirs[path].items():
+            if not (difference := comparison.differences.get(change_id)):
+                continue
             place = f"{path}:{difference.rule.start + 1}"
             if heir is None:
                 _log.debug("%s stays: its merge brought no rule that is recognisably the same", place)
@@ -75,29 +79,45 @@ class WayBack:
         returned = self.project_text(path, ours)
         return merge_file(path, None, ours, theirs, text if returned is None else returned)
 
-    def _sent(self, path: str, ours: File, comparison: Comparison) -> Iterator[tuple[str, Merge, Rule]]:
+    @cached_property
+    def _heirs(self) -> dict[str, dict[str, Arrival | None]]:
+        """By file and change."""
+        sent: defaultdict[Merge, dict[Arrival, str]] = defaultdict(dict)
+        for path in self._merged:
+            for change_id, merge, rule in self._sent(path):
+                sent[merge][Arrival(path, rule)] = change_id
+        found: defaultdict[str, dict[str, Arrival | None]] = defaultdict(dict)
+        for merge, ids in sent.items():
+            heirs = find_heirs(merge, self._everything, list(ids))
+            for one, change_id in ids.items():
+                found[one.path][change_id] = heirs.get(one)
+        return found
+
+    def _sent(self, path: str) -> Iterator[tuple[str, Merge, Rule]]:
         """Each rule that a merged proposal had, in the wording that was sent. A whole file sent all its rules."""
-        merged, ledger = self._merged[path], self._baseline.project.ledger
+        merged, ours = self._merged[path], self._baseline.ours_or_new(path)
+        if text_of(ours, path) is None or format_of(path) == "code":
+            return
+        comparison = self._baseline.compared(path)
         wholes = (change for change in self._baseline.changes_in(path, ours) if change.kind != "edit")
         whole = next((merged[change.id] for change in wholes if change.id in merged), None)
-        for change in comparison.changes if comparison.ours.form != "code" else ():
+        for change in comparison.changes:
             merge, rule = merged.get(change.id, whole), comparison.differences[change.id].new
             if merge and rule and not change.private:
-                tagged = ledger.tagged(change.id)
-                yield (
-                    change.id,
-                    merge,
-                    _as_sent(comparison, change.id, tagged.wording) if tagged and tagged.wording else rule,
-                )
+                tagged = self._baseline.project.ledger.tagged(change.id)
+                as_sent = _as_sent(comparison, change.id, tagged.wording) if tagged and tagged.wording else rule
+                yield change.id, merge, as_sent
 
-    def _arrivals_of(self, merge: Merge) -> Arrivals:
-        if merge not in self._arrivals:
-            self._arrivals[merge] = Arrivals(merge, self._everything)
-        return self._arrivals[merge]
+    def _is_updated(self, path: str) -> bool:
+        """Whether the template's changes to the file reach the project."""
+        name = self._incoming.old_name(path)
+        if path in self._incoming.render.owned or name in self._baseline.kept:
+            return False
+        return name not in self._baseline.files or text_of(self._baseline.ours(name), name) is not None
 
     @cached_property
     def _everything(self) -> list[Arrival]:
-        paths = sorted(self._incoming.render.files.keys() - self._incoming.render.owned)
+        paths = filter(self._is_updated, sorted(self._incoming.render.files))
         comparisons = filter(None, (self._incoming.comparison(path) for path in paths))
         return [
             Arrival(comparison.path, difference.new)

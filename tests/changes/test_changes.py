@@ -121,3 +121,32 @@ def test_all_changes_together_are_the_file_and_their_ids_differ(path, base, ours
     except ScopeError:
         assume(False)
     assert same_wording(format_of(path), result, ours, path)
+
+
+def test_an_underscore_is_formatting_only_where_it_emphasises():
+    assert not changes("A.md", "- Skip _all_ of tmp_ and __this__.\n", "- Skip *all* of tmp\\_ and **this**.\n")
+    assert changes("A.md", "- Skip tmp_ files.\n", "- Skip tmp* files.\n")
+
+
+def test_a_key_that_is_only_scope_comes_without_its_comment():
+    assert each_alone("a.yml", "a: 1\n", "a: 1\nb: # for Brightside\n  c: 1\n  d: 2\n")[1] == "a: 1\nb:\n  d: 2\n"
+
+
+def test_a_new_table_is_set_off_as_the_project_has_it():
+    ours = "[project]\nname = 1\n\n[tool]\nx = 1\n"
+    assert each_alone("a.toml", "[tool]\nx = 1\n", ours) == [ours]
+
+
+def test_a_row_does_not_go_under_other_columns():
+    base, ours = "| Use | Avoid |\n|---|---|\n| a | b |\n", "| Avoid | Use |\n|---|---|\n| b | a |\n| pip | uv |\n"
+    comparison = Comparison("A.md", base, ours)
+    with pytest.raises(ScopeError):
+        with_only(comparison, [comparison.changes[-1].id])
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("BEGIN KIT", "END KIT (do not edit)"), ("BEGIN KIT\n  generated", "END KIT"), ("prettier:start", "prettier:end")],
+)
+def test_another_tools_block_is_no_change(opening, closing):
+    assert not changes("A.md", GUIDE, f"{GUIDE}\n<!-- {opening} -->\n- Read the manual.\n<!-- {closing} -->\n")

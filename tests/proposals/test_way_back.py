@@ -186,3 +186,35 @@ def test_a_change_that_was_withdrawn_is_named_and_never_replaced(template, proje
     template.release({"GUIDE.md": add_after(GUIDE, ANCHOR, REWORDED)})
     project.pull(exit=None)
     assert ONE in project.read("GUIDE.md")
+
+
+UNIT, INTEGRATION = (f"- Run the {kind} tests before every merge." for kind in ("unit", "integration"))
+
+
+@pytest.mark.parametrize(
+    ("taken", "stays"),
+    [(UNIT, True), (UNIT.replace("every", "each"), True), (UNIT.replace("unit", "unit and integration"), False)],
+    ids=["as sent", "reworded", "joined"],
+)
+def test_of_two_alike_rules_only_the_one_that_was_taken_gives_way(template, project, taken, stays):
+    project.write({"GUIDE.md": f"{GUIDE}{UNIT}\n{INTEGRATION}\n"})
+    template.merge_as(proposed(project, "GUIDE.md"), {"GUIDE.md": f"{GUIDE}{taken}\n"})
+    project.pull()
+    assert project.read("GUIDE.md") == f"{GUIDE}{taken}\n" + (f"{INTEGRATION}\n" if stays else "")
+
+
+def test_the_same_words_stay_in_a_scope_that_was_not_taken(template, project):
+    mine = f"{add_after(GUIDE, ANCHOR, ONE)}{ONE}\n"
+    project.write({"GUIDE.md": mine})
+    template.merge_as(proposed(project, "GUIDE.md"), {"GUIDE.md": f"{GUIDE}{ONE}\n"})
+    project.pull()
+    assert project.read("GUIDE.md") == mine
+
+
+def test_a_rule_does_not_give_way_to_a_file_that_the_project_deleted(lab):
+    template = lab.template({"GUIDE.md": GUIDE, "STYLE.md": "- Be brief.\n"}, name="two")
+    project = lab.project(template.url)
+    project.write({"GUIDE.md": f"{GUIDE}{ONE}\n", "STYLE.md": None})
+    template.merge_as(proposed(project, "GUIDE.md"), {"STYLE.md": f"- Be brief.\n{ONE}\n"})
+    project.pull()
+    assert ONE in project.read("GUIDE.md")

@@ -76,6 +76,13 @@ LATER = {
     "edited": {"CLAUDE.md": f"{GUIDE}- Brightside pays very late, so never promise a firm date.\n"},
     "rewritten": {"CLAUDE.md": f"{GUIDE}- Give Brightside no estimates at all.\n"},
     "split": {"CLAUDE.md": f"{GUIDE}- Brightside Bank pays late.\n- Promise Brightside no date.\n"},
+    "made a list": {"CLAUDE.md": f"{GUIDE}- Brightside:\n  - bank pays late\n  - promise no date\n"},
+    "named by a heading": {
+        "CLAUDE.md": f"{GUIDE}\n### Brightside\n\n- Bank pays late, so promise no date.\n- Smile.\n"
+    },
+    "split unevenly": {"CLAUDE.md": f"{GUIDE}- Brightside is slow.\n- A bank pays late, so promise no date.\n"},
+    "copied and extended": {"CLAUDE.md": f"{GUIDE}{PRIVATE}\n{PRIVATE[:-1]} in writing.\n"},
+    "copied into a new file": {"CLAUDE.md": f"{GUIDE}{PRIVATE}\n", "NOTES.md": f"- Water the plants.\n{PRIVATE}\n"},
     "joined": {"CLAUDE.md": GUIDE.replace("the team.", f"the team. {PRIVATE[2:]}")},
     "in a new file": {"CLAUDE.md": GUIDE, "NOTES.md": f"# Notes\n\n- Water the plants.\n{PRIVATE}\n"},
 }
@@ -90,6 +97,25 @@ def test_a_project_tag_holds(template, project, files):
     assert "clean shell" in received and "Brightside" not in received
 
 
+def test_a_project_tag_holds_when_only_a_number_is_edited(lab):
+    template = lab.template({"a.yml": "port: 80\n"}, name="data")
+    project = lab.project(template.url)
+    project.write({"a.yml": "port: 48151\n"})
+    project.tag("project", "48151")
+    project.write({"a.yml": "port: 48152\n"})
+    assert project.change("48152")["tag"] == "project"
+
+
+def test_a_rule_that_is_moved_back_does_not_get_its_earlier_shared_tag(project):
+    for tag, text in [("shared", f"{GUIDE}{PRIVATE}\n"), ("project", add_after(GUIDE, "riskiest step.", PRIVATE))]:
+        project.write({"CLAUDE.md": text})
+        project.tag(tag, "Brightside")
+    project.write({"CLAUDE.md": f"{GUIDE}{PRIVATE}\n"})
+    assert project.change("Brightside")["tag"] == "project"
+    project.tag("shared", "Brightside")
+    assert project.change("Brightside")["tag"] == "shared"
+
+
 def test_only_its_own_id_shares_a_private_rule_again(template, project):
     project.write({"CLAUDE.md": f"{GUIDE}- 发货前先给老客户打电话确认。\n"})
     project.tag("project", "发货")
@@ -101,7 +127,15 @@ def test_only_its_own_id_shares_a_private_rule_again(template, project):
 
 
 @pytest.mark.parametrize(
-    "opening", ["<!-- wf:projcet -->", "<!-- wf：project -->", "<!-- wf:project", "", "<!-- wf-project -->"]
+    "opening",
+    [
+        "<!-- wf:projcet -->",
+        "<!-- wf：project -->",
+        "<!-- wf:project",
+        "",
+        "<!-- wf-project -->",
+        "<!--\nwf:project\n-->",
+    ],
 )
 def test_a_marker_that_cannot_be_read_stops_backflow(template, project, opening):
     project.write({"CLAUDE.md": f"{GUIDE}{RULE}\n\n{opening}\n\n{PRIVATE}\n<!-- /wf:project -->\n"})
@@ -118,6 +152,40 @@ def test_with_two_templates_in_one_file_each_gets_only_its_own(lab, template, pr
     received = shared_by_path(template, project)
     assert "twice" in received and not any(word in received for word in ("reviewer", "Review", "diff."))
     assert "reviewer" in team.received() and "Tag the" not in team.received()
+
+
+TEAM = "# Team\n\n## Review\n\n- Read the whole diff.\n"
+
+
+@pytest.fixture
+def team(lab, project):
+    """A second template in the same file, which also has one of the first one's rules."""
+    heading = GUIDE.partition("Tag the release.")[0].rpartition("\n## ")[2].partition("\n")[0]
+    team = lab.template({"CLAUDE.md": f"{TEAM}\n## {heading}\n\n- Tag the release.\n"}, name="team")
+    project.wf("adopt", team.url, "--answers-file", ".copier-answers.team.yml")
+    project.commit()
+    return team
+
+
+@pytest.mark.parametrize("left", [TEAM, None], ids=["the rule", "the file"])
+def test_what_one_template_drops_stays_if_the_other_has_it(project, team, left):
+    team.release({"CLAUDE.md": left})
+    project.pull()
+    text = project.read("CLAUDE.md")
+    assert text.startswith(GUIDE) and ("whole diff" in text) == bool(left) and project.changes() == []
+
+
+def test_take_leaves_what_is_another_templates_or_another_tools(project, team):
+    block = "\n<!-- KIT:START -->\n- Read the manual.\n<!-- KIT:END (generated) -->\n"
+    wanted = project.read("CLAUDE.md") + block
+    project.write({"CLAUDE.md": add_after(wanted, "riskiest step.", PRIVATE)})
+    project.pull("--take", "CLAUDE.md")
+    assert project.read("CLAUDE.md") == wanted
+
+
+def test_a_copy_of_one_templates_rule_is_no_change_against_the_other(project, team):
+    project.write({"CLAUDE.md": add_after(project.read("CLAUDE.md"), "riskiest step.", "- Read the whole diff.")})
+    assert project.changes() == []
 
 
 def test_verbose_says_why_and_quotes_no_rule(template, project):

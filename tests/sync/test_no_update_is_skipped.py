@@ -1,7 +1,7 @@
 """Updates that cannot be applied, files that git ignores, and rules that moved behind an import."""
 
 import pytest
-from kit import GUIDE, NEWER, add_after
+from kit import CLASHING, GUIDE, NEWER, REWORDED, add_after
 
 MINE = "- Ring the bell."
 OURS, BOTH = (add_after(text, "riskiest step.", MINE) for text in (GUIDE, NEWER))
@@ -102,3 +102,59 @@ def test_rules_that_moved_to_agents_md_are_followed_with_their_tags(template, pr
     project.pull()
     assert project.read("AGENTS.md") == BOTH and project.read("GUIDE.md") == (BOTH if is_link else "@AGENTS.md\n")
     assert [(change["path"], change["tag"]) for change in project.changes()] == [("AGENTS.md", "project")]
+
+
+@pytest.mark.parametrize(
+    ("left", "place"), [("@AGENTS.md\n", "AGENTS.md"), (None, "RULES.md")], ids=["import", "rename"]
+)
+def test_a_moved_file_is_followed_though_it_was_reformatted(template, project, left, place):
+    project.commit({"GUIDE.md": left, place: GUIDE.replace("- ", "* ").replace(" the ", "\n  the ")})
+    template.release({"GUIDE.md": NEWER})
+    project.pull()
+    assert "* Sign" in project.read(place)
+
+
+def test_take_replaces_a_file_behind_an_import_only_by_its_own_name(project):
+    project.commit({"GUIDE.md": "@AGENTS.md\n", "AGENTS.md": OURS})
+    assert "--take AGENTS.md" in project.wf("pull", "--take", "GUIDE.md", exit=2).stderr
+    project.pull("--keep", "AGENTS.md")
+    assert project.changes() == [] and project.read("AGENTS.md") == OURS
+    project.pull("--take", "AGENTS.md")
+    assert project.read("AGENTS.md") == GUIDE
+
+
+def test_a_kept_file_stays_kept_when_the_template_renames_it(template, project):
+    project.commit({"GUIDE.md": OURS})
+    project.pull("--keep", "GUIDE.md")
+    for files in ({"GUIDE.md": None, "RULES.md": GUIDE}, {"RULES.md": NEWER}):
+        template.release(files)
+        project.pull()
+    assert project.read("GUIDE.md") == OURS and "RULES.md" not in project.files()
+
+
+def test_keep_does_not_pass_over_conflict_markers(template, project):
+    project.commit({"GUIDE.md": REWORDED})
+    template.release({"GUIDE.md": CLASHING})
+    project.pull(exit=1)
+    assert "markers" in project.wf("pull", "--keep", "GUIDE.md", exit=2).stderr
+
+
+def test_an_ignored_files_update_waits_though_another_machine_has_taken_it(template, machines):
+    first, second = machines
+    second.pull()
+    first.wf("status")
+    first.write({"GUIDE.md": OURS.encode("utf-16")})
+    template.release({"GUIDE.md": NEWER})
+    first.pull(exit=1)
+    first.commit({"GUIDE.md": OURS})
+    second.git("pull")
+    second.pull("--commit")
+    first.git("pull", second.path, "main")
+    first.pull()
+    assert first.read("GUIDE.md") == BOTH
+
+
+def test_a_clones_own_ignored_file_is_not_taken_for_one_that_dropped_every_rule(machines):
+    _, second = machines
+    second.write({"GUIDE.md": f"# Mine\n\n{MINE}\n"})
+    assert second.pull(exit=1) == {"GUIDE.md": "conflict"}
