@@ -160,8 +160,8 @@ TEAM = "# Team\n\n## Review\n\n- Read the whole diff.\n"
 @pytest.fixture
 def team(lab, project):
     """A second template in the same file, which also has one of the first one's rules."""
-    heading = GUIDE.partition("Tag the release.")[0].rpartition("\n## ")[2].partition("\n")[0]
-    team = lab.template({"CLAUDE.md": f"{TEAM}\n## {heading}\n\n- Tag the release.\n"}, name="team")
+    both = TEAM.replace("## Review", "## Shipping\n\n- Tag the release.\n\n## Review")
+    team = lab.template({"CLAUDE.md": both}, name="team")
     project.wf("adopt", team.url, "--answers-file", ".copier-answers.team.yml")
     project.commit()
     return team

@@ -141,7 +141,8 @@ def test_keep_does_not_pass_over_conflict_markers(template, project):
 
 def test_an_ignored_files_update_waits_though_another_machine_has_taken_it(template, machines):
     first, second = machines
-    second.pull()
+    second.pull("--commit")
+    first.git("pull", second.path, "main")
     first.wf("status")
     first.write({"GUIDE.md": OURS.encode("utf-16")})
     template.release({"GUIDE.md": NEWER})
