@@ -4,11 +4,11 @@ import re
 
 import click
 import pytest
-from kit import REPOSITORY
+from kit import GUIDE, REPOSITORY, REWORDED
 
 from syncer.cli.main import cli
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
 
 
 def leaves(group=cli, words=()):
@@ -28,6 +28,17 @@ def test_getting_started_runs_as_written(lab):
     texts = [lab.home.read(f"demo/{name}") for name in ("shop/CLAUDE.md", "blog/AGENTS.md", "wiki/CLAUDE.md")]
     assert [text.count(rule) for rule in ("the formatter", "Tuesdays") for text in texts] == [1, 1, 1, 1, 0, 0]
     assert "British" in texts[1]
+
+
+def test_the_references_python_runs_as_written(lab):
+    template = lab.template({"CLAUDE.md": GUIDE})
+    project = lab.project(template.url)
+    project.write({"CLAUDE.md": f"{GUIDE}- Run the formatter.\n- Ring the bell.\n"})
+    template.release({"CLAUDE.md": REWORDED})
+    (script,) = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/reference.md").read_text("utf-8"), re.S)
+    done = project.run("python", "-c", script)
+    assert done.stdout == "True\n[('CLAUDE.md', 'merged')]\n", done.stderr
+    assert "formatter" in template.received() and "bell" not in template.received()
 
 
 def test_the_demo_plays_the_whole_loop(lab):
