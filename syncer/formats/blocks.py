@@ -10,7 +10,8 @@ from syncer.text import lines
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _ANY_OF_OURS = re.compile(
-    r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：]|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)|^\W*+wf[:：] ?project\W*$"
+    r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：](?!accept\s)"  # `wf:accept` is about a finding, and opens no block
+    r"|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)|^\W*+wf[:：] ?project\W*$"
 )
 _PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project\b[^>\n]*-->")
 _REQUIRED = re.compile(r"(?i)[ \t]*<!--[ \t]*(/?)[ \t]*wf:[ \t]*required(?:[ \t]+([^\s>]+?))?[ \t]*-->\s*")

@@ -143,6 +143,13 @@ def test_a_marker_that_cannot_be_read_stops_backflow(template, project, opening)
     assert "marker" in project.wf("backflow", "--yes", exit=2).stderr and "Brightside" not in template.received()
 
 
+def test_an_accepted_finding_does_not_stop_backflow(template, project):
+    project.write({"CLAUDE.md": f"{GUIDE}{RULE}\n- Read [this](gone.md). <!-- wf:accept broken-link -->\n"})
+    project.tag("shared", RULE)
+    project.wf("backflow", "--yes")
+    assert RULE in template.received()
+
+
 def test_with_two_templates_in_one_file_each_gets_only_its_own(lab, template, project):
     team = lab.template({"CLAUDE.md": "# Team\n\n## Review\n\n- Read the diff.\n"}, name="team")
     project.wf("adopt", team.url, "--answers-file", ".copier-answers.team.yml")
