@@ -7,7 +7,7 @@ from syncer.backflow.build import Builder
 from syncer.backflow.candidates import Candidate, going
 from syncer.backflow.filing import Filing, documents
 from syncer.backflow.fragments import TOPICS_QUESTION, Fragments, fragment_heading
-from syncer.backflow.languages import carried_over, translated, with_marks, without_marks, without_paid_marks
+from syncer.backflow.languages import Wordings, carried_over, with_marks, without_marks, without_paid_marks
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.backflow.sections import with_rules
 from syncer.backflow.translations import counterparts, other_languages
@@ -26,6 +26,7 @@ class Assembly:
         self.bench, self._candidates = bench, candidates
         filings = {one.change.id: one.filing for one in going(candidates) if one.filing}
         self.builder = Builder(bench, [one.change for one in going(candidates)], filings)
+        self._wordings = Wordings(candidates)
         self._languages = other_languages(bench.head)
 
     def sources(self) -> Sources:
@@ -44,7 +45,7 @@ class Assembly:
     def sources_for(self, one: Candidate) -> Sources:
         """What this change alone does to the sources of its own language."""
         if one.filing and one.filing.in_fragment:
-            return self._fragment(one.filing, self._language({}), one.change.added, {})
+            return self._fragment(one.filing, self._language({}), one.filing.with_scope(one.change.added), {})
         return self.builder.sources_for(one.change)
 
     def _edited(self) -> Sources:
@@ -72,7 +73,9 @@ class Assembly:
                 carried = [by_id[change.id] for change in job.changes]
                 try:
                     with bench.holding(files):
-                        made = carried_over(job, bench, bench.for_answers(answers), self.builder.vocabulary, carried)
+                        made = carried_over(
+                            job, bench, bench.for_answers(answers), self.builder.vocabulary, self._wordings
+                        )
                 except Refused as refusal:
                     for one in carried:
                         one.notes.append(f"it was not carried over to {self._language(answers)}: {refusal}")
@@ -89,7 +92,7 @@ class Assembly:
         files = dict(earlier)
         for answers in ({}, *self._languages):
             language = self._language(answers)
-            rule = translated(one.change.added, one.translation) if answers else one.change.added
+            rule = filing.with_scope(one.change.added, self._wordings.translated if answers else str)
             made = self._fragment(filing, language, rule, files)
             if not made and not answers:
                 if self._fragment(filing, language, rule, {}):  # it is in this proposal twice
@@ -99,7 +102,7 @@ class Assembly:
             joined = {TOPICS_QUESTION: [filing.topic]} if filing.topic else {}
             with self.bench.holding(files):
                 rendered = self.bench.render(answers={**answers, **joined})
-            if not _has(rendered, filing.path, without_marks(filing.with_scope(rule))):
+            if not _has(rendered, filing.path, without_marks(rule)):
                 source = Fragments.source(language, filing.topic)
                 raise Refused(f"the template does not render it from {source}; name a section with --under")
         return files
@@ -108,7 +111,7 @@ class Assembly:
         source = Fragments.source(language, filing.topic)
         file = files.get(source) or self.bench.original(source) or File(b"")
         saved = decode(file.data, source)
-        parts = with_marks(self.builder.vocabulary).split(filing.with_scope(rule))
+        parts = with_marks(self.builder.vocabulary).split(rule)
         heading = fragment_heading(saved.body, language, filing.topic)
         body = with_rules(saved.body, heading, self.bench.tracer.dialect.source(parts))
         data = replace(saved, final_newline=True).encode(body)

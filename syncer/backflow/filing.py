@@ -3,7 +3,7 @@
 That is where the person asked for it, and where a rule stands in the section that is for the project alone.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from syncer.agents import MAIN_FILES
@@ -13,6 +13,7 @@ from syncer.backflow.sections import find_section, is_projects_section
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
 from syncer.disk import File
+from syncer.formats.blocks import project_lines
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
@@ -25,9 +26,11 @@ from syncer.text import text_of
 class Filing:
     path: str  # of the rendered file
     heading: str
+    rule: Rule
     carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
     topic: str = ""
     in_fragment: bool = False
+    is_new: bool = False  # the template has no section with that heading
 
     def notes(self, change: Change) -> list[str]:
         """For the preview."""
@@ -37,16 +40,13 @@ class Filing:
             notes.append(
                 f'in the template it goes under "{self.heading}" in {self.path}; once merged, it moves there here too'
             )
-        return notes
+        return notes + ([f'"{self.heading}" is a new section of the template'] if self.is_new else [])
 
-    def with_scope(self, rule: str) -> str:
-        outer = "".join(one.text + ("" if one.kind in ("item", "row") else "\n") for one in self.carried)
-        return outer + ("\n" if outer.endswith("\n") and _is_set_off(self.carried[-1], rule) else "") + rule
-
-
-def _is_set_off(parent: Rule, rule: str) -> bool:
-    """A paragraph in an item would run on from the item's own text."""
-    return parent.kind == "item" and rule.lstrip()[:1].isalpha()
+    def with_scope(self, text: str, worded: Callable[[str], str] = str) -> str:
+        """The rule's text under what it carries, each put through `worded`."""
+        gaps = ["", *(one.gap for one in (*self.carried, self.rule)[1:])]
+        texts = [*(one.text for one in self.carried), text]
+        return "".join(gap + worded(one) for gap, one in zip(gaps, texts, strict=True))
 
 
 def new_rule(one: Tracked) -> Rule | None:
@@ -63,10 +63,13 @@ def documents(files: Mapping[str, File]) -> dict[str, Document]:
 
 
 def home_of(files: Mapping[str, File]) -> str | None:
-    """The file with the rules for every session: the fullest that an agent loads, or else the only document."""
-    loaded = {path: file for path, file in files.items() if path in MAIN_FILES and not file.link}
+    """The file with the rules for every session, or else the only document.
+
+    Of those that agents load, it is the one with the project's block, or the fullest. The others lead to it.
+    """
+    loaded = {path: text_of(file, path) or "" for path, file in files.items() if path in MAIN_FILES}
     if loaded:
-        return max(loaded, key=lambda path: len(loaded[path].data))
+        return max(loaded, key=lambda path: (bool(project_lines(loaded[path])), len(loaded[path])))
     prose = [path for path in files if is_markdown(path) and not path.lower().startswith(("readme", "changelog"))]
     return prose[0] if len(prose) == 1 else None
 
@@ -100,15 +103,15 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
     here = next((new for new, old in head.renames.items() if old == one.change.path), one.change.path)
     if topic:
         _require_topics(topic, head, fragments)
-        return Filing(home_of(files) or here, fragments.heading(topic), carried, topic, in_fragment=True)
+        return Filing(home_of(files) or here, fragments.heading(topic), rule, carried, topic, in_fragment=True)
     if fragments.exist and under.casefold() in ("", fragments.heading().casefold()):
-        return Filing(home_of(files) or here, fragments.heading(), carried, in_fragment=True)
+        return Filing(home_of(files) or here, fragments.heading(), rule, carried, in_fragment=True)
     heading = under or learned_heading(files[here] if here in files else File(b""), here, fragments)
     path = file_with(heading, files, [here, home_of(files)]) or here
     section = find_section(documents({path: files[path]})[path], heading) if path in files else None
     if section and any(map(is_projects_section, (section, *section.ancestors()))):
         raise Refused(f"{heading} is the section for each project's own rules; name another with --under")
-    return Filing(path, heading, carried)
+    return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
 
 
 def learned_heading(file: File, path: str, fragments: Fragments) -> str:

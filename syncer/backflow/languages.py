@@ -32,7 +32,7 @@ def without_marks(text: str) -> str:
     return text.replace(_MARK.value, "")
 
 
-def translated(rule: str, translation: str) -> str:
+def _translated(rule: str, translation: str) -> str:
     """The rule in the translation's words, or else marked as owed before its first word. Code owes none."""
     if translation:
         return in_other_words(rule, translation)
@@ -44,8 +44,23 @@ def translated(rule: str, translation: str) -> str:
     return rule[: at + word.start()] + _MARK.value + rule[at + word.start() :]
 
 
+class Wordings:
+    """The translations that were given for a proposal's rules."""
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        self._candidates = {tuple(words(one.change.added)): one for one in candidates}
+
+    def given_for(self, rule: str) -> str:
+        """Nothing for a rule that is refused: its translation may be the reason."""
+        one = self._candidates.get(tuple(words(rule)))
+        return one.translation if one and one.result == "proposed" else ""
+
+    def translated(self, rule: str) -> str:
+        return _translated(rule, self.given_for(rule))
+
+
 def carried_over(
-    job: Job, own: Workbench, other: Workbench, vocabulary: Vocabulary, going: Sequence[Candidate]
+    job: Job, own: Workbench, other: Workbench, vocabulary: Vocabulary, wordings: Wordings
 ) -> dict[str, File | None]:
     """The sources that give the other language what the job gives this one. `other` sees the job as done."""
     path, before, theirs = job.path, own.head.files.get(job.path), other.head.files.get(job.path)
@@ -62,8 +77,7 @@ def carried_over(
     if path not in (traces := other.traces([path])):
         raise Refused("its text there cannot be traced to a source")
     if is_prose:
-        translations = {tuple(words(one.change.added)): one.translation for one in going}
-        new = _Counterpart(Comparison(path, old, new), text, translations, _owed_lines(own), _owed_lines(other)).text()
+        new = _Counterpart(Comparison(path, old, new), text, wordings, _owed_lines(own), _owed_lines(other)).text()
         _refuse_printed_answers(old, text, new, own, vocabulary)
     file = EditedFile(path, traces[path], other.tracer.sources, with_marks(vocabulary, _NEW_MARK))
     return _proved(file.job(job.changes, new), other) if new != text else {}
@@ -132,10 +146,8 @@ def _parallel(own: Rule, other: Rule) -> Iterator[tuple[Rule, Rule]]:
 class _Counterpart:
     """One file in the other language, taking the differences of this language's."""
 
-    def __init__(
-        self, own: Comparison, text: str, translations: Mapping[tuple[str, ...], str], owed: Merge, owed_there: Merge
-    ) -> None:
-        self._own, self._translations, self._owed, self._owed_there = own, translations, owed, owed_there
+    def __init__(self, own: Comparison, text: str, wordings: Wordings, owed: Merge, owed_there: Merge) -> None:
+        self._own, self._wordings, self._owed, self._owed_there = own, wordings, owed, owed_there
         self._document = read_markdown(text, own.path)
         self._root = pieces_of(self._document.root)
         pieces = {piece.rule: piece for piece in (self._root, *self._root.descendants())}
@@ -167,15 +179,12 @@ class _Counterpart:
         if is_a_copy and not new and not piece.children and old.parent:
             self._pieces[old.parent].children.remove(self._pieces.pop(old))
             return True
-        translation = self._translation(new) if new else ""
+        translation = self._wordings.given_for(new.text) if new else ""
         text = new.text if new and is_a_copy else piece.rule.text
         if translation or not (new and is_a_copy) or self._owed_there.brought(piece.rule.text):
-            text = translated(text, translation)
+            text = _translated(text, translation)
         piece.rule = replace(piece.rule, text=text, wording="")
         return True
-
-    def _translation(self, rule: Rule) -> str:
-        return self._translations.get(tuple(words(rule.text)), "")
 
     def _add(self, rule: Rule) -> bool:
         """A fragment that both languages include has brought it already."""
@@ -193,7 +202,7 @@ class _Counterpart:
             above = [self._pieces.get(one) for one in own[: own.index(rule)]]
             known = [piece for piece in above if piece in siblings]
             at = siblings.index(known[-1]) + 1 if known else len(siblings) if above else 0
-            text = translated(rule.text, self._translation(rule))
+            text = self._wordings.translated(rule.text)
             self._pieces[rule] = Piece(replace(rule, text=text, wording="", children=[]), None, rule)
             siblings.insert(at, self._pieces[rule])
         return self._pieces[rule]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, tee
 
 from syncer import likeness
-from syncer.backflow.sections import LIST_MARKER
+from syncer.backflow.sections import words_of
 from syncer.backflow.translations import plain_name
 from syncer.changes.change import Change
 from syncer.diff import unified
@@ -67,13 +67,13 @@ def summary(change: Change, general: str, sources: Sequence[str], diff: str) -> 
         return f"{_DEEDS[change.kind]} {name}"
     added, removed = ([line[1:] for line in _own_lines(diff) if line[0] == sign] for sign in "+-")
     fresh = [line for line in added if line.rstrip(",") not in removed] if change.added else removed
-    said = next(filter(likeness.words, map(_one_line, fresh)), "")
+    said = next(filter(likeness.words, (_one_line(_LOGIC.sub("", line)) for line in fresh)), "")
     deed = "Remove from" if not change.added else "Add to" if not change.removed else "Change in"
     return f"{deed} {name}: {said}" if said else f"Change {name}"
 
 
 def _one_line(text: str) -> str:
-    return " ".join(_LOGIC.sub("", LIST_MARKER.sub("", text, 1)).split())
+    return " ".join(words_of(text).split())
 
 
 def _shortened(text: str, most: int) -> str:

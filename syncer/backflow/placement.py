@@ -61,10 +61,11 @@ def best_place(
     leads_in = _leads_into_what_follows(trace.text, position, text)
     differ = len({place.span.branches for place in places}) > 1
     home = _home(path, trace, position, text, leads_in) if differ else ()
-    neighbour = trace.at(position if leads_in else max(0, position - 1))
     # What follows a block's closing marker is no part of that block's fragment.
     above = trace.text[max(0, position - 40) : position].rstrip()
     outside = above.endswith("-->") and "<!-- /wf:" in above and not leads_in
+    before = len(trace.text[:position].rstrip()) if outside else position
+    neighbour = trace.at(position if leads_in else max(0, before - 1))
     first, last = min(places, key=lambda place: place.order).span, max(places, key=lambda place: place.order).span
     skipped = sources[first.source].literals[first.index + 1 : last.index] if first.source == last.source else []
     goes_last = leads_in or _would_adopt(path, text, "".join(literal.text for literal in skipped))

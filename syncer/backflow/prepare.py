@@ -178,7 +178,7 @@ def _explanation(assembly: Assembly, one: Candidate, reason: str, number: int) -
     sources = sorted(source for source, file in files.items() if file or len(files) == 1)
     diff = source_diff(files, assembly.bench.original)
     parts = assembly.builder.vocabulary.split(one.change.added)
-    general = "".join(f"<{part.code.split()[0]}>" if isinstance(part, Expression) else part for part in parts)
+    general = "".join("{{ " + part.code + " }}" if isinstance(part, Expression) else part for part in parts)
     return Explanation(summary(one.change, general, sources, diff), reason, sources, diff)
 
 

@@ -23,13 +23,21 @@ def find_section(document: Document, heading: str) -> Rule | None:
     sections = [rule for rule in document.rules if rule.kind == "heading" and rule.role != "title"]
     for names in ([heading], re.split("[>›]", heading)):
         wanted = list(map(_comparable, names))
-        found = [one for one in sections if list(map(_comparable, (*one.scope, one.label)))[-len(wanted) :] == wanted]
+        found = [one for one in sections if _is_named(one, wanted)]
         if len(found) > 1:
             spelled = " or ".join(f'"{" > ".join((*one.headings, one.name)[-2:])}"' for one in found[:3])
             raise Refused(f"several sections are called {heading}; name one as {spelled}")
         if found:
             return found[0]
     return None
+
+
+def _is_named(section: Rule, wanted: list[str]) -> bool:
+    """What stands before a colon is name enough."""
+    *outer, own = wanted
+    names = (section.label, re.split("[:：]", section.label)[0])
+    above = list(map(_comparable, section.scope))
+    return own in map(_comparable, names) and above[len(above) - len(outer) :] == outer
 
 
 def _comparable(heading: str) -> str:
@@ -45,8 +53,13 @@ def is_projects_section(rule: Rule) -> bool:
 def in_other_words(rule: str, words: str) -> str:
     """The words, indented and marked as the rule is."""
     start = _marker_of(rule)
-    first, _, rest = words.strip().removeprefix(_marker_of(words.strip())).partition("\n")
-    return f"{start}{first}\n" + (indent(f"{rest}\n", " " * len(start)) if rest else "")
+    return start + indent(words_of(words), " " * len(start)).lstrip() + "\n"
+
+
+def words_of(rule: str) -> str:
+    """Without its marker and indentation."""
+    start = _marker_of(rule)
+    return re.sub(rf"(?m)^ {{1,{len(start)}}}", "", rule.removeprefix(start)).strip() if start else rule.strip()
 
 
 def _marker_of(text: str) -> str:

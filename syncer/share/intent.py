@@ -9,9 +9,10 @@ from pathlib import Path
 from syncer.backflow.filing import new_rule
 from syncer.backflow.fragments import topics_of
 from syncer.backflow.prepare import Prepared
-from syncer.backflow.sections import heading_name
+from syncer.backflow.sections import heading_name, words_of
 from syncer.disk import File, save
 from syncer.errors import SyncError
+from syncer.formats.markdown import read_markdown
 from syncer.lessons.listing import Lesson, find_lesson
 from syncer.project.ledger import Tagged
 from syncer.project.lock import locked
@@ -164,12 +165,23 @@ def _record(one: Tracked) -> Tagged:
     return Tagged(one.record.id if one.record else one.change.id, "shared", one.change.path)
 
 
+def _translations(picked: list[Tracked], typed: str) -> list[str]:
+    """One for each change. A rule of several paragraphs or items is as many changes."""
+    if not typed or not picked:
+        return [""] * len(picked)
+    text = as_rules(typed, "--translation")
+    parts = [rule.text for rule in read_markdown(text, "--translation").rules] if picked[1:] else [text]
+    if len(parts) != len(picked) or any(one.change.kind != "edit" for one in picked):
+        raise SyncError(
+            "--translation needs one paragraph or list item for each rule that is shared, and cannot be of a file.",
+            "Share the rules one at a time, by their ids.",
+        )
+    return list(map(words_of, parts))
+
+
 def _tagged(intent: Intent, sharing: Sharing) -> Intent:
-    translation = as_rules(sharing.translation, "--translation") if sharing.translation else ""
-    if translation and intent.picked and (intent.picked[1:] or intent.picked[0].change.kind != "edit"):
-        raise SyncError("--translation is the wording of one rule.", "Share the rules one at a time, by their ids.")
     tagged = {}
-    for one in intent.picked:
+    for one, translation in zip(intent.picked, _translations(intent.picked, sharing.translation), strict=True):
         record = _record(one)
         if sharing.under or sharing.topic:
             if not new_rule(one):
@@ -178,7 +190,7 @@ def _tagged(intent: Intent, sharing: Sharing) -> Intent:
                     "Name the new rules by their ids, or leave --under and --for out.",
                 )
             record = replace(record, under=sharing.under, topic=sharing.topic)
-        record = replace(record, translation=translation.removeprefix("- ").strip() or record.translation)
+        record = replace(record, translation=translation or record.translation)
         why = sharing.why or (one.why if one.tag == "shared" else "")
         tagged[one.change.id] = replace(one, tag="shared", why=why, record=record)
         advance(one.baseline.project.ledger, one.change.id, "retagged")

@@ -42,7 +42,7 @@ def as_rules(words: str, option: str) -> str:
             "Shorten it, or put it in a file and share that with --page.",
         )
     marker = LIST_MARKER.match(text)
-    rules = f"{text}\n" if marker and marker[0] else in_other_words("- ", text)
+    rules = f"{text}\n" if marker and marker[0] and "\n" in text else in_other_words("- ", text)
     found = read_markdown(f"{text}\n", option).rules
     if any(rule.kind == "heading" or rule.role == "marker" or rule.owner for rule in found):
         raise SyncError(

@@ -77,6 +77,24 @@ def test_rules_for_everybody_stay_out_of_a_topic_and_find_their_section_in_chine
     assert upkeep.partition("\n## ")[0].endswith(f"- {CHINESE}\n") and sections in upkeep and "wheel" not in upkeep
 
 
+def test_a_rule_in_several_parts_stays_whole_and_a_new_section_joins_no_required_fragment(lab):
+    template = lab.our_template()
+    one = lab.project(template.url, "kestrel", roles="false")
+    code = "\n\n```sh\nmake {{ target }}\n  && true\n```"
+    one.wf("share", "-m", f"Before a push:{code}", "--translation", f"推送之前：{code}", "--publish", "--yes")
+    one.wf("share", "-m", "- Never:\n  - Force a push.", "--publish", "--yes")
+    one.replace("CLAUDE.md", "<!-- wf:required", "## Comments\n\n- Say why.\n\n<!-- wf:required")
+    one.wf("share", "CLAUDE.md", "--publish", "--yes")
+    other = lab.project(template.url, "heron", language="zh")
+    indented = "\n\n  ```sh\n  make {{ target }}\n    && true\n  ```"
+    assert f"- 推送之前：{indented}\n" in other.read("CLAUDE.md") and f"- Before a push:{indented}" in one.read(
+        "CLAUDE.md"
+    )
+    assert other.read("CLAUDE.md").count("Never:") == 1 and "- Never:\n  - Force a push.\n" in other.read("CLAUDE.md")
+    assert "Say why" in other.read("CLAUDE.md") and "Say why" not in other.read("AGENTS.md")
+    assert "new section" not in one.wf("share", "-m", RULE, "--under", "memory first", "--dry-run").stdout
+
+
 def test_a_rule_keeps_its_place_in_the_other_language_and_two_debts_do_not_cancel(bilingual):
     template, english, chinese = bilingual
     english.write({"GUIDE.md": add_after(GUIDE, "before fixing it.", f"- {RULE}")})

@@ -25,7 +25,7 @@ def test_a_rule_is_written_tagged_and_proposed_and_the_commit_says_what_it_is(te
     ]
     message = template.git("--git-dir", template.url, "log", "-1", "--format=%B", done["branch"])
     assert message.startswith("Before ") and "with ＠ann.\n\nWhy: It broke twice" in message
-    assert "harbour-log" not in template.received().partition("Work")[0]
+    assert "harbour-log" not in template.git("--git-dir", template.url, "show", done["branch"])
     assert project.json("share", "-m", OTHER, "--yes")["branch"] == done["branch"]
     accept(template, done["branch"])
     project.pull()
@@ -93,7 +93,7 @@ def test_under_files_a_rule_in_another_file_with_its_lead_in_and_it_comes_back_o
     own = "# Rules\n\n- Be brief.\n\n## For the Mira account\n\nNever do these:\n\n- Skip a flaky test.\n"
     project.write({"CLAUDE.md": own})
     done = project.json("share", "CLAUDE.md", "--under", "## testing", "--yes")
-    assert 'goes under "testing" in GUIDE.md' in done["changes"][0]["notes"][0]
+    assert 'goes under "Testing" in GUIDE.md' in done["changes"][0]["notes"][0]
     project.wf("share", "-m", RULE, "--under", "Shipping", "--yes")  # rebuilds the branch, from the ledger
     accept(template, done["branch"])
     project.pull()
