@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _TRANSFER_SECONDS = 1800
 _NOT_THE_REASON = re.compile(r"To |hint:|error: failed to push some refs|remote:\s*$|$")
 _RACE = re.compile(
-    r"\((fetch first|non-fast-forward|already exists|failed to update ref|atomic transaction failed)\)"
+    r"\((fetch first|non-fast-forward|already exists|failed to update ref)\)"
     r"|cannot lock ref|incorrect old value"
 )
 _TURNED_DOWN = re.compile(r"\[remote rejected\]|(?i:protected branch)")

@@ -1,6 +1,7 @@
 """Propose a page for the template's `lessons/` folder."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -108,7 +109,7 @@ def _sources(one: Candidate, bench: Workbench) -> dict[str, File | None]:
         one.notes.append("it replaces the template's page of that name and title")
     files: dict[str, File | None] = {source: page}
     before = bench.render().keys()
-    with bench.holding(files):
+    with suppress(Refused), bench.holding(files):  # where every file is rendered, the page may not
         if bench.render().keys() == before and source not in bench.head.sources.values():
             return files
     files |= _excluding_pages(bench)

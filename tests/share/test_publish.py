@@ -55,6 +55,13 @@ def test_a_push_that_fails_changes_nothing(lab, template, project):
     assert (project.files(), template.received()) == (before, received)
 
 
+def test_a_branch_that_a_hook_protects_gets_a_proposal_and_no_tag(lab, template, project):
+    hook(lab, "update", 'test "$1" != refs/heads/main')
+    done = project.json("share", "-m", RULE, *PUBLISH)
+    assert not done["published"] and "protected" in done["notes"][0] and project.changes()[0]["state"] == "proposed"
+    assert done["branch"] in (refs := template.git("ls-remote", "origin")) and "v1.1.0" not in refs
+
+
 def test_whoever_is_overtaken_builds_on_the_winner(lab, template, project):
     other = lab.project(template.url, "other")
     script = (
