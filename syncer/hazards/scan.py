@@ -39,11 +39,14 @@ _DRIVE_OR_SHARE = (
 )
 _ABSOLUTE = rf"(?!/usr/bin/env\b)/(?:{_MACHINE_FOLDERS.replace(' ', '|')})/[\w.]|{_DRIVE_OR_SHARE}"
 _DISK = rf"/(?:Volumes|media|run/media|cygdrive|mnt/[a-z]|data\d|gpfs|lustre|nfs|scratch)/[\w.]|{_DRIVE_OR_SHARE}"
-_IMAGES_HOME = r"/root/|/home/(?:node|vscode|runner|app|appuser|jovyan|nonroot|codespace|gitpod)(?![\w.-])"
+_EVERYBODYS = (  # the homes in containers' images, and Windows' own folders
+    r"/root/|/home/(?:node|vscode|runner|app|appuser|jovyan|nonroot|codespace|gitpod)(?![\w.-])"
+    rf"|/?[Cc]:{_SEPARATOR}(?i:program files|programdata|windows)\b"
+)
 # An address is matched only to be stepped over.
 _HOME_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME})", re.MULTILINE)
 _ABSOLUTE_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME}|{_ABSOLUTE})", re.MULTILINE)
-_MACHINE_PATH = re.compile(rf"{_URL}|{_START}(?!{_IMAGES_HOME})(?P<path>{_HOME}|{_DISK})", re.MULTILINE)
+_MACHINE_PATH = re.compile(rf"{_URL}|{_START}(?!{_EVERYBODYS})(?P<path>{_HOME}|{_DISK})", re.MULTILINE)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from syncer.agents import CLAUDE, CLIS, CODEX, INSTRUCTION_FILES
+from syncer.agents import AGENT_FOLDERS, CLAUDE, CLIS, CODEX, INSTRUCTION_FILES
+from syncer.formats.registry import is_markdown
+from syncer.project.draft import walk
 from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
 
@@ -23,7 +25,8 @@ def language_of(texts: Iterable[str]) -> str:
 
 def evident_answers(folder: Folder) -> dict[str, str]:
     """`language` and `home`, as far as the files tell."""
-    documents = with_imports(folder, [*INSTRUCTION_FILES, *CLAUDE_FILES])
+    in_folders = (path for top in AGENT_FOLDERS for path in walk(folder.root, top) if is_markdown(path))
+    documents = with_imports(folder, [*INSTRUCTION_FILES, *CLAUDE_FILES]) or with_imports(folder, list(in_folders))
     found = {"language": language_of(document.prose for document in documents)} if documents else {}
     return found | ({"home": home} if (home := _home(folder)) else {})
 

@@ -10,6 +10,7 @@ from syncer.changes.comparison import Comparison
 from syncer.changes.selection import with_only, with_replacements
 from syncer.disk import File
 from syncer.formats.document import ScopeError
+from syncer.formats.fences import fence_after
 from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
 from syncer.merge.prose import merge_prose
@@ -20,7 +21,7 @@ from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, loaded_by_claude
 from syncer.sync.incoming import Incoming
 from syncer.sync.moved_rules import moved_by_project
 from syncer.sync.outcome import Outcome
-from syncer.text import decode, readable, text_of
+from syncer.text import decode, lines, readable, text_of
 from syncer.upstream.recipe import Render
 
 _LEADS_TO = re.compile(rf"(?:@|\]\()(?:\./)?({'|'.join(map(re.escape, MAIN_FILES))})")
@@ -133,6 +134,7 @@ def _without(path: str, theirs: str, loaded: set[tuple[tuple[str, ...], str]]) -
 
 def joined_with_template(path: str, ours: str, theirs: str, older: str) -> Merged:
     """The project's title and text, then the template's. What it had pasted from an `older` version is updated."""
+    ours = _with_fence_closed(ours)
     if ours.strip() and not read_markdown(ours, path).root.name:
         theirs, older = (_TITLE.sub("", text) for text in (theirs, older))
     pasted = Comparison(path, older, ours)
@@ -144,3 +146,11 @@ def joined_with_template(path: str, ours: str, theirs: str, older: str) -> Merge
         )
     merged = merge_prose(path, base, ours, theirs, is_join=True)
     return merged if not base or merged.outcome != "conflict" else merge_prose(path, "", ours, theirs, is_join=True)
+
+
+def _with_fence_closed(text: str) -> str:
+    """A code block that runs to the end of the file would swallow what follows."""
+    fence = None
+    for number, line in enumerate(lines(text)):
+        fence = fence_after(line, number, fence)
+    return f"{text}{fence.mark}\n" if fence and not fence.is_in_item and lines(text)[fence.line][0] in "`~" else text

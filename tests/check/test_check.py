@@ -61,7 +61,15 @@ def test_each_fault_has_its_line_and_is_no_fault_in_a_code_block(folder):
 
 
 def test_a_path_that_every_system_or_container_has_is_no_finding(folder):
-    paths = ["/workspace/data", "/tmp/out", "/etc/hosts", "/home/node/app", "/mnt/d/x", "/Volumes/Disk/x", "D:\\work"]
+    paths = [
+        "/workspace/data",
+        "/tmp/out",
+        "C:\\Program Files\\Git",
+        "/home/node/app",
+        "/mnt/d/x",
+        "/Volumes/Disk/x",
+        "D:\\work",
+    ]
     folder.write({"CLAUDE.md": "".join(f"- {path}\n" for path in paths)})
     assert found(folder) == [("absolute-path", "CLAUDE.md", line) for line in (5, 6, 7)]
 

@@ -29,6 +29,7 @@ def init(lab, *options, exit=0):
 def test_each_projects_files_give_its_answers_and_its_text_stays_first(lab):
     layouts = {
         "claude": ({"CLAUDE.md": CHINESE}, {}, "zh CLAUDE.md claude"),
+        "unclosed": ({"CLAUDE.md": OWN + "\n```\nmake\n"}, {}, "en CLAUDE.md claude"),
         "untitled": ({"AGENTS.md": f"{COMMON}\n"}, {}, "en AGENTS.md codex"),
         "imported": ({"AGENTS.md": OWN, "CLAUDE.md": "Read @./AGENTS.md.\n"}, {}, "en AGENTS.md claude codex"),
         "named": ({"AGENTS.md": OWN + GUIDE, "CLAUDE.md": "See AGENTS.md.\n"}, {}, "en AGENTS.md claude codex"),
@@ -93,6 +94,14 @@ def test_a_failing_project_stops_no_other_and_other_templates_stay(lab):
     (lab.path / "upstream.git").rename(lab.path / "gone.git")
     assert lab.json("fleet", "pull", "code/app", "--only", "rules")["projects"][0]["result"] == "current"
     assert "No project there uses" in lab.wf("fleet", "status", "code/app", "--only", "nothing", exit=2).stderr
+
+
+def test_only_limits_a_list_of_repositories_too(lab, template, project):
+    other = lab.project(lab.template({"A.md": "a\n"}, name="scaffold").url, "other")
+    lab.write({"repos.txt": f"{project.path}\n{other.path}\n"})
+    template.release({"GUIDE.md": GUIDE + "- Sign the tag.\n"})
+    rows = lab.json("fleet", "pull", "--repos", "repos.txt", "--only", template.url, "--dry-run")["projects"]
+    assert [row["result"] for row in rows] == ["behind", "skipped"]
 
 
 def test_on_a_terminal_each_shared_rule_is_offered(lab):
