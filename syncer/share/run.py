@@ -126,7 +126,8 @@ def _deliver(prepared: Prepared, destination: Destination, options: Options, aga
             result.notes.append(f"{destination.base} is protected, so this is proposed instead of published.")
             prepared = again(prepared, False)
             _require_all_going(prepared)
-    result.sent.append(send(prepared, destination, options))
+    if prepared.going:  # the template may have got the same meanwhile
+        result.sent.append(send(prepared, destination, options))
 
 
 def _publish(approved: Prepared, destination: Destination, again: Again, result: ShareResult) -> list[Published]:
