@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from syncer import cache
 from syncer.check.finding import Finding, Fixable, editing
+from syncer.disk import digest
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.hazards import scan as hazards
 from syncer.merge.text import marker_lines
@@ -36,7 +38,21 @@ def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
             yield Finding("hidden-unicode", path, hazard.line, message)
 
 
+def in_documents(documents: list[CheckedDocument], root: Path) -> Iterator[Finding]:
+    """Scanning is slow, so the cache has a checksum of each document that had no finding last time."""
+    known: set[str] = cache.load("clean-documents", root) or set()
+    clean = set()
+    for document in documents:
+        checksum = digest(document.path, document.body)
+        found = [] if checksum in known else list(in_document(document, root))
+        clean.update(() if found else [checksum])
+        yield from found
+    if clean != known:
+        cache.store("clean-documents", root, clean)
+
+
 def in_document(document: CheckedDocument, root: Path) -> Iterator[Finding]:
+    yield from conflict_markers(document.path, document.body)
     yield from secrets(document.path, document.body)
     yield from hidden_text(document.path, document.body, document.prose)
     yield from _absolute_paths(document, root)

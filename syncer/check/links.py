@@ -25,7 +25,7 @@ _NAMED_ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']|\{#)([^"'}\s]{1,200})""")
 
 def local_links(document: CheckedDocument) -> Iterator[tuple[int, str]]:
     """The line and the target of each link that is no web address."""
-    for number, line in enumerate(lines(document.markup), 1):
+    for number, line in enumerate(lines(document.markup) if "]" in document.body else (), 1):
         for found in [*_INLINE.finditer(line), *_DEFINITION.finditer(line)] if "]" in line else ():
             if not ELSEWHERE.match(_target(found)):
                 yield number, _target(found)

@@ -17,7 +17,7 @@ _FILE_NAME = re.compile(r"(?i)\.{1,2}/.+|.*\.(?:md[cx]?|markdown|txt|rst|json|ya
 def imports(document: CheckedDocument, folder: Folder) -> Iterator[tuple[int, str]]:
     """The line and the path, from the project's root, of each import. `@name` and `@scope/package` are none."""
     here = posixpath.dirname(document.path)
-    for number, line in enumerate(lines(document.markup), 1):
+    for number, line in enumerate(lines(document.markup) if "@" in document.body else (), 1):
         for found in _IMPORT.finditer(line):
             name = found[1].replace("\\ ", " ").partition("#")[0].rstrip(".,;:!?)*\"'")
             first, slash, _ = name.partition("/")

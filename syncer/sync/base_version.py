@@ -1,5 +1,6 @@
 """Which commit of the template a project last took, even when its answers file no longer tells."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,13 +13,15 @@ from syncer.project.answers import Answers
 from syncer.project.draft import walk
 from syncer.project.project import Project
 from syncer.sync.recorded import RecordedFiles, last_recorded
-from syncer.upstream.history import SourceHistory, distance
+from syncer.upstream.history import SourceHistory, distance, has_jinja
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
 from syncer.upstream.render import render
 from syncer.upstream.versions import Version, describe, release_of, releases, stale_copy
 
 _CANDIDATES = 6
+_TAKEN_OUT = re.compile(rb"^-(?!-- (?:\"?a/|/dev/null))(.*)", re.MULTILINE)
+_WIDE_CHANGE = re.compile(rb"^(?:deleted file|Binary files|--- a/copier\.|\+.*[{\[]%)", re.MULTILINE)
 Lines = dict[str, set[bytes]]  # the distinct lines of each file
 
 
@@ -67,9 +70,13 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
     if tagged_at and int(tagged_at) < int(recorded.time):
         return tag.commit
     is_known_moved = bool(tagged_at) and int(tagged_at) > recorded.time
+    dropped = _dropped_lines(mirror, tag.commit, previous)
+    if not dropped and not is_known_moved:
+        return tag.commit
     rendered = _lines_of(render(mirror, tag, recipe))
     actual = recorded.lines(rendered)
-    if actual == rendered:
+    extra = {line for path, lines in actual.items() for line in lines - rendered[path]}
+    if actual == rendered or not (is_known_moved or extra & dropped or any(map(has_jinja, dropped))):
         return tag.commit
 
     def search() -> str:
@@ -83,6 +90,21 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
 
     text = [sorted(lines) for lines in actual.values()]
     return cache.remember("bases", (tag, recipe, possible, is_known_moved, recorded.commit, text), search)
+
+
+def _dropped_lines(mirror: Mirror, commit: str, but: list[str]) -> set[bytes]:
+    """The source lines that these commits took out. Unless its date tells, only those can show that a tag moved.
+
+    New Jinja, a deleted file or a change of settings may change any text, and so counts as a line of Jinja.
+    """
+
+    def search() -> set[bytes]:
+        options = ("--format=", "--patch", "--unified=0", "--no-renames", "--diff-merges=first-parent")
+        patch = mirror.text("log", *options, commit, *but).encode("utf-8", "surrogateescape")
+        lines = {line.strip() for line in _TAKEN_OUT.findall(patch)} - {b""}
+        return lines | {b"{{"} if _WIDE_CHANGE.search(patch) else lines
+
+    return cache.remember("dropped-lines", (commit, but), search)
 
 
 def _lines_of(rendered: Render, *, with_holes: bool = False) -> Lines:

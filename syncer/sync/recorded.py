@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from syncer.changes.renames import distinct_lines
@@ -9,6 +10,7 @@ from syncer.disk import File, read_file
 from syncer.git import Git
 from syncer.project.draft import walk
 
+_FEW = 50  # git reads the folders anew for each file that it is given by name
 _COPY_SECONDS = 2  # files written this near to the answers file came with it
 
 
@@ -18,10 +20,13 @@ class RecordedFiles:
     time: float
     commit: str | None = None  # None: as they are on disk
 
+    @cached_property
+    def _hashes(self) -> dict[str, str]:
+        entries = Git(self.root).text("ls-tree", "-r", "-z", self.commit or "HEAD").split("\0")[:-1]
+        return {path: details.split()[2] for details, _, path in (entry.partition("\t") for entry in entries)}
+
     def names(self) -> list[str]:
-        if self.commit is None:
-            return list(walk(self.root))
-        return Git(self.root).text("ls-tree", "-r", "-z", "--name-only", self.commit).split("\0")[:-1]
+        return list(walk(self.root) if self.commit is None else self._hashes)
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
         """Empty for a file that is not there. One that git ignores is read from the disk."""
@@ -29,7 +34,8 @@ class RecordedFiles:
         on_disk = set(found)
         if self.commit:
             git = Git(self.root)
-            blobs = git.blobs([f"{self.commit}:./{path}" for path in found])
+            hashes = self._hashes if len(found) > _FEW else {}
+            blobs = git.blobs([hashes.get(path, f"{self.commit}:./{path}") for path in found])
             found = {path: blob or b"" for path, blob in zip(found, blobs, strict=True)}
             missing = [path for path, data in found.items() if not data]
             on_disk = git.ignored(missing) if missing else set()

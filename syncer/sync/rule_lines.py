@@ -40,7 +40,7 @@ def _rules_of(outcome: Outcome) -> Iterator[tuple[str, tuple[str, ...], str, str
 
     try:
         old, new = (text_of(file, outcome.path) or "" for file in (outcome.before, outcome.after))
-        comparison = Comparison(outcome.path, masked(old), masked(new))
+        comparison = Comparison(outcome.path, old, new)
     except SyncError:  # past a limit, and the pull itself is done
         return
     for change in comparison.changes:
@@ -54,4 +54,5 @@ def _rules_of(outcome: Outcome) -> Iterator[tuple[str, tuple[str, ...], str, str
 
 
 def _shown(text: str, most: int) -> str:
+    text = masked(text)
     return text if len(text) <= most else f"{text[:most]}… (cut short: read the file)"

@@ -22,6 +22,10 @@ class _Commit:
     changed: list[tuple[str, str, str]]  # path, old blob, new blob
 
 
+def has_jinja(source: bytes) -> bool:
+    return bool(_JINJA.search(source))
+
+
 def distance(rendered: set[bytes], actual: set[bytes]) -> float:
     """A line that the project lacks weighs double: taken for the project's deletion, it would never arrive."""
     missing, extra = rendered - actual, actual - rendered
@@ -66,8 +70,8 @@ class SourceHistory:
             batch = blobs[start : start + _BATCH]
             for blob, data in zip(batch, self._mirror.git.blobs(batch), strict=True):
                 literal = distinct_lines(data or b"")
-                if _JINJA.search(data or b""):
-                    literal = {line for line in literal if line in wanted or not _JINJA.search(line)}
+                if has_jinja(data or b""):
+                    literal = {line for line in literal if line in wanted or not has_jinja(line)}
                 self._sizes[blob] = len(literal)
                 for line in literal & wanted:
                     self._holders[line].append(blob)
