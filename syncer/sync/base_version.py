@@ -70,26 +70,32 @@ def _former_place(mirror: Mirror, tag: Version, recipe: Recipe, recorded: Record
     if tagged_at and int(tagged_at) < int(recorded.time):
         return tag.commit
     is_known_moved = bool(tagged_at) and int(tagged_at) > recorded.time
-    dropped = _dropped_lines(mirror, tag.commit, previous)
-    if not dropped and not is_known_moved:
-        return tag.commit
-    rendered = _lines_of(render(mirror, tag, recipe))
-    actual = recorded.lines(rendered)
-    extra = {line for path, lines in actual.items() for line in lines - rendered[path]}
-    if actual == rendered or not (is_known_moved or extra & dropped or any(map(has_jinja, dropped))):
-        return tag.commit
 
     def search() -> str:
-        likely = [c for c in _likely(SourceHistory(mirror, tag.commit, only=True), recorded) if c in possible]
-        likely += possible[:1]  # its sources may differ too little to rank
-        renders = renders_of(mirror, [tag.commit, *likely], replace(recipe, skip_tasks=True))
-        versions = {commit: _lines_of(found) for commit, found in renders.items()}
-        tagged = versions.get(tag.commit, rendered)
-        fitting = {c: lines for c, lines in versions.items() if _came_from(lines, tagged, recorded, is_known_moved)}
-        return _nearest(fitting, recorded) if fitting else tag.commit
+        dropped = _dropped_lines(mirror, tag.commit, previous)
+        rendered = _lines_of(render(mirror, tag, recipe)) if dropped or is_known_moved else {}
+        actual = recorded.lines(rendered)
+        extra = {line for path, lines in actual.items() for line in lines - rendered[path]}
+        may_have_moved = is_known_moved or extra & dropped or any(map(has_jinja, dropped))
+        if actual == rendered or not may_have_moved:
+            return tag.commit
+        return _best_former(mirror, tag, possible, recipe, recorded, is_known_moved)
 
-    text = [sorted(lines) for lines in actual.values()]
-    return cache.remember("bases", (tag, recipe, possible, is_known_moved, recorded.commit, text), search)
+    if not recorded.commit:
+        return search()
+    return cache.remember("bases", (tag, recipe, possible, is_known_moved, recorded.commit), search)
+
+
+def _best_former(
+    mirror: Mirror, tag: Version, possible: list[str], recipe: Recipe, recorded: RecordedFiles, is_known_moved: bool
+) -> str:
+    likely = [c for c in _likely(SourceHistory(mirror, tag.commit, only=True), recorded) if c in possible]
+    likely += possible[:1]  # its sources may differ too little to rank
+    renders = renders_of(mirror, [tag.commit, *likely], replace(recipe, skip_tasks=True))
+    versions = {commit: _lines_of(found) for commit, found in renders.items()}
+    tagged = versions.get(tag.commit) or _lines_of(render(mirror, tag, recipe))
+    fitting = {c: lines for c, lines in versions.items() if _came_from(lines, tagged, recorded, is_known_moved)}
+    return _nearest(fitting, recorded) if fitting else tag.commit
 
 
 def _dropped_lines(mirror: Mirror, commit: str, but: list[str]) -> set[bytes]:

@@ -55,6 +55,7 @@ class SourceHistory:
             for path, _, blob in commit.changed:
                 self._paths[blob].add(path)
         self._sizes: dict[str, int] = {}
+        self._telling: list[_Commit] = []
         self._holders: defaultdict[bytes, list[str]] = defaultdict(list)
 
     def file_names(self) -> set[str]:
@@ -75,6 +76,20 @@ class SourceHistory:
                 self._sizes[blob] = len(literal)
                 for line in literal & wanted:
                     self._holders[line].append(blob)
+        holding = {blob for blobs in self._holders.values() for blob in blobs}
+        self._telling = self._touching({path for blob in holding for path in self._paths[blob]})
+
+    def _touching(self, paths: set[str]) -> list[_Commit]:
+        """The history without the commits that neither touch one of the paths nor have a tag."""
+        kept = []
+        nearest: dict[str | None, str | None] = {}
+        for commit in self._commits:
+            changed = [entry for entry in commit.changed if entry[0] in paths]
+            nearest[commit.hash] = nearest.get(commit.parent)
+            if changed or commit.hash in self._tagged:
+                kept.append(_Commit(commit.hash, nearest[commit.hash], changed))
+                nearest[commit.hash] = commit.hash
+        return kept
 
     def likely(self, text: Iterable[bytes], count: int) -> list[str]:
         """The commits whose sources fit the lines best, oldest first."""
@@ -87,7 +102,7 @@ class SourceHistory:
 
         scores: dict[str | None, int] = {}
         ranked = []
-        for age, commit in enumerate(self._commits):
+        for age, commit in enumerate(self._telling):
             touched = [(old, new) for path, old, new in commit.changed if path in related]
             scores[commit.hash] = scores.get(commit.parent, 0) + sum(fit(new) - fit(old) for old, new in touched)
             if touched or (commit.hash in self._tagged and related):
