@@ -44,28 +44,35 @@ def accept(start: Path, names: Sequence[str], *, everything: bool) -> Acceptance
     branch = git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
     if not branch or branch.startswith(BRANCH_PREFIX):
         raise SyncError("The template's own branch is not checked out.", "Switch to it, then run again.")
-    remotes = git.text("remote").split()
-    remote = git.maybe("config", f"branch.{branch}.remote") or min(remotes, key=lambda r: r != "origin", default=None)
-    remote = remote if remote in remotes else None
+    remote = _remote_of(git, branch)
     if remote:
         _fetch(git, remote, branch)
     head = _newest(git, remote, branch)
-    known = _branches(git, remote)
-    wanted = [name.removeprefix(f"{remote}/") for name in names]
-    if unknown := [name for name in wanted if name not in known]:
-        raise SyncError(f"There is no proposal {', '.join(unknown)}.", "`wf-sync template accept` lists them.")
-    chosen = [known[name] for name in dict.fromkeys(wanted or known)]
+    chosen = _named(_branches(git, remote), [name.removeprefix(f"{remote}/") for name in names])
     waiting = [one for one in chosen if not _is_taken(git, head, one)]
-    notes = [f"{one.branch} is merged already." for one in chosen if wanted and one not in waiting]
-    if remote and waiting and not wanted:
+    notes = [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
+    if remote and waiting and not names:
         declined = _declined(git.text("remote", "get-url", remote), waiting, notes)
         waiting = [one for one in waiting if one not in declined]
-    if wanted or everything:
+    if names or everything:
         proposals = _merge_all(git, head, waiting)
     else:
         proposals = [replace(one, diff=_diff(git, f"{head}...{one.commit}")) for one in waiting]
     push = shlex.join(["git", "push", remote, branch]) if remote else None
     return Acceptance(proposals, notes, push, bool(git.text("tag", "--list")))
+
+
+def _remote_of(git: Git, branch: str) -> str | None:
+    remotes = git.text("remote").split()
+    remote = git.maybe("config", f"branch.{branch}.remote") or min(remotes, key=lambda r: r != "origin", default=None)
+    return remote if remote in remotes else None
+
+
+def _named(known: dict[str, ProposedBranch], names: list[str]) -> list[ProposedBranch]:
+    """With no name, all."""
+    if unknown := [name for name in names if name not in known]:
+        raise SyncError(f"There is no proposal {', '.join(unknown)}.", "`wf-sync template accept` lists them.")
+    return [known[name] for name in dict.fromkeys(names or known)]
 
 
 def _fetch(git: Git, remote: str, branch: str) -> None:

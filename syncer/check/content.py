@@ -41,7 +41,7 @@ def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
 def in_documents(documents: list[CheckedDocument], root: Path) -> Iterator[Finding]:
     """Scanning is slow, so the cache has a checksum of each document that had no finding last time."""
     known: set[str] = cache.load("clean-documents", root) or set()
-    clean = set()
+    clean: set[str] = set()
     for document in documents:
         checksum = digest(document.path, document.body)
         found = [] if checksum in known else list(in_document(document, root))

@@ -1,5 +1,6 @@
 """`pull` and `undo`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -70,12 +71,13 @@ def undo() -> int:
 
     It refuses if one of them was edited since. The hooks do not pull that update again.
     """
-    transaction = Transaction(project_root(Path.cwd()))
+    root = project_root(Path.cwd())
+    transaction = Transaction(root)
     has_earlier = transaction.has_kept_undo_point and not transaction.interrupted
     paths = Workspace().undo()
-    for path in paths:
-        output.say(("restored  ", "green"), path)
+    files = [{"path": path, "action": "restored" if os.path.lexists(root / path) else "removed"} for path in paths]
+    for file in files:
+        output.say((f"{file['action']:10}", "green"), file["path"])
     if has_earlier:
         output.note("That was an automatic pull. Another `wf-sync undo` takes back the pull before it.")
-    files = [{"path": path, "action": "restored"} for path in paths]
     return output.finish({"files": files}, "`wf-sync pull --dry-run` shows the update again.")

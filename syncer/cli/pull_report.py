@@ -5,6 +5,7 @@ from typing import Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
+from syncer.project.root import LEDGER_FILE
 from syncer.sync.outcome import Outcome
 from syncer.sync.pull import Pulled, TemplateMove
 from syncer.sync.rule_lines import rule_lines
@@ -15,20 +16,7 @@ _RULE_STYLES = {"+": "green", "-": "red", ">": "cyan"}
 
 
 def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
-    if pulled.root != Path.cwd():
-        output.say(f"In {pulled.root}")
-    for step in pulled.steps:
-        move = f"{step.old} → {step.new}" if step.old and step.old != step.new else step.new
-        output.say((step.address, "bold"), f"  {move}")
-    for outcome in pulled.files:
-        if not outcome.runs_code:
-            _line(outcome)
-    if running := [outcome for outcome in pulled.files if outcome.runs_code]:
-        output.say(("These run code or grant permissions. Read them before you use them:", "bold yellow"))
-        for outcome in running:
-            _line(outcome)
-    if not pulled.files:
-        output.say("No file needed a change." if any(step.old != step.new for step in pulled.steps) else "Up to date.")
+    _show_files(pulled)
     is_adoption = not all(step.old for step in pulled.steps)
     if not (dry_run or is_adoption or output.wants_json()):
         _show_rules([outcome for outcome in pulled.files if outcome.action not in _WITH_DIFF])
@@ -47,6 +35,23 @@ def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool
     return output.finish(
         result, _next_step(pulled, dry_run, committed), look=look or bool(pulled.conflicts or pulled.waiting)
     )
+
+
+def _show_files(pulled: Pulled) -> None:
+    if pulled.root != Path.cwd():
+        output.say(f"In {pulled.root}")
+    for step in pulled.steps:
+        move = f"{step.old} → {step.new}" if step.old and step.old != step.new else step.new
+        output.say((step.address, "bold"), f"  {move}")
+    for outcome in pulled.files:
+        if not outcome.runs_code:
+            _line(outcome)
+    if running := [outcome for outcome in pulled.files if outcome.runs_code]:
+        output.say(("These run code or grant permissions. Read them before you use them:", "bold yellow"))
+        for outcome in running:
+            _line(outcome)
+    if not pulled.files:
+        output.say("No file needed a change." if any(step.old != step.new for step in pulled.steps) else "Up to date.")
 
 
 def _show_rules(files: list[Outcome]) -> None:
@@ -76,6 +81,9 @@ def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
         return "Edit between the <<<<<<< and >>>>>>> markers, then commit. `wf-sync undo` takes it all back."
     if pulled.waiting:
         return f"Settle it with `wf-sync pull --keep {pulled.waiting[0]}` or `--take {pulled.waiting[0]}`."
+    records = {LEDGER_FILE, *(step.answers_file for step in pulled.steps)}
+    if pulled.written and not committed and records.issuperset(pulled.written):
+        return f"Commit {' and '.join(pulled.written)}. No other file has changed."
     if pulled.written and not committed:
         return "Review and commit. `wf-sync undo` takes it all back."
     return "`wf-sync status` lists this project's own changes."

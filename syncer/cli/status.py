@@ -61,16 +61,15 @@ def _show_template(template: TemplateStatus) -> None:
 
 def _show_changes(found: Status, *, everything: bool) -> None:
     listed = [one for one in found.changes if everything or not one.adopted or one.tag == "shared"]
-    if not found.changes:
+    if not found.changes and not found.conflicts:
         output.say("No changes in this project.")
     elif count := len(found.changes) - len(listed):
         output.say(f"{count} change{'s were' if count > 1 else ' was'} there at adoption: `wf-sync status --all`.")
     for place, changes in groupby(listed, lambda one: one.place):
-        output.say(
-            (f"\n{place}", "bold"), ("  has unresolved conflicts" if place in found.conflicts else "", "bold red")
-        )
+        output.say((f"\n{place}", "bold"))
         for one in changes:
             change_line(one)
+    _section("Unresolved conflicts", found.conflicts)
     _section("Updates that could not be applied", found.waiting)
     requests = {
         (one.proposal.url or one.proposal.branch, found.requests[one.change.id]): None

@@ -164,9 +164,7 @@ def _origins(
     mirror: Mirror, history: SourceHistory, version: Version, recipe: Recipe, latest: Render, draft: Draft
 ) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
-    names = history.file_names()
-    paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
-    actual = {path: _lines(ours) for path in sorted(paths) if (ours := _ours(draft, path))}
+    actual = _known_files(history, latest, draft)
     origins = {
         path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
     }
@@ -180,6 +178,13 @@ def _origins(
         if distances := [(distance(_lines(r.files[path]), actual[path]), r) for r in having if path in r.files]:
             origins[path] = min(distances, key=lambda entry: entry[0])[1]
     return origins
+
+
+def _known_files(history: SourceHistory, latest: Render, draft: Draft) -> dict[str, set[bytes]]:
+    """The lines of each of the project's files that has a name which the template has or once had."""
+    names = history.file_names()
+    paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
+    return {path: _lines(ours) for path in sorted(paths) if (ours := _ours(draft, path))}
 
 
 def _is_copy(path: str, given: File, own: File | None) -> bool:

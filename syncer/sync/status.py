@@ -49,8 +49,9 @@ def status(start: Path, options: Options) -> Status:
     project = open_project(start, options.answers_file)
     found = baselines(project, options)
     catch_up(found)
-    changes = survey(found)
     conflicts = sorted({path for baseline in found for path, _ in unresolved_conflicts(baseline)})
+    # Until a conflict is settled, its markers and the template's side would pass for the project's changes.
+    changes = [one for one in survey(found) if not (one.awaits_a_tag and one.place in conflicts)]
     waiting = sorted(path for baseline in found for path in project.ledger.waiting(baseline.answers.file))
     notes = [baseline.recovery_note for baseline in found if baseline.recovered]
     if Transaction(project.root).interrupted:

@@ -345,6 +345,7 @@ class _MemoryWorker(Worker):
                 self.subdirectory,
             ),
             unsafe=self.unsafe_features,
+            skipped_tasks=bool(self.skip_tasks and self.template.tasks),
             message="\n".join(self._render_string(text).strip() for text in texts).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
             cacheable=not self.external_files and not any(file.is_lfs_pointer for file in self.files.values()),

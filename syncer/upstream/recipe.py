@@ -67,6 +67,7 @@ class Render:
     variables: dict[str, Variable]
     syntax: Syntax
     unsafe: tuple[str, ...]  # the features that needed the user's trust
+    skipped_tasks: bool
     message: str  # the template's messages before and after the operation
     volatile: bool  # another render might differ
     cacheable: bool

@@ -34,9 +34,7 @@ def load_renderer() -> None:
 
 def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
     """The version rendered with the recipe, and its holes."""
-    plain = replace(recipe, address=without_credentials(recipe.address), trust=False)
-    key = (_copier_release(), os.environ.get("COPIER_SETTINGS_PATH"), version, plain)
-    stored: tuple[Render, Path, str] | None = None if recipe.data else cache.load("renders", key)
+    stored = None if recipe.data else _stored(version, recipe)
     if stored and digest(read_file(stored[1].resolve())) == stored[2]:
         if stored[0].unsafe and not recipe.trust:
             from syncer.upstream.copier_private import require_trust
@@ -51,8 +49,22 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
         if result.volatile:
             result = _with_holes(result, checkout, version, recipe)
     if result.cacheable and not recipe.data:  # data and external files may hold secrets
+        key = _key(version, recipe, skip_tasks=result.skipped_tasks)
         cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
     return result
+
+
+def _key(version: Version, recipe: Recipe, *, skip_tasks: bool) -> object:
+    plain = replace(recipe, address=without_credentials(recipe.address), trust=False, skip_tasks=skip_tasks)
+    return _copier_release(), os.environ.get("COPIER_SETTINGS_PATH"), version, plain
+
+
+def _stored(version: Version, recipe: Recipe) -> tuple[Render, Path, str] | None:
+    """With the settings file and its checksum. A template without tasks renders the same whether they are skipped."""
+    stored: tuple[Render, Path, str] | None = cache.load("renders", _key(version, recipe, skip_tasks=False))
+    if recipe.skip_tasks and (not stored or "tasks" in stored[0].unsafe):
+        stored = cache.load("renders", _key(version, recipe, skip_tasks=True))
+    return stored
 
 
 def render_asking(

@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from kit import CONFIG, GUIDE, add_after
+from kit import CLASHING, CONFIG, GUIDE, REWORDED, add_after
 
 MINE, THEIRS = "- Ping the harbour master.", "- Estimate in days."
 OURS = add_after(GUIDE, "Tag the release.", MINE)
@@ -223,3 +223,16 @@ def test_an_alias_bomb_in_the_template_is_refused(template, project):
     template.write({"copier.yml": CONFIG + bomb + "q: {type: str, default: *a12}\n"})
     template.release()
     assert "copier.yml is past the limit" in project.wf("pull", exit=2).stderr
+
+
+def test_each_next_step_is_true(template, project):
+    template.write({"notes.txt": "Not for projects.\n"})
+    template.release()
+    assert "No other file" in project.json("pull")["next"]
+    project.commit({"GUIDE.md": REWORDED})
+    template.release({"GUIDE.md": CLASHING, "NEW.md": "New.\n"})
+    project.pull(exit=1)
+    status = project.json("status")
+    assert (status["changes"], status["conflicts"]) == ([], ["GUIDE.md"])
+    undone = {file["path"]: file["action"] for file in project.json("undo")["files"]}
+    assert (undone["GUIDE.md"], undone["NEW.md"]) == ("restored", "removed")
