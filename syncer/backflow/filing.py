@@ -90,15 +90,9 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
         return None
     comparison = one.baseline.compared(one.change.path)
     under, topic = (record.under, record.topic) if record else ("", "")
-    outer = rule.ancestors()
-    if under or topic:
-        carried = [scope for scope in outer if scope.kind != "heading"]
-    elif left := next((scope for scope in outer if _is_left_behind(scope, comparison, fragments)), None):
-        carried = outer[outer.index(left) + 1 :]
-    else:
+    carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic))
+    if carried is None:
         return None
-    if changed := next((s for s in carried if comparison.origins.get(s, s).wording != s.wording), None):
-        raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
     files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
     here = next((new for new, old in head.renames.items() if old == one.change.path), one.change.path)
     if topic:
@@ -108,10 +102,29 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
         return Filing(home_of(files) or here, fragments.heading(), rule, carried, in_fragment=True)
     heading = under or learned_heading(files[here] if here in files else File(b""), here, fragments)
     path = file_with(heading, files, [here, home_of(files)]) or here
-    section = find_section(documents({path: files[path]})[path], heading) if path in files else None
+    section = _open_section(documents({path: files[path]})[path], heading) if path in files else None
+    return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
+
+
+def _carried(rule: Rule, comparison: Comparison, fragments: Fragments, *, is_directed: bool) -> list[Rule] | None:
+    """The part of its scope that goes with the rule to another section. None if it stays in its own."""
+    outer = rule.ancestors()
+    if is_directed:
+        carried = [scope for scope in outer if scope.kind != "heading"]
+    elif left := next((scope for scope in outer if _is_left_behind(scope, comparison, fragments)), None):
+        carried = outer[outer.index(left) + 1 :]
+    else:
+        return None
+    if changed := next((s for s in carried if comparison.origins.get(s, s).wording != s.wording), None):
+        raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
+    return carried
+
+
+def _open_section(document: Document, heading: str) -> Rule | None:
+    section = find_section(document, heading)
     if section and any(map(is_projects_section, (section, *section.ancestors()))):
         raise Refused(f"{heading} is the section for each project's own rules; name another with --under")
-    return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
+    return section
 
 
 def learned_heading(file: File, path: str, fragments: Fragments) -> str:

@@ -116,10 +116,19 @@ def compose(
         if size > _BODY_CHARACTERS and number < count:
             body.append(f"{count - number} more are in the branch's diff.")
             break
+    commit = _commit_message(title, [line for line in summaries if line != title or count > 1], reasons, credit)
+    return Message(title, "\n\n".join(body) + "\n", commit, summaries, list(translations))
+
+
+def _commit_message(title: str, rules: list[str], reasons: list[str], credit: str) -> str:
     whys = list(dict.fromkeys(map(plain, filter(None, reasons))))[:_LISTED]
-    rules = "".join(f"- {line}\n" for line in summaries if line != title or count > 1)
-    parts = [f"{title}\n", rules, "".join(f"Why: {why}\n" for why in whys), credit and f"From: {plain(credit)}\n"]
-    return Message(title, "\n\n".join(body) + "\n", "\n".join(filter(None, parts)), summaries, list(translations))
+    parts = [
+        f"{title}\n",
+        "".join(f"- {rule}\n" for rule in rules),
+        "".join(f"Why: {why}\n" for why in whys),
+        f"From: {plain(credit)}\n" if credit else "",
+    ]
+    return "\n".join(filter(None, parts))
 
 
 def _own_lines(diff: str) -> list[str]:

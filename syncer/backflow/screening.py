@@ -53,14 +53,18 @@ class Screen:
                 one.refuse(refusal)
         return reasons
 
-    def _check(self, one: Candidate) -> None:
-        change, baseline = one.change, one.tracked.baseline
+    def _check_typed(self, one: Candidate) -> None:
+        """What the person gave with the change."""
         if one.translation:
             self._guard.check_text(one.translation, "its translation")
         if one.filing and one.filing.topic:
             self._guard.without_variables().check_text(one.filing.topic, "its topic")
         elif one.filing and not one.filing.in_fragment:
             self._guard.check_text(one.filing.heading, "its heading")
+
+    def _check(self, one: Candidate) -> None:
+        change, baseline = one.change, one.tracked.baseline
+        self._check_typed(one)
         if change.kind != "edit":
             ours = baseline.draft.read(one.tracked.place)
             is_bytes = ours and ours.data and not ours.link and text_of(ours, change.path) is None

@@ -132,22 +132,34 @@ def _with_rules(intent: Intent, rules: str, sharing: Sharing) -> Intent:
         chosen = Chosen([], [], survey(baselines, [one.place for one in intent.picked]), baselines)
         found = standing_in(section, after, rules, anywhere=False)
     lines = {rule.start + 1 for rule in found}
-    new = [one for one in chosen.everything if one.place == section.place and one.change.line in lines]
-    new = to_be_tagged(replace(chosen, by_id=[one for one in new if one.change.added], by_path=[]), "shared")
-    if after is ours and (own := next((one for one in new if one.tag == "project"), None)):
-        raise SyncError(
-            f"{own.place}:{own.change.line} has this rule, tagged project.",
-            f"If it is for every project after all, run `wf-sync share {own.change.id}`.",
-        )
+    new = _additions_at(chosen, section.place, lines)
+    if after is ours:
+        _refuse_private(new)
     if not new:
         _require_from_template(section.baseline, section.path, section.place, bool(found))
         return replace(intent, notes=[f"The template already has this rule: {section.place}:{min(lines)}."])
-    under = "" if sharing.topic else section.heading
-    new = [replace(one, record=replace(_record(one), under=under)) if new_rule(one) else one for one in new]
+    new = [_filed(one, "" if sharing.topic else section.heading) for one in new]
     named = {one.change.id for one in intent.picked} - {one.change.id for one in new}
     picked = [one for one in chosen.everything if one.change.id in named] + new
     edits = {section.place: (ours, after)} if after and after != ours else {}
     return replace(intent, chosen=chosen, picked=picked, edits=edits)
+
+
+def _additions_at(chosen: Chosen, place: str, lines: set[int]) -> list[Tracked]:
+    there = [one for one in chosen.everything if one.place == place and one.change.line in lines and one.change.added]
+    return to_be_tagged(replace(chosen, by_id=there, by_path=[]), "shared")
+
+
+def _refuse_private(changes: list[Tracked]) -> None:
+    if own := next((one for one in changes if one.tag == "project"), None):
+        raise SyncError(
+            f"{own.place}:{own.change.line} has this rule, tagged project.",
+            f"If it is for every project after all, run `wf-sync share {own.change.id}`.",
+        )
+
+
+def _filed(one: Tracked, under: str) -> Tracked:
+    return replace(one, record=replace(_record(one), under=under)) if new_rule(one) else one
 
 
 def _require_from_template(baseline: Baseline, path: str, place: str, is_there: bool) -> None:
