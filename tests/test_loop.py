@@ -36,6 +36,7 @@ FORMATTERS = [
     lambda text: re.sub(r"(?m)^- ", "* ", text).replace("*each*", "_each_"),
 ]
 projects, scopes, wordings = st.integers(0, 2), st.sampled_from(SCOPES), st.sampled_from(WORDINGS)
+reviews = st.sampled_from(["reword", "merge", "squash", "decline"])
 
 
 def rules_in(text):
@@ -77,9 +78,12 @@ class Loop(RuleBasedStateMachine):
     def upstream(self):
         return self.template.read(f"template/{FILE}")
 
-    @initialize(number=projects, scope=scopes, wording=wordings)
-    def begin(self, number, scope, wording):
+    @initialize(number=projects, scope=scopes, wording=wordings, how=reviews)
+    def begin(self, number, scope, wording, how):
+        """Few random histories would take a rule all the way round."""
         self.write(number, scope, wording, "shared")
+        self.review(how)
+        self.pull(number)
 
     @rule(number=projects, scope=scopes, wording=wordings, tag=st.sampled_from(["shared", "shared", "project", None]))
     def write(self, number, scope, wording, tag):
@@ -105,7 +109,7 @@ class Loop(RuleBasedStateMachine):
         assert [(one.change.id, one.tag) for one in Workspace(project.path).changes()] == before
 
     @precondition(lambda self: self.branches)
-    @rule(how=st.sampled_from(["merge", "squash", "reword", "decline"]))
+    @rule(how=reviews)
     def review(self, how):
         template, branch, before = self.template, self.branches[0], self.upstream()
         self.branches = [other for other in self.branches if other != branch]
@@ -139,6 +143,7 @@ class Loop(RuleBasedStateMachine):
     def pull(self, number):
         project, workspace = self.projects[number], Workspace(self.projects[number].path)
         if workspace.pull().conflicts:
+            assert len(self.written) > len(rules_in(BASE)) + 1, "one rule alone has nothing to conflict with"
             workspace.undo()
             return
         upstream = set(rules_in(self.upstream()))
