@@ -3,12 +3,18 @@
 import hashlib
 import os
 import stat
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+
+from syncer.errors import SyncError
+
+_IN_USE, _LINKS_NOT_ALLOWED = (5, 32), 1314  # Windows' error codes
+_WAITS = (0.01, 0.05, 0.2, 0.5, 1)
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def write_file(path: Path, file: File) -> None:
     draft = draft_of(path, os.getpid())
     try:
         if file.link and not file.placeholder:
-            draft.symlink_to(os.fsdecode(file.data))
+            _link(draft, os.fsdecode(file.data), path)
         else:
             draft.touch()
             default = file.permissions or stat.S_IMODE(draft.stat().st_mode)
@@ -58,10 +64,42 @@ def write_file(path: Path, file: File) -> None:
             with draft.open("wb") as stream:
                 draft.chmod(mode)
                 stream.write(file.data)
-        draft.replace(path)
+        _replace(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _link(draft: Path, target: str, path: Path) -> None:
+    try:
+        draft.symlink_to(target)
+    except OSError as error:
+        if getattr(error, "winerror", None) != _LINKS_NOT_ALLOWED:
+            raise
+        raise SyncError(
+            f"Windows does not let you make the link {path}.", "Switch on Developer Mode, then run again."
+        ) from error
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """On Windows it fails while another program, such as a virus scanner, has either file open."""
+    for seconds in _WAITS:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(seconds)
+    draft.replace(path)
+
+
+def find_program(name: str) -> str | None:
+    """On PATH, but never by a relative folder: Windows first searches the current one, which a project controls."""
+    import shutil
+
+    found = shutil.which(name)
+    return found if found and os.path.isabs(found) else None
 
 
 def remove_file(root: Path, name: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
+from syncer.disk import find_program
 from syncer.errors import SyncError, without_credentials
 
 OLDEST_GIT = (2, 38)
@@ -51,9 +51,9 @@ def isolate_from_caller() -> None:
 
 @cache
 def _program() -> str:
-    if found := shutil.which("git"):
-        return os.path.abspath(found)
-    raise SyncError("Git was not found.", "Install git and put it on PATH.")
+    if found := find_program("git"):
+        return found
+    raise SyncError("Git was not found.", "Install git and put its folder on PATH, as an absolute path.")
 
 
 def as_options(settings: Iterable[str]) -> list[str]:

@@ -14,6 +14,7 @@ from syncer.backflow.translations import counterparts, other_languages
 from syncer.backflow.workbench import Workbench
 from syncer.disk import File
 from syncer.formats.markdown import read_markdown
+from syncer.sync.evident import language_of
 from syncer.text import decode
 
 Sources = dict[str, File | None]  # None for one that goes
@@ -88,11 +89,18 @@ class Assembly:
     def _language(self, answers: Mapping[str, object]) -> str:
         return str(next(iter(answers.values()), self.bench.head.answers.get("language")))
 
+    def _language_of(self, one: Candidate) -> str:
+        """Agents often write English in a Chinese project. A rule with a translation is in the project's language."""
+        found = language_of([one.change.added])
+        is_another = not one.translation and found in map(self._language, self._languages)
+        return found if is_another else self._language({})
+
     def _in_fragments(self, one: Candidate, filing: Filing, earlier: Sources) -> Sources:
         files = dict(earlier)
+        written_in = self._language_of(one)
         for answers in ({}, *self._languages):
             language = self._language(answers)
-            rule = filing.with_scope(one.change.added, self._wordings.translated if answers else str)
+            rule = filing.with_scope(one.change.added, str if language == written_in else self._wordings.translated)
             made = self._fragment(filing, language, rule, files)
             if not made and not answers:
                 if self._fragment(filing, language, rule, {}):  # it is in this proposal twice

@@ -1,6 +1,6 @@
 """The new rules that go to another section of the template than the one that they stand in here.
 
-That is where the person asked for it, and where a rule stands in the section that is for the project alone.
+That is where the person asked for it, and where a rule stands under no heading or in the project's own section.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +17,7 @@ from syncer.formats.blocks import project_lines
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
+from syncer.sync.evident import language_of
 from syncer.sync.incoming import Incoming
 from syncer.sync.survey import Tracked
 from syncer.text import text_of
@@ -90,7 +91,8 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
         return None
     comparison = one.baseline.compared(one.change.path)
     under, topic = (record.under, record.topic) if record else ("", "")
-    carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic))
+    is_loose = fragments.exist and one.change.path in MAIN_FILES and not _has_a_place(rule, comparison)
+    carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic or is_loose))
     if carried is None:
         return None
     files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
@@ -104,6 +106,11 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
     path = file_with(heading, files, [here, home_of(files)]) or here
     section = _open_section(documents({path: files[path]})[path], heading) if path in files else None
     return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
+
+
+def _has_a_place(rule: Rule, comparison: Comparison) -> bool:
+    """Whether it stands under a heading, or under anything of the template's."""
+    return any(outer.kind == "heading" or outer in comparison.origins for outer in rule.ancestors())
 
 
 def _carried(rule: Rule, comparison: Comparison, fragments: Fragments, *, is_directed: bool) -> list[Rule] | None:
@@ -133,8 +140,7 @@ def learned_heading(file: File, path: str, fragments: Fragments) -> str:
         return fragments.heading()
     text = text_of(file, path) or ""
     known = (heading for heading in LEARNED_HEADINGS.values() if f"# {heading}\n" in text)
-    is_chinese = sum("\u4e00" <= character <= "\u9fff" for character in text) * 5 > len(text)
-    return next(known, LEARNED_HEADINGS["zh" if is_chinese else "en"])
+    return next(known, LEARNED_HEADINGS[language_of([text])])
 
 
 def _is_left_behind(scope: Rule, comparison: Comparison, fragments: Fragments) -> bool:

@@ -9,6 +9,7 @@ from syncer.backflow.refusal import Refused
 from syncer.formats.document import Document, Piece, Rule, ScopeError
 from syncer.formats.documents import write_document
 from syncer.formats.markdown import read_markdown
+from syncer.formats.wording import wording_of
 
 LIST_MARKER = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) +)?")
 _NAME = "The rule"
@@ -41,7 +42,7 @@ def _is_named(section: Rule, wanted: list[str]) -> bool:
 
 
 def _comparable(heading: str) -> str:
-    spelled = likeness.without_numbering(heading.strip()).casefold()
+    spelled = likeness.without_numbering(wording_of(heading)).casefold()
     return " ".join(re.findall(r"[^\W_]+[+#]*", spelled)) or heading.strip()
 
 

@@ -56,7 +56,7 @@ class _Selection:
         kept = [piece for rule in (old.children if old else ()) if (piece := self._kept(rule))]
         places = {piece.other: at for at, piece in enumerate(kept) if piece.other not in self._left_out}
         arriving: list[list[Piece]] = [[] for _ in range(len(kept) + 1)]
-        at = 0
+        at = _below_title(kept)
         for rule in new.children if new else ():
             if rule in self._placed:
                 place = _below_required(kept, at) if rule.kind == "heading" else at
@@ -74,6 +74,12 @@ class _Selection:
             raise ScopeError(f"it takes away what line {piece.children[0].rule.start + 1} of the base stands under")
         is_emptied = not heir and rule.role == "scope" and rule.children and not piece.children
         return None if rule in self._gone or is_emptied else piece
+
+
+def _below_title(kept: list[Piece]) -> int:
+    """Where the project's file has no title, its first rules still go below the base's."""
+    titles = (at for at, piece in enumerate(kept) if piece.rule.role == "title" and not piece.other)
+    return next(titles, -1) + 1
 
 
 def _below_required(siblings: list[Piece], place: int) -> int:

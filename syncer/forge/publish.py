@@ -125,7 +125,8 @@ class Publisher:
     def request(self, branch: str, base: str, title: str, body: str, *, draft: bool | None = None) -> Opened:
         """Open the pushed branch's request, or update the open one."""
         if path := local_path(self.address):
-            return Opened(None, f"In {path}, review the branch and merge it into {base}: `git merge {branch}`.")
+            place = path if (path / ".git").exists() else f"a clone of {path}"
+            return Opened(None, f"In {place}, merge it into {base} with `wf-sync template accept {branch}`.")
         from syncer.forge.api import ForgeError
         from syncer.forge.connect import compare_url, why_not_connected
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from itertools import chain
 import httpx
 
 from syncer.address import Remote, parse_remote
+from syncer.disk import find_program
 from syncer.errors import SyncError
 from syncer.forge.api import ForgeError, RateLimited, send
 
@@ -122,8 +122,7 @@ def _behind_ssh_alias(host: str) -> str:
 
 def output_of(command: list[str], env: dict[str, str]) -> str:
     """What a program that the user may not have prints; nothing if it is missing, fails or hangs."""
-    program = shutil.which(command[0])
-    if not program or not os.path.isabs(program):  # Windows also looks in the current folder, which a project controls
+    if not (program := find_program(command[0])):
         return ""
     try:
         done = subprocess.run([program, *command[1:]], input=b"", capture_output=True, env=env, timeout=10, check=True)

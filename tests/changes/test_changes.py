@@ -150,3 +150,8 @@ def test_a_row_does_not_go_under_other_columns():
 )
 def test_another_tools_block_is_no_change(opening, closing):
     assert not changes("A.md", GUIDE, f"{GUIDE}\n<!-- {opening} -->\n- Read the manual.\n<!-- {closing} -->\n")
+
+
+def test_a_rule_of_a_file_without_a_title_goes_below_the_templates():
+    base = "# Guide\n\n## Start\n\n- Pull.\n"
+    assert "# Guide\n\n- Be brief.\n\n## Start\n\n- Pull.\n" in each_alone("A.md", base, f"- Be brief.\n{base[8:]}")

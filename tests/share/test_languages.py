@@ -125,3 +125,28 @@ def test_new_files_and_scripts_reach_both_languages_and_a_script_owes_nothing(bi
     template.git("pull", "origin", "main")
     template.push({"en/run.sh": "make all\n"})
     assert owed(template) == ["zh/STYLE.md"]
+
+
+def test_a_loose_rule_is_filed_and_the_debt_is_in_the_language_that_lacks_it(lab):
+    template, project = lab.our_template(), lab.inside("kestrel")
+    project.git("init")
+    project.write({"CLAUDE.md": f"- {CHINESE}\n- 周二才能发布，别的日子一律不行。\n"})
+    project.wf("adopt", template.url, "--defaults")
+    project.wf("share", project.change(CHINESE)["id"], "--publish", "--yes")
+    assert owed(template) == ["fragments/en/learned.md"]
+    assert project.read("CLAUDE.md").count(CHINESE) == 1 and f"## 经验规则\n\n- {CHINESE}\n" in project.read(
+        "CLAUDE.md"
+    )
+    project.wf("share", "-m", "Pin each wheel.", "--for", "python", "--publish", "--yes")
+    assert owed(template) == ["fragments/en/learned.md", "fragments/zh/topics/python.md"]
+
+
+def test_a_topic_keeps_one_heading_when_a_rule_brings_its_parent(lab):
+    template = lab.our_template()
+    project = lab.project(template.url, "kestrel", roles="false")
+    project.wf("share", "-m", "Pin each wheel.", "--for", "python", "--publish", "--yes")
+    section = "## Errors\n\n- **Catch narrowly** where you can:\n  - Files: OSError\n  - JSON: ValueError\n\n"
+    project.replace("CLAUDE.md", "## Rules for python", f"{section}## Rules for python")
+    project.wf("share", project.change("OSError")["id"], "--for", "python", "--publish", "--yes")
+    template.git("pull", "origin", "main")
+    assert template.read("template/fragments/zh/topics/python.md.jinja").count("## ") == 1

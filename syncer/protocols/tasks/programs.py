@@ -1,7 +1,6 @@
 """Running one agent CLI with a time limit."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from threading import Event
 from typing import IO
 
 from syncer import limits
+from syncer.disk import find_program
 from syncer.protocols.tasks.answers import Answer, judge
 from syncer.text import readable
 
@@ -29,9 +29,7 @@ def ask(command: list[str], prompt: str, project: Path, seconds: float, interrup
 
 
 def _run(command: list[str], prompt: str, folder: Path, seconds: float, interrupted: Event) -> Answer:
-    program = shutil.which(command[0])
-    # A relative find is in the current folder, which Windows searches first and a cloned repository controls.
-    if not program or not os.path.isabs(program):
+    if not (program := find_program(command[0])):
         return Answer(failure="is not installed")
     # Files, not pipes: a child that the CLI leaves running cannot keep us waiting.
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
