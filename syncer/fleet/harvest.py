@@ -1,5 +1,6 @@
 """Gather every project's changes, with its answers set aside, and group them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,13 @@ from syncer.fleet.workers import Parallelism, run_all
 from syncer.sync.baseline import Baseline
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
+
+# The sentence that an agent's `/init` opens a rule file with, in its variants.
+_PREAMBLE = re.compile(
+    r"[\s>*_]*(?:this (?:file|document) (?:provides|gives|contains) (?:guidance|instructions) (?:to|for) "
+    r"|[本此该]文[件档](?:用于)?[为给向].*提供)(?:[^.。]|\.(?=\S))*[.。]?[\s*_]*",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,8 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
     for one in changes:
         change = one.change
         says_something = change.kind != "edit" or change.added.strip() or change.removed.strip()
-        if one.baseline is baseline and says_something and not change.is_title:
+        names_the_file = change.is_title or _PREAMBLE.fullmatch(change.added)
+        if one.baseline is baseline and says_something and not names_the_file:
             wording = _wording(baseline, change)
             diffs = {_generalised(wording, answers): _set_aside(change.diff, answers) for answers in (strict, loose)}
             root = baseline.project.root

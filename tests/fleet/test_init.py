@@ -188,3 +188,16 @@ def test_a_file_that_was_kept_can_become_the_home(lab):
 )
 def test_the_language_is_told_from_the_text(text, language):
     assert language_of([text]) == language
+
+
+def test_the_sentence_that_opens_a_generated_file_is_no_shared_rule(lab):
+    rule = "This file provides guidance to agents. Keep it under 200 lines."
+    openings = [
+        "This file provides guidance to Claude Code (claude.ai/code) when working with code in this repository.",
+        "> This file provides guidance to agentic coding tools\n> when working with code in this repository.",
+        "本文件为 Claude Code (claude.ai/code) 在此代码库中工作时提供指导。",
+    ]
+    for name in ("kestrel", "heron"):
+        existing(lab, name, {"CLAUDE.md": "\n\n".join(["# CLAUDE.md", *openings, rule]) + "\n"})
+    for report in (init(lab), lab.json("fleet", "harvest", "code", "--jobs", "1")):
+        assert [group["diff"] for group in report["groups"]] == [f"+{rule}\n"]
