@@ -90,6 +90,7 @@ def _next_step(started: starting.Started, picker: Picker, *, dry_run: bool) -> s
         "Mend what failed, then run again.": "failed" in results,
         "Settle the conflict markers.": "conflict" in results,
         "Review and commit each project; `wf-sync undo` in one takes its adoption back.": "adopted" in results,
+        "`wf-sync fleet pull` updates those that are behind.": "behind" in results,
         "`wf-sync fleet harvest` on the same folders offers the shared rules.": started.harvest.groups
         and not picker.shared,
         "Name your projects after DIR to attach them.": not results,

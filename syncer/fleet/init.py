@@ -17,6 +17,7 @@ from syncer.fleet.contact import for_pulling
 from syncer.fleet.groups import Group, Member, find_groups
 from syncer.fleet.harvest import Harvest, members_of
 from syncer.fleet.listing import answers_file_for, identity_of
+from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, Touched, failed, row_of
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.formats.blocks import required_blocks
@@ -110,7 +111,8 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
     options = for_pulling([Mirror(address, root)], options, run)
     if file := answers_file_for(root, identity_of(address)):
         (baseline,) = baselines(open_project(root, file), options)
-        return Attached(Row(str(root), "current"), baseline.render.answers, _rules_added(baseline))
+        row, _ = look_at(root, run, replace(options, answers_file=file))
+        return Attached(row, baseline.render.answers, _rules_added(baseline))
     folder, others = Folder(root), answers_files(root)
     if others and any(required_blocks(readable(folder.data(name))) for name in MAIN_FILES):
         return Attached(Row(str(root), "skipped", notes=["Its rules come from another template already."]))

@@ -201,3 +201,15 @@ def test_the_sentence_that_opens_a_generated_file_is_no_shared_rule(lab):
         existing(lab, name, {"CLAUDE.md": "\n\n".join(["# CLAUDE.md", *openings, rule]) + "\n"})
     for report in (init(lab), lab.json("fleet", "harvest", "code", "--jobs", "1")):
         assert [group["diff"] for group in report["groups"]] == [f"+{rule}\n"]
+
+
+def test_a_second_run_does_not_call_a_project_current_that_is_behind(lab):
+    sender, other = (
+        existing(lab, name, {"CLAUDE.md": f"# Ours\n\n- Feed the {name}.\n"}) for name in ("kestrel", "heron")
+    )
+    init(lab)
+    sender.wf("share", "-m", "Sign every tag.", "--publish", "--yes")
+    before = other.files()
+    rows = init(lab)["projects"]
+    assert {name: row["result"] for name, row in rows.items()} == {"kestrel": "current", "heron": "behind"}
+    assert other.files() == before
