@@ -7,6 +7,7 @@ from pathlib import Path
 
 from syncer.agents import CODEX
 from syncer.check.finding import Finding, Fixable, editing
+from syncer.check.repeats import would_repeat
 from syncer.formats.blocks import required_blocks
 from syncer.project.folder import CheckedDocument, Folder
 from syncer.project.imports import with_imports
@@ -44,12 +45,16 @@ def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Map
         hiding = list(filter(folder.document, beside)) if name == "AGENTS.md" else []
         if not hiding or not (agents := folder.document(path)):
             continue
-        if line := _first_unread(agents, with_imports(folder, hiding), shipped.get(path, "")):
-            importing = "@" + posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
-            message = (
-                f"This file hides {path} from Claude Code, which never sees its line {line}. "
-                f"Move those rules here, or add the line `{importing}`."
-            )
+        loaded = with_imports(folder, hiding)
+        if not (line := _first_unread(agents, loaded, shipped.get(path, ""))):
+            continue
+        importing = "@" + posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
+        hides = f"This file hides {path} from Claude Code, which never sees its line {line}."
+        if would_repeat(loaded, with_imports(folder, [path])):
+            advice = f"Move those rules here, or put the line `{importing}` in place of the rules that both have."
+            yield Finding("hidden-agents", hiding[0], 1, f"{hides} {advice}")
+        else:
+            message = f"{hides} Move those rules here, or add the line `{importing}`."
             yield Fixable("hidden-agents", hiding[0], 1, message, editing(hiding[0], partial(_append, importing)))
 
 

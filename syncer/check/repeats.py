@@ -36,6 +36,13 @@ def loaded_twice(folder: Folder, documents: Collection[str]) -> Iterator[Finding
                     yield Finding("loaded-twice", again.path, again.line, message)
 
 
+def would_repeat(loaded: list[CheckedDocument], imported: list[CheckedDocument]) -> bool:
+    """Whether an agent that also read `imported` would get a rule of `loaded` once more."""
+    paths = {document.path for document in loaded}
+    both = [*loaded, *(document for document in imported if document.path not in paths)]
+    return any(first.path in paths and again.path not in paths for first, again in _repeats(both))
+
+
 def _loaded(folder: Folder, cli: AgentCli, here: str, documents: Collection[str]) -> list[CheckedDocument]:
     """What the agent has read once it works in that folder."""
     parts = here.split("/")

@@ -136,6 +136,13 @@ def test_a_rule_that_only_agents_md_has_is_hidden_from_claude(lab):
     assert project.read("CLAUDE.md") == before + "\n@AGENTS.md\n"
 
 
+def test_fix_imports_no_near_copy_whose_rules_would_then_load_twice(folder):
+    both = "- Run the whole suite before you push.\n"
+    folder.write({"CLAUDE.md": both, "AGENTS.md": both + "- Never deploy on a Friday.\n"})
+    assert found(folder, "--fix") == [("hidden-agents", "CLAUDE.md", 1)]
+    assert folder.read("CLAUDE.md") == both
+
+
 def test_a_link_between_the_two_hides_nothing(folder):
     folder.write({"AGENTS.md": "- Be brief.\n"})
     (folder.path / "CLAUDE.md").symlink_to("AGENTS.md")
