@@ -60,9 +60,10 @@ def _upgrade(git: Git, transaction: Transaction | None) -> Pulled:
         draft.put(RECORD_FILE, new.record())
     if not saved and (attributes := draft.read(_ATTRIBUTES)) and not attributes.link:
         draft.put(_ATTRIBUTES, File(attributes.data.rstrip(b"\n") + b"\n" + RECORD_ATTRIBUTES))
+    edits = draft.edits()
     if transaction:
-        transaction.write(draft.edits())
-    return Pulled(git.folder, [], files, [])
+        transaction.write(edits)
+    return Pulled(git.folder, [], files, [edit.path for edit in edits] if transaction else [])
 
 
 def _renames(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:

@@ -86,4 +86,4 @@ def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
         return f"Commit {' and '.join(pulled.written)}. No other file has changed."
     if pulled.written and not committed:
         return "Review and commit. `wf-sync undo` takes it all back."
-    return "`wf-sync status` lists this project's own changes."
+    return "`wf-sync status` lists this project's own changes." if pulled.steps else "Nothing to do."

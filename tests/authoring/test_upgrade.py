@@ -125,3 +125,9 @@ def test_what_cannot_be_upgraded_is_refused(rules, template):
     assert "Upgrade wf-sync first" in rules.wf("template", "upgrade", exit=2).stderr
     rules.write({RECORD_FILE: "[]"})
     assert "damaged" in rules.wf("template", "upgrade", exit=2).stderr
+
+
+def test_the_next_step_is_one_for_a_template(rules):
+    assert "Next: Nothing to do." in rules.wf("template", "upgrade").stdout
+    make_older(rules, HOOKS, "start; exit 0", "start")
+    assert "Next: Review and commit." in rules.wf("template", "upgrade").stdout
