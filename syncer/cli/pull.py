@@ -80,4 +80,4 @@ def undo() -> int:
         output.say((f"{file['action']:10}", "green"), file["path"])
     if has_earlier:
         output.note("That was an automatic pull. Another `wf-sync undo` takes back the pull before it.")
-    return output.finish({"files": files}, "`wf-sync pull --dry-run` shows the update again.")
+    return output.finish({"files": files}, "`wf-sync status` says where the project stands now.")

@@ -1,7 +1,7 @@
 """After a pull, a change may have another id, since its base or its scope has changed. Its tag goes with it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from syncer import likeness
@@ -14,6 +14,7 @@ from syncer.proposals.states import advance
 from syncer.sync.baseline import Baseline
 from syncer.sync.plan import Plan
 from syncer.sync.survey import survey
+from syncer.text import text_of
 
 
 def carry_tags(plan: Plan, draft: Draft, *, is_adoption: bool) -> None:
@@ -37,6 +38,15 @@ def carry_tags(plan: Plan, draft: Draft, *, is_adoption: bool) -> None:
         advance(ledger, change_id, "not taken")
     if is_adoption:
         ledger.adopt([(one.change.path, one.change.key) for one in survey([after])])
+    ledger.adopt(_own_rules(before, after, before.kept & incoming.moved_rules.keys()))
+
+
+def _own_rules(before: Baseline, after: Baseline, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The path and key of each change that a file of the project's own brings when the template's rules move in."""
+    for path in paths:
+        had = text_of(before.draft.read(path), path) or ""
+        changes = after.changes_in(path, after.ours(path))
+        yield from ((path, change.key) for change in changes if change.added and change.added in had)
 
 
 def _is_known(baseline: Baseline, path: str) -> bool:

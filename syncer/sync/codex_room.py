@@ -1,4 +1,4 @@
-"""Codex cuts its instructions off at a size. The template's rules come last, so adoption may have to raise it."""
+"""Codex cuts its instructions off at a size. The template's rules come last, so bringing them in may raise it."""
 
 import tomllib
 from contextlib import suppress

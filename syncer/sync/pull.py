@@ -1,6 +1,6 @@
 """Pull: plan every template of the project, then write it all or nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -173,6 +173,7 @@ def take(
         raise SyncError(f"The template has no question {', '.join(sorted(unknown))}.", f"It asks: {questions}.")
     plans = make_plans(incoming, draft, taken_files(incoming, options))
     files = [*done, *(outcome for plan in plans for outcome in plan.files)]
+    files += _room_for_moved_rules(incoming, draft)
     if not options.allow_hidden_text:
         refuse_hidden_text(files)
     if settle:
@@ -184,6 +185,15 @@ def take(
         transaction.write(draft.edits())
     steps = [_step(one) for one in incoming]
     return Pulled(project.root, steps, files, [], [note for one in incoming for note in _notes(one)])
+
+
+def _room_for_moved_rules(incoming: list[Incoming], draft: Draft) -> Iterator[Outcome]:
+    for one in (one for one in incoming if one.moved_rules):
+        from syncer.sync.codex_room import room_for_codex
+
+        if room := room_for_codex(one.baseline.draft, draft, one.render):
+            draft.put(room.path, room.after)
+            yield room
 
 
 def _settled(outcome: Outcome, settle: Settle, draft: Draft) -> Outcome:

@@ -172,9 +172,11 @@ def test_changing_an_answer_carries_edits_and_tags_and_drops_what_is_unused(lab)
 
 
 def test_a_file_that_was_kept_can_become_the_home(lab):
-    project = existing(lab, "both", {"CLAUDE.md": OWN, "AGENTS.md": "# Other\n\n- Use pnpm.\n"})
+    project = existing(lab, "both", {"CLAUDE.md": OWN, "AGENTS.md": f"# Other\n\n- Use pnpm.\n\n{'Long. ' * 5400}\n"})
     init(lab)
     project.wf("pull", "--data", "home=AGENTS.md")
+    assert all(change["adopted"] for change in project.changes())
+    assert "project_doc_max_bytes" in project.read(".codex/config.toml")
     assert all(project.read("AGENTS.md").count(text) == 1 for text in (COMMON, "Use pnpm.", MEMORY_FIRST))
     rules = lab.inside("rules")
     rules.commit({"template/fragments/en/learned.md.jinja": "## Learned\n\n- Sign every tag.\n"})
