@@ -127,9 +127,8 @@ class Picker:
             return
         if shared:
             self.shared[group.id] = shared
-            output.say(
-                f"Tagged shared in {len({member.project for member in group.same}) - len(shared.unrecorded)} projects."
-            )
+            tagged = len({member.project for member in group.same}) - len(shared.unrecorded)
+            output.say(f"Tagged shared in {tagged} {'project' if tagged == 1 else 'projects'}.")
             for root, failure in shared.unrecorded.items():
                 self._trouble(f"Not recorded in {root}: {failure}")
 
