@@ -129,6 +129,8 @@ def cases(scene):
 
     def gone():
         scene.project.replace(".copier-answers.yml", "_commit: v", "_commit: gone")
+        # A template with nothing newer than the answers file would be refused as stale.
+        os.utime(scene.project.path / ".copier-answers.yml", (time.time() - 3600,) * 2)
 
     scene.reset()
     change = json.loads(wf("diff", "--json").stdout)["changes"][0]["id"]

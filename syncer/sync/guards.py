@@ -50,9 +50,11 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
         incoming = (hazard for hazard in hidden_text(new) if now[hazard.line - 1].rstrip("\r") not in had)
         found += [f"{outcome.path}:{hazard.line} ({hazard.what})" for hazard in incoming]
     if found:
+        is_bom = all(one.endswith("(U+FEFF))") for one in found)
+        step = "Save the template's included files without a BOM." if is_bom else "Ask its maintainers why it is there."
         raise SyncError(
             f"The template brings text that a reviewer cannot see, and an agent would read: {_some(found)}.",
-            "Ask its maintainers why it is there. To take it anyway, add --allow-hidden-text.",
+            f"{step} To take it anyway, add --allow-hidden-text.",
         )
 
 

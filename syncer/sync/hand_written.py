@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from syncer.agents import MAIN_FILES
+from syncer.agents import GEMINI, MAIN_FILES
 from syncer.changes.comparison import Comparison
 from syncer.changes.selection import with_only, with_replacements
 from syncer.disk import File
@@ -17,7 +17,7 @@ from syncer.merge.prose import merge_prose
 from syncer.merge.result import Merged
 from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
-from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, loaded_by_claude
+from syncer.sync.evident import AGENTS_MD, CLAUDE_FILES, CLAUDE_MD, loaded_by_claude
 from syncer.sync.incoming import Incoming
 from syncer.sync.moved_rules import moved_by_project
 from syncer.sync.outcome import Outcome
@@ -85,9 +85,10 @@ class HandWritten:
                 if self._folder.place(AGENTS_MD) in loaded_by_claude(self._folder):
                     return None
                 if not self._rules_in([CLAUDE_MD]) & self._rules_in([AGENTS_MD]):
-                    mine = decode(ours.data, place)
-                    after = replace(ours, data=mine.encode(f"{mine.body}\n{_IMPORT_AGENTS}"))
-                    return Outcome(place, "merged", ours, after, f"it now imports {AGENTS_MD}")
+                    return _importing(place, ours, AGENTS_MD)
+            is_only_rule_file = not any(map(self._folder.place, (AGENTS_MD, *CLAUDE_FILES)))
+            if path in GEMINI.instructions and self._homes and is_only_rule_file:
+                return _importing(place, ours, f"./{self._homes[0]}")
         self.own.append(path)
         return Outcome(place, "kept", ours, ours, self._why_kept(path))
 
@@ -120,6 +121,12 @@ class HandWritten:
         if merged.outcome == "conflict":
             return Outcome(place, "conflict", ours, after, conflict=(merged, mine))
         return Outcome(place, "merged", ours, after, "the template's text follows yours")
+
+
+def _importing(place: str, ours: File, home: str) -> Outcome:
+    mine = decode(ours.data, place)
+    after = replace(ours, data=mine.encode(f"{mine.body}\n@{home}\n"))
+    return Outcome(place, "merged", ours, after, f"it now imports {home}")
 
 
 def _without(path: str, theirs: str, loaded: set[tuple[tuple[str, ...], str]]) -> str:

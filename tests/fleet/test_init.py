@@ -215,3 +215,10 @@ def test_a_second_run_does_not_call_a_project_current_that_is_behind(lab):
     rows = init(lab)["projects"]
     assert {name: row["result"] for name, row in rows.items()} == {"kestrel": "current", "heron": "behind"}
     assert other.files() == before
+
+
+def test_gemini_md_imports_the_rules_if_it_is_the_only_rule_file(lab):
+    project = existing(lab, "solo", {"GEMINI.md": OWN})
+    init(lab)
+    assert project.read("GEMINI.md") == f"{OWN}\n@./AGENTS.md\n" and MEMORY_FIRST in project.read("AGENTS.md")
+    assert all(change["adopted"] for change in project.changes()) and project.json("check")["findings"] == []

@@ -236,3 +236,9 @@ def test_each_next_step_is_true(template, project):
     assert (status["changes"], status["conflicts"]) == ([], ["GUIDE.md"])
     undone = {file["path"]: file["action"] for file in project.json("undo")["files"]}
     assert (undone["GUIDE.md"], undone["NEW.md"]) == ("restored", "removed")
+
+
+def test_an_included_file_with_a_bom_is_named_as_the_cause(template, project):
+    template.write({"part.md": "\ufeff- Sign the tag.\n"})
+    template.release({"GUIDE.md": None, "GUIDE.md.jinja": GUIDE + "{% include 'part.md' %}"})
+    assert "without a BOM" in project.wf("pull", exit=2).stderr and project.read("GUIDE.md") == GUIDE
