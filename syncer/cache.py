@@ -19,7 +19,11 @@ _KEEP_SECONDS = 30 * 24 * 3600
 @cache
 def _release() -> tuple[float, ...]:
     """Changes whenever wf-sync's code does, so that no release reads another's entries."""
-    return tuple(sorted(source.stat().st_mtime for source in Path(__file__).parent.rglob("*.py")))
+    times = []
+    for folder, folders, names in os.walk(os.path.dirname(__file__)):
+        folders[:] = set(folders) - {"__pycache__"}
+        times += [os.stat(os.path.join(folder, name)).st_mtime for name in names if name.endswith(".py")]
+    return tuple(sorted(times))
 
 
 def _entry(kind: str, key: object) -> Path:

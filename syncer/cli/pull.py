@@ -14,7 +14,6 @@ from syncer.errors import SyncError, without_credentials
 from syncer.project.project import open_project, project_root
 from syncer.project.transaction import Transaction
 from syncer.sync.automatic import set_automatic
-from syncer.sync.commit import commit_pull
 from syncer.upstream.mirror import Mirror
 
 
@@ -45,11 +44,13 @@ def pull(dry_run: bool, commit: bool, defaults: bool, auto: bool | None, **choic
         for step in pulled.steps:
             set_automatic(Mirror(step.address, pulled.root).url, True)
             output.note(f"On this machine, the hooks now pull clean updates of {step.address} into its projects.")
-    commit = commit and not dry_run
-    not_committed = commit_pull(pulled) if commit else None
-    if not_committed:
+    if dry_run or not commit:
+        return report(pulled, dry_run=dry_run)
+    from syncer.sync.commit import commit_pull
+
+    if not_committed := commit_pull(pulled):
         output.note(f"Not committed: {not_committed}.")
-    return report(pulled, dry_run=dry_run, committed=commit and not not_committed, look=bool(not_committed))
+    return report(pulled, dry_run=False, committed=not not_committed, look=bool(not_committed))
 
 
 def _stop_automatic(chosen: Options, *, dry_run: bool, commit: bool) -> int:

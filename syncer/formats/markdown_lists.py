@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, pairwise, zip_longest
 from typing import NamedTuple
 
@@ -18,8 +19,7 @@ class ItemStart(NamedTuple):
 
     @classmethod
     def of(cls, text: str) -> "ItemStart":
-        found = ITEM_START.match(text.partition("\n")[0].expandtabs(4))
-        return cls(len(found[1]), found[2], len(found[3])) if found else cls(indent_of(text), "", 0)
+        return _item_start(text)
 
     @property
     def column(self) -> int:
@@ -29,6 +29,12 @@ class ItemStart(NamedTuple):
     @property
     def number(self) -> int | None:
         return int(self.marker[:-1]) if self.marker[1:] else None
+
+
+@lru_cache(maxsize=20_000)
+def _item_start(text: str) -> ItemStart:
+    found = ITEM_START.match(text.partition("\n")[0].expandtabs(4))
+    return ItemStart(len(found[1]), found[2], len(found[3])) if found else ItemStart(indent_of(text), "", 0)
 
 
 def indent_of(text: str) -> int:

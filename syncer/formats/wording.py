@@ -7,14 +7,14 @@ from urllib.parse import unquote
 CODE_SPAN = re.compile(r"(?<![\\`])(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
 
-_ANYTHING_TO_DO = re.compile(r"[\\_`&\[\n\t\x80-\U0010ffff]|  ")
+_ANYTHING_TO_DO = re.compile(r"[\\_`&\[\n\t]|  ")
 _HARD_BREAK = re.compile(r"\\\n")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _UNDERSCORES = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _DESTINATION = re.compile(r"\]\(\s*<?([^\s<>()]*+)>?(?:\s+[\"']([^\"']*)[\"'])?\s*\)")
 _LABEL = re.compile(r"\]\[([^\[\]]*)\]")
-_SPACE_BY_WIDE = re.compile(f" (?=[{_WIDE}])|(?<=[{_WIDE}]) ")
+_SPACE_BY_WIDE = f" (?=[{_WIDE}])|(?<=[{_WIDE}]) "  # slow to compile, so that waits until it is needed
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _SET_ASIDE = "\0"  # no text file holds it
 
@@ -22,7 +22,7 @@ _SET_ASIDE = "\0"  # no text file holds it
 def wording_of(text: str) -> str:
     """Inside a code span, every character counts."""
     text = text.strip()
-    if not _ANYTHING_TO_DO.search(text):
+    if text.isascii() and not _ANYTHING_TO_DO.search(text):
         return text
     spans = [re.sub(r"\n[ \t]*", " ", found[2]).strip() for found in CODE_SPAN.finditer(text)]
     text = _ESCAPE.sub(r"\1", _HARD_BREAK.sub(" ", CODE_SPAN.sub(_SET_ASIDE, text)))
@@ -32,7 +32,8 @@ def wording_of(text: str) -> str:
         text = _DESTINATION.sub(lambda found: f"]({unquote(found[1])} {found[2] or ''}".rstrip() + ")", text)
         text = _LABEL.sub(lambda found: f"][{found[1].lower()}]" if found[1] else "]", text)
     # Chinese is wrapped anywhere, and one formatter puts spaces around the Latin words in it.
-    first, *rest = _SPACE_BY_WIDE.sub("", " ".join(text.split())).split(_SET_ASIDE)
+    text = " ".join(text.split())
+    first, *rest = (text if text.isascii() else re.sub(_SPACE_BY_WIDE, "", text)).split(_SET_ASIDE)
     return first + "".join(f"`{span}`{after}" for span, after in zip(spans, rest, strict=False))
 
 

@@ -43,10 +43,10 @@ _EVERYBODYS = (  # the homes in containers' images, and Windows' own folders
     r"/root/|/home/(?:node|vscode|runner|app|appuser|jovyan|nonroot|codespace|gitpod)(?![\w.-])"
     rf"|/?[Cc]:{_SEPARATOR}(?i:program files|programdata|windows)\b"
 )
-# An address is matched only to be stepped over.
-_HOME_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME})", re.MULTILINE)
-_ABSOLUTE_PATH = re.compile(rf"{_URL}|{_START}(?P<path>{_HOME}|{_ABSOLUTE})", re.MULTILINE)
-_MACHINE_PATH = re.compile(rf"{_URL}|{_START}(?!{_EVERYBODYS})(?P<path>{_HOME}|{_DISK})", re.MULTILINE)
+# An address is matched only to be stepped over. A pull needs none of these, so they are not compiled yet.
+_HOME_PATH = rf"{_URL}|{_START}(?P<path>{_HOME})"
+_ABSOLUTE_PATH = rf"{_URL}|{_START}(?P<path>{_HOME}|{_ABSOLUTE})"
+_MACHINE_PATH = rf"{_URL}|{_START}(?!{_EVERYBODYS})(?P<path>{_HOME}|{_DISK})"
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,9 @@ def machine_paths(text: str) -> list[Hazard]:
     return _paths(text, _MACHINE_PATH, "a path of one machine")
 
 
-def _paths(text: str, pattern: re.Pattern[str], what: str) -> list[Hazard]:
-    return [Hazard(line, what) for line in _by_line(text, (m for m in pattern.finditer(text) if m["path"]))]
+def _paths(text: str, pattern: str, what: str) -> list[Hazard]:
+    found = (match for match in re.finditer(pattern, text, re.MULTILINE) if match["path"])
+    return [Hazard(line, what) for line in _by_line(text, found)]
 
 
 def _by_line(text: str, matches: Iterable[re.Match[str]]) -> dict[int, list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from syncer.agents import is_settings
@@ -45,7 +46,7 @@ class Outcome:
     def writes(self) -> bool:
         return self.before != self.after or self.old_path is not None
 
-    @property
+    @cached_property
     def runs_code(self) -> bool:
         """Whether it is a hook, a permission or a program, which deserves a closer look than prose."""
         if not self.writes:
@@ -62,7 +63,7 @@ class Outcome:
         commands = _ANY_INLINE_COMMAND if re.search(r"(^|/)(\.|skills/|commands/)", self.path) else _INLINE_COMMAND
         heads = _front_matter(old), _front_matter(new)
         changes_a_grant = heads[0] != heads[1] and any(map(_GRANT.search, heads))
-        return changes_a_grant or commands.findall(old) != commands.findall(new)
+        return changes_a_grant or ("!" in old + new and commands.findall(old) != commands.findall(new))
 
     @property
     def is_prose(self) -> bool:
