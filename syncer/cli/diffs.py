@@ -5,7 +5,6 @@ from itertools import groupby
 
 from syncer.cli import output
 from syncer.diff import hunks
-from syncer.hazards.secrets import masked
 
 _WORDS = re.compile(r"[A-Za-z0-9_]+|.")
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -14,6 +13,8 @@ _LONGEST_COMPARED_LINE = 2000
 
 def show_diff(diff: str) -> None:
     """Print a unified diff, or bare `+` and `-` lines, without their secrets."""
+    from syncer.hazards.secrets import masked
+
     runs = [(sign, list(run)) for sign, run in groupby(masked(diff).removesuffix("\n").split("\n"), _sign)]
     parts: list[output.Part] = []
     for index, (sign, run) in enumerate(runs):

@@ -5,7 +5,6 @@ from textwrap import dedent
 
 from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
-from syncer.hazards.secrets import masked
 from syncer.sync.outcome import Outcome
 from syncer.text import text_of
 
@@ -54,5 +53,7 @@ def _rules_of(outcome: Outcome) -> Iterator[tuple[str, tuple[str, ...], str, str
 
 
 def _shown(text: str, most: int) -> str:
+    from syncer.hazards.secrets import masked
+
     text = masked(text)
     return text if len(text) <= most else f"{text[:most]}… (cut short: read the file)"
