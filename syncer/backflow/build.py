@@ -114,7 +114,12 @@ class Builder:
         if path not in self._traces:
             raise Refused(_NO_SOURCE if path in self.bench.head.files else "the template has dropped this file")
         file = EditedFile(path, self._traces[path], self.bench.tracer.sources, self.vocabulary)
-        return lambda changes: file.job(changes, self._wanted(file.body, changes))
+
+        @lru_cache(maxsize=1)  # a job is tried, then made, then explained
+        def job(*changes: Change) -> Job:
+            return file.job(list(changes), self._wanted(file.body, list(changes)))
+
+        return lambda changes: job(*changes)
 
     def _wanted(self, head: str, changes: list[Change]) -> str:
         in_place = [change for change in changes if change.id not in self._filings]

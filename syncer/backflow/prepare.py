@@ -32,7 +32,7 @@ from syncer.sync.survey import Tracked
 from syncer.sync.tagging import Chosen, choose
 from syncer.upstream.versions import version_at
 
-_OWN_DIFFS = 30
+_OWN_DIFFS, _OWN_DIFF_BYTES = 30, 300_000
 _USUAL_BRANCHES = ("main", "master")
 
 
@@ -171,10 +171,14 @@ def credit_of(wanted: BackflowOptions, baseline: Baseline) -> str:
 
 
 def _explanation(assembly: Assembly, one: Candidate, reason: str, number: int) -> Explanation:
-    """Working out one change's own diff takes as long as that of them all, so only the first few get theirs."""
+    """Working out one change's own diff takes as long as that of them all, so only the first few get theirs.
+
+    The longer the file, the fewer.
+    """
     files: dict[str, File | None] = {}
+    size = len(one.tracked.baseline.files.get(one.change.path, File(b"")).data)
     with suppress(Refused):  # it can be written only together with its neighbours
-        files = assembly.sources_for(one) if number < _OWN_DIFFS else {}
+        files = assembly.sources_for(one) if number < _OWN_DIFFS and number * size < _OWN_DIFF_BYTES else {}
     sources = sorted(source for source, file in files.items() if file or len(files) == 1)
     diff = source_diff(files, assembly.bench.original)
     parts = assembly.builder.vocabulary.split(one.change.added)
