@@ -30,10 +30,22 @@ def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
             found += _moved_apart(lineages, lineage)
             if not is_join and lineage.ours.children and lineage.theirs.children:
                 found += _among_siblings(lineages, lineage)
+    found += _rest_of_the_steps(lineages, {lineage for rules, _ in found for lineage in rules})
     for rules, why in found:
         if rules and (rule := rules[0].ours or rules[0].theirs):
             _log.debug("%s line %d conflicts: %s", "project's" if rules[0].ours else "template's", rule.start + 1, why)
     return {lineage for rules, _ in found for lineage in rules}
+
+
+def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[_Dispute]:
+    """Whoever keeps a side's disputed step needs the steps around it, though the other side removed or moved them."""
+    for side, other in SIDES:
+        steps = (rule for lineage in disputed if (rule := lineage.on(side)) and _is_step(rule))
+        for parent in {rule.parent for rule in steps if rule.parent}:
+            for step in filter(_is_step, parent.children):
+                lineage = lineages.of[step]
+                if lineage.base and (not lineage.on(other) or lineages.is_moved(lineage, other)):
+                    yield _family(lineages, step), "another step of its list conflicts"
 
 
 def _family(lineages: Lineages, rule: Rule) -> list[Lineage]:

@@ -70,3 +70,10 @@ def test_unrelated_texts_are_one_only_if_either_has_all_of_the_other():
 )
 def test_marker_lines(text, expected):
     assert marker_lines(text) == expected
+
+
+def test_the_projects_side_of_a_disputed_procedure_has_all_its_steps():
+    base = "# Guide\n\n1. Pull the branch.\n2. Run the tests.\n3. Push the result.\n"
+    ours = base.replace("the tests", "the slow tests")
+    merged = merge_text("GUIDE.md", base, ours, "# Guide\n\nUse the release script.\n")
+    assert merged.parts[1:] == (Conflict(ours.removeprefix("# Guide\n"), ""),)
