@@ -125,7 +125,7 @@ def _gap(previous: Piece | None, piece: Piece, style: MarkdownStyle, followers: 
     own, other, kinds = piece.own, piece.other, kinds_around(previous.rule if previous else None, piece.rule)
     if previous is None:
         return piece.rule.gap if piece.rule.previous is None else ""
-    if own and previous.own and own.previous is previous.own:
+    if own and previous.own and own.previous is previous.own and kinds_around(previous.own, own) == kinds:
         return own.gap
     if kinds in style.gaps:
         return style.gaps[kinds]
