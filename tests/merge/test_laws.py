@@ -144,6 +144,8 @@ def test_additions_are_in_the_result_or_on_their_side_of_a_conflict(path, versio
 
 @given(texts().map(with_a_rule_of_each_side))
 def test_the_same_update_merged_twice_changes_nothing_more(versions):
+    # Of two rules with one wording, nothing tells which an earlier merge has edited.
+    assume(versions[1].count("Run all the tests") <= 1)
     base, ours, theirs = versions
     once = merge_text("a.md", base, ours, theirs)
     assume(once.outcome != "conflict")
