@@ -10,10 +10,10 @@ from syncer.text import lines
 
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
 _ANY_OF_OURS = re.compile(
-    r"(?i)<!-*[ \t]*[/\\]?[ \t]*wf[ \t]*[:：](?!accept\s)"  # `wf:accept` is about a finding, and opens no block
-    r"|<!-+[ \t]*/?[ \t]*wf[-_ ]?(?:project|required)|^\W*+wf[:：] ?project\W*$"
+    r"(?i)<!-*[^\S\n]*[/\\]?[^\S\n]*wf[^\S\n]*[:：](?!accept\s)"  # `wf:accept` is about a finding, and opens no block
+    r"|<!-+[^\S\n]*/?[^\S\n]*wf[-_ ]?(?:project|required)|^\W*+wf[:：] ?project\W*$"
 )
-_PROJECT = re.compile(r"(?i)<!--[ \t]*(/?)[ \t]*wf:[ \t]*project\b[^>\n]*-->")
+_PROJECT = re.compile(r"(?i)<!--[^\S\n]*(/?)[^\S\n]*wf:[^\S\n]*project\b[^>\n]*-->")
 _REQUIRED = re.compile(r"(?i)[ \t]*<!--[ \t]*(/?)[ \t]*wf:[ \t]*required(?:[ \t]+([^\s>]+?))?[ \t]*-->\s*")
 _HTML_COMMENT = re.compile(r"[ \t]*<!--((?:(?!-->).){3,300})(?:-->)?\s*")  # or the first line of one
 _LINE_COMMENT = re.compile(r"[ \t]*(?:#|//)(.{3,300})\s*")

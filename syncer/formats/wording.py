@@ -2,6 +2,7 @@
 
 import html
 import re
+from unicodedata import normalize
 from urllib.parse import unquote
 
 CODE_SPAN = re.compile(r"(?<![\\`])(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
@@ -32,7 +33,7 @@ def wording_of(text: str) -> str:
         text = _DESTINATION.sub(lambda found: f"]({unquote(found[1])} {found[2] or ''}".rstrip() + ")", text)
         text = _LABEL.sub(lambda found: f"][{found[1].lower()}]" if found[1] else "]", text)
     # Chinese is wrapped anywhere, and one formatter puts spaces around the Latin words in it.
-    text = " ".join(text.split())
+    text = " ".join(normalize("NFC", text).split())
     first, *rest = (text if text.isascii() else re.sub(_SPACE_BY_WIDE, "", text)).split(_SET_ASIDE)
     return first + "".join(f"`{span}`{after}" for span, after in zip(spans, rest, strict=False))
 

@@ -155,3 +155,13 @@ def test_another_tools_block_is_no_change(opening, closing):
 def test_a_rule_of_a_file_without_a_title_goes_below_the_templates():
     base = "# Guide\n\n## Start\n\n- Pull.\n"
     assert "# Guide\n\n- Be brief.\n\n## Start\n\n- Pull.\n" in each_alone("A.md", base, f"- Be brief.\n{base[8:]}")
+
+
+def test_composed_and_decomposed_accents_are_one_wording():
+    assert not changes("A.md", "- Ask Zo\u00eb.\n", "- Ask Zoe\u0308.\n")
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"], ids=["no-break", "ideographic"])
+def test_a_project_block_may_be_typed_with_any_space(space):
+    block = "\n<!-- wf:project -->\n- Ours.\n<!-- /wf:project -->\n".replace(" ", space)
+    assert [change.private for change in changes("A.md", GUIDE, GUIDE + block)] == [True]
