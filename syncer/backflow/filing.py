@@ -91,12 +91,12 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
         return None
     comparison = one.baseline.compared(one.change.path)
     under, topic = (record.under, record.topic) if record else ("", "")
-    is_loose = fragments.exist and one.change.path in MAIN_FILES and not _has_a_place(rule, comparison)
+    is_loose = fragments.exist and _is_loose(rule, comparison)
     carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic or is_loose))
     if carried is None:
         return None
     files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
-    here = next((new for new, old in head.renames.items() if old == one.change.path), one.change.path)
+    here = _new_name(head, one.change.path)
     if topic:
         _require_topics(topic, head, fragments)
         return Filing(home_of(files) or here, fragments.heading(topic), rule, carried, topic, in_fragment=True)
@@ -108,9 +108,14 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
     return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
 
 
-def _has_a_place(rule: Rule, comparison: Comparison) -> bool:
-    """Whether it stands under a heading, or under anything of the template's."""
-    return any(outer.kind == "heading" or outer in comparison.origins for outer in rule.ancestors())
+def _new_name(head: Incoming, path: str) -> str:
+    return next((new for new, old in head.renames.items() if old == path), path)
+
+
+def _is_loose(rule: Rule, comparison: Comparison) -> bool:
+    """Whether it stands in an agent's main file under no heading, and under nothing of the template's."""
+    has_a_place = any(outer.kind == "heading" or outer in comparison.origins for outer in rule.ancestors())
+    return comparison.path in MAIN_FILES and not has_a_place
 
 
 def _carried(rule: Rule, comparison: Comparison, fragments: Fragments, *, is_directed: bool) -> list[Rule] | None:
