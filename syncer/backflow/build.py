@@ -37,7 +37,6 @@ class Builder:
 
     def __init__(self, bench: Workbench, changes: Sequence[Change], filings: Mapping[str, Filing]) -> None:
         self.bench, self._baseline, self._filings = bench, bench.incoming.baseline, filings
-        self._new_names = {old: new for new, old in bench.incoming.renames.items()}
         self._traces = bench.traces({self._path(change) for change in changes if change.kind in _IN_PLACE})
         self.vocabulary = bench.vocabulary(self._traces)
         self.jobs: list[Job] = []
@@ -47,7 +46,7 @@ class Builder:
 
     def _path(self, change: Change) -> str:
         filing = self._filings.get(change.id)
-        return filing.path if filing else self._new_names.get(change.path, change.path)
+        return filing.path if filing else self.bench.incoming.new_name(change.path)
 
     def _refuse(self, change: Change, refusal: Refused) -> None:
         self.refused[change.id] = refusal

@@ -96,7 +96,7 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
     if carried is None:
         return None
     files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
-    here = _new_name(head, one.change.path)
+    here = head.new_name(one.change.path)
     if topic:
         _require_topics(topic, head, fragments)
         return Filing(home_of(files) or here, fragments.heading(topic), rule, carried, topic, in_fragment=True)
@@ -106,10 +106,6 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
     path = file_with(heading, files, [here, home_of(files)]) or here
     section = _open_section(documents({path: files[path]})[path], heading) if path in files else None
     return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
-
-
-def _new_name(head: Incoming, path: str) -> str:
-    return next((new for new, old in head.renames.items() if old == path), path)
 
 
 def _is_loose(rule: Rule, comparison: Comparison) -> bool:

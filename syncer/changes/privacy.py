@@ -44,7 +44,7 @@ def trace_of(change: Change) -> str:
     return change.key + "".join(sorted(_own_marks(change))[:_MOST_MARKS])
 
 
-def same_wording(traces: Mapping[str, str], changes: Iterable[Change]) -> dict[str, str]:
+def exact_copies(traces: Mapping[str, str], changes: Iterable[Change]) -> dict[str, str]:
     """For each change that is a `project` rule to the letter, the id that the rule was tagged under."""
     by_key = {trace[:ID_LENGTH]: name for name, trace in traces.items()}
     return {change.id: by_key[change.key] for change in changes if change.key in by_key}
@@ -55,7 +55,7 @@ def still_private(traces: Mapping[str, str], changes: Sequence[Change], live: Co
 
     `traces` are by that id. One that is `live` still has its change, so only a copy with all its words counts.
     """
-    held = same_wording(traces, changes)
+    held = exact_copies(traces, changes)
     present = {*live, *held.values()}
     candidates = _Candidates([change for change in changes if change.id not in held])
     for name, trace in traces.items():

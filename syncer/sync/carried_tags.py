@@ -21,18 +21,17 @@ def carry_tags(plan: Plan, draft: Draft, *, is_adoption: bool) -> None:
     """`draft` holds the plan's result. At an adoption, every change that is left is adopted."""
     incoming, before = plan.incoming, plan.incoming.baseline
     ledger, after = before.project.ledger, _after(plan, draft)
-    new_names = {old: new for new, old in incoming.renames.items()}
     recorded = {tagged.path for tagged in ledger.tags()} | ledger.adopted_paths()
     blended = {outcome.path for outcome in plan.files if outcome.action in ("blended", "conflict")}
     paths = [] if is_adoption else recorded | {path for path, place in before.places.items() if place in blended}
     earlier = {path: before.changes_in(path, before.ours_or_new(path)) for path in paths if _is_known(before, path)}
-    for old, new in new_names.items():
+    for old, new in incoming.new_names.items():
         if old in before.kept:
             ledger.keep(new, is_own=True)
         if ledger.standing_rules() or before.files[old] != after.ours(new):
             ledger.rename(old, new)
     for path, changes in earlier.items():
-        name = new_names.get(path, path)
+        name = incoming.new_name(path)
         _carry(ledger, changes, after.changes_in(name, after.ours_or_new(name)), path, name)
     for change_id in incoming.merges:
         advance(ledger, change_id, "not taken")

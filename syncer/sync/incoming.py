@@ -72,11 +72,10 @@ class Incoming:
 
     def taken(self, changes: Iterable[Change]) -> set[str]:
         """Those of the changes that this version is known to have merged, or has word for word in the same scope."""
-        new_names = {old: new for new, old in self.renames.items()}
         by_id = {change.id: change for change in changes}
         same = set()
         for name in {change.path for change in by_id.values()}:
-            path = new_names.get(name, name)
+            path = self.new_name(name)
             if self.render.files.get(path) != self.baseline.render.files.get(name):
                 same |= {change.id for change in self.baseline.changes_in(name, self.render.files.get(path))}
         return by_id.keys() & {*same, *self.merges}
@@ -121,6 +120,14 @@ class Incoming:
 
     def old_name(self, path: str) -> str:
         return self.renames.get(path, path)
+
+    @cached_property
+    def new_names(self) -> dict[str, str]:
+        """The `renames`, by the base's name."""
+        return {old: new for new, old in self.renames.items()}
+
+    def new_name(self, path: str) -> str:
+        return self.new_names.get(path, path)
 
     def file(self, path: str) -> File:
         """The file, with the project's values in the holes that it has had before, and real ones in the new."""

@@ -39,7 +39,7 @@ def with_own_files(found: list[Baseline], options: Options) -> list[Baseline]:
 
 def taken_files(incoming: list[Incoming], options: Options) -> set[str]:
     """The new version's names for the files of `--take`."""
-    new_names = {old: new for one in incoming for new, old in one.renames.items()}
+    new_names = {old: new for one in incoming for old, new in one.new_names.items()}
     for path in (*options.keep, *options.take):
         if not any(new_names.get(path, path) in one.render.files for one in incoming):
             raise SyncError(f"The template has no file {path}.", "Name a file as `wf-sync pull` or `status` does.")

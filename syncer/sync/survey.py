@@ -101,13 +101,13 @@ def _still_project(ledger: Ledger, found: dict[str, Tracked]) -> dict[str, Track
     records = {tagged.id: tagged for tagged in ledger.tags() if tagged.tag == "project" and tagged.trace}
     if not records or all(one.tag == "project" for one in found.values()):
         return {}
-    from syncer.changes.privacy import same_wording, still_private
+    from syncer.changes.privacy import exact_copies, still_private
 
     traces = {name: record.trace for name, record in records.items()}
     held = still_private(traces, [one.change for one in found.values() if one.tag == "untagged"], found.keys())
     # A rule that is moved back to where it was once shared does not get that tag back.
     gone = {name: trace for name, trace in traces.items() if name not in found and name not in held.values()}
-    held |= same_wording(gone, (one.change for one in found.values() if one.tag == "shared"))
+    held |= exact_copies(gone, (one.change for one in found.values() if one.tag == "shared"))
     return {
         change_id: replace(found[change_id], tag="project", why=records[name].why, record=records[name])
         for change_id, name in held.items()
