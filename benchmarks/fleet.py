@@ -1,12 +1,14 @@
-"""Time and peak memory of the fleet commands as the fleet grows, beside `copier update` run two at a time.
+"""Time and peak memory of the fleet commands as the fleet grows, beside Copier run two at a time.
 
     python benchmarks/fleet.py [--projects 40 400] [--rounds 3] [--copier]
 
 Each project has 20 documents of 120 rules and has added a rule to a third of them; the release edits a quarter.
+For `init`, each has a CLAUDE.md of 40 rules, and Copier copies the template that `init` made, with the same answers.
 Every round starts with an empty cache. Memory is that of the largest process. Needs Linux or macOS.
 """
 
 import argparse
+import json
 import os
 import random
 import shutil
@@ -49,29 +51,40 @@ def build(lab: Lab, count: int) -> list[Folder]:
     return projects
 
 
-def start_over(lab: Lab) -> None:
-    for folder in (lab.path / "fleet", lab.env["XDG_CACHE_HOME"], lab.env["XDG_STATE_HOME"]):
+def build_unattached(lab: Lab, count: int) -> None:
+    dice = random.Random(1)
+    lessons = [rule(dice) for _ in range(3 * count)]
+    for number in range(count):
+        project = lab.inside(f"unattached/app{number}")
+        project.git("init")
+        own = "".join(rule(dice) for _ in range(37))
+        project.commit({"CLAUDE.md": f"# app{number}\n\n## Rules\n\n{own}{''.join(dice.sample(lessons, 3))}"})
+
+
+def start_over(lab: Lab, projects: str = "pristine") -> None:
+    made = [lab.path / name for name in ("fleet", "rules", "copies")]
+    for folder in (*made, lab.env["XDG_CACHE_HOME"], lab.env["XDG_STATE_HOME"]):
         shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(lab.path / "pristine", lab.path / "fleet")
+    shutil.copytree(lab.path / projects, lab.path / "fleet")
 
 
-def run_fleet(lab: Lab, command: str) -> tuple[float, float]:
-    """Seconds, and megabytes."""
-    start_over(lab)
-    started = time.perf_counter()
-    argv = [sys.executable, "-m", "syncer", "fleet", command, "--jobs", "2", "fleet"]
-    process = subprocess.Popen(argv, cwd=lab.path, env=lab.env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"fleet {command} failed"
+def run_ours(lab: Lab, projects: str, *command: str) -> tuple[float, float]:
+    """Seconds, and megabytes. What it printed is in report.json."""
+    start_over(lab, projects)
+    argv = [sys.executable, "-m", "syncer", *command, "fleet", "--jobs", "2", "--json"]
+    with open(lab.path / "report.json", "wb") as report:
+        started = time.perf_counter()
+        process = subprocess.Popen(argv, cwd=lab.path, env=lab.env, stdin=subprocess.DEVNULL, stdout=report)
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, f"{' '.join(command)} failed"
     return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def run_copier(lab: Lab, projects: list[Folder]) -> float:
-    start_over(lab)
+def run_copier(folders: list[Folder], *command: str) -> float:
     started = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
-        done = list(pool.map(lambda project: project.run("copier", "update", "--defaults", "--quiet"), projects))
-    assert not any(one.returncode for one in done), "copier update failed"
+        done = list(pool.map(lambda folder: folder.run("copier", *command, "--defaults", "--quiet"), folders))
+    assert not any(one.returncode for one in done), f"copier {command[0]} failed"
     return time.perf_counter() - started
 
 
@@ -79,18 +92,41 @@ def documents(projects: list[Folder]) -> list[str]:
     return [project.read(name) for project in projects for name in DOCUMENTS]
 
 
-def measure(lab: Lab, count: int, rounds: int, with_copier: bool) -> None:
+def report(lab: Lab, count: int, rounds: int, projects: str, *command: str) -> float:
+    times, sizes = zip(*(run_ours(lab, projects, *command) for _ in range(rounds)), strict=True)
+    seconds = statistics.median(times)
+    print(f"{count:5} projects  {' '.join(command):14}{seconds:7.2f} s{seconds / count * 1000:6.0f} ms each", end="")
+    print(f"{max(sizes):6.0f} MB", flush=True)
+    return seconds
+
+
+def measure_fleet(lab: Lab, count: int, rounds: int, with_copier: bool) -> None:
+    def update() -> float:
+        start_over(lab)
+        return run_copier(projects, "update")
+
     projects = build(lab, count)
-    for command in ("status", "harvest", "pull"):
-        times, sizes = zip(*(run_fleet(lab, command) for _ in range(rounds)), strict=True)
-        seconds = statistics.median(times)
-        print(f"{count:5} projects  fleet {command:8}{seconds:7.2f} s{seconds / count * 1000:6.0f} ms each", end="")
-        print(f"{max(sizes):6.0f} MB", flush=True)
+    *_, seconds = (report(lab, count, rounds, "pristine", "fleet", name) for name in ("status", "harvest", "pull"))
     if with_copier:
         ours = documents(projects)
-        theirs = statistics.median(run_copier(lab, projects) for _ in range(rounds))
+        theirs = statistics.median(update() for _ in range(rounds))
         assert documents(projects) == ours, "the two tools produced different files"
         print(f"{count:5} projects  copier update {theirs:7.2f} s, {theirs / seconds:.1f} times as long as fleet pull")
+
+
+def measure_init(lab: Lab, count: int, rounds: int, with_copier: bool) -> None:
+    def copy(turn: int) -> float:
+        folders = [lab.inside(f"copies/{turn}/app{number}") for number in range(count)]
+        return run_copier(folders, "copy", "--data-file", str(lab.path / "answers.json"), str(lab.path / "rules"), ".")
+
+    build_unattached(lab, count)
+    seconds = report(lab, count, rounds, "unattached", "init", "rules")
+    if with_copier:
+        answers = json.loads(lab.read("report.json"))["projects"][0]["answers"]
+        given = {name: value for name, value in answers.items() if name[0] != "_" and name != "project_name"}
+        lab.write({"answers.json": json.dumps(given)})
+        theirs = statistics.median(map(copy, range(rounds)))
+        print(f"{count:5} projects  copier copy   {theirs:7.2f} s, {theirs / seconds:.1f} times as long as init")
 
 
 def main() -> None:
@@ -100,8 +136,9 @@ def main() -> None:
     parser.add_argument("--copier", action="store_true", help="also time Copier, on the smallest fleet")
     chosen = parser.parse_args()
     for count in chosen.projects:
-        with tempfile.TemporaryDirectory() as folder:
-            measure(Lab(Path(folder)), count, chosen.rounds, chosen.copier and count == min(chosen.projects))
+        for measure in (measure_fleet, measure_init):
+            with tempfile.TemporaryDirectory() as folder:
+                measure(Lab(Path(folder)), count, chosen.rounds, chosen.copier and count == min(chosen.projects))
 
 
 if __name__ == "__main__":
