@@ -1,12 +1,16 @@
 """How a change is shown."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
 from syncer.hazards.secrets import masked
-from syncer.sync.survey import Tracked
+
+if TYPE_CHECKING:
+    from syncer.sync.survey import Tracked
 
 _TAG_STYLES = {"untagged": "yellow", "shared": "green", "project": "blue", "adopted": "dim"}
 

@@ -16,7 +16,7 @@ from syncer.sync.options import Options
 @click.option("--fix", is_flag=True, help="Mend what has one right answer.")
 @options.rendering
 def check(fix: bool, **choices: Any) -> int:
-    """Find what keeps the rules from being read, or from travelling between machines. Uses no network."""
+    """Find what keeps the rules from being read, or from working elsewhere."""
     with output.progress("Checking"):
         report = (checking.fix if fix else checking.check)(Path.cwd(), Options(**choices))
     for one in report.fixed:

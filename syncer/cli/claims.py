@@ -12,7 +12,6 @@ from syncer.protocols.claims import Claim, current_claims, give_up, parse_lease,
 from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import now, written
 
-session = click.option("--as", "me", required=True, metavar="NAME", help="This session's name (see `wf-sync name`).")
 _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 
 
@@ -40,10 +39,10 @@ def _say_held(repository: LocalRepository, leases: list[Claim]) -> None:
 
 @options.command("wf-sync claim src/auth README.md --as desk-shop-worker-login --ttl 90m")
 @_paths
-@session
-@click.option("--ttl", default="2h", show_default=True, metavar="TIME", help="How long, like 45m, 2h or 1d.")
+@options.session
+@click.option("--ttl", default="2h", metavar="TIME", help="Such as 45m or 1d, up to 30d; 2h by default.")
 def claim(paths: tuple[str, ...], me: str, ttl: str) -> int:
-    """Take a lease on files or folders: on all of them, or on none. Claiming again renews it."""
+    """Lease all these files or folders, or none. Claiming again renews."""
     repository = open_repository(find_root(Path.cwd()))
     outcome = take(repository, list(paths), me, parse_lease(ttl))
     for lease in outcome.changed:
@@ -61,9 +60,9 @@ def claim(paths: tuple[str, ...], me: str, ttl: str) -> int:
 
 @options.command("wf-sync release src/auth README.md --as desk-shop-worker-login")
 @_paths
-@session
+@options.session
 def release(paths: tuple[str, ...], me: str) -> int:
-    """Give up your claims on the paths, and on anything under them."""
+    """Give up your claims on and under these paths."""
     repository = open_repository(find_root(Path.cwd()))
     outcome = give_up(repository, list(paths), me)
     for lease in outcome.changed:

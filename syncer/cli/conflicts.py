@@ -1,15 +1,25 @@
-"""Settle a file's conflicts on the spot, one key each."""
+"""Ways to settle a conflict: on the spot with one key each, or later."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
+from shlex import quote
+from typing import TYPE_CHECKING
 
 from syncer.cli import output
-from syncer.merge.text import marker_lines
-from syncer.sync.outcome import Outcome
-from syncer.sync.pull import Settle
+
+if TYPE_CHECKING:
+    from syncer.sync.outcome import Outcome
+    from syncer.sync.pull import Settle
 
 _CONTEXT_LINES = 2
+
+
+def keep_or_take(path: str) -> str:
+    """The next step for a file whose update could not be applied."""
+    return f"Settle it with `wf-sync pull --keep {quote(path)}` or `--take {quote(path)}`."
 
 
 def ways_to_ask(*, defaults: bool, dry_run: bool) -> tuple[Callable[[], None] | None, Settle | None]:
@@ -20,6 +30,8 @@ def ways_to_ask(*, defaults: bool, dry_run: bool) -> tuple[Callable[[], None] | 
 
 
 def _settle_on_terminal(outcome: Outcome) -> Outcome:
+    from syncer.merge.text import marker_lines
+
     assert outcome.conflict and outcome.after
     output.before_prompt()
     merged, style = outcome.conflict

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import click
 
 from syncer.cli import fleet_report, options, output
+from syncer.cli.dialogue import Consent, consenting
 from syncer.errors import SyncError
 from syncer.fleet import local
 from syncer.fleet.discover import find_projects
@@ -38,11 +39,12 @@ def _here() -> Path:
     return root if is_project(root) else Path()
 
 
-def _over_projects(handler: options.Handler) -> options.Handler:
-    roots = click.argument("roots", nargs=-1, metavar="ROOT...", type=click.Path(path_type=Path, readable=False))
-    jobs = click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
-    only = click.option("--only", metavar="TEMPLATE", callback=_identity, help="Work with this template alone.")
-    return roots(only(jobs(options.trust(options.skip_tasks(handler)))))
+_over_projects = options.together(
+    click.argument("roots", nargs=-1, metavar="[ROOT]...", type=click.Path(path_type=Path, readable=False)),
+    click.option("--only", metavar="TEMPLATE", callback=_identity, help="Work only with the template at this address."),
+    options.jobs,
+    options.running_code,
+)
 
 
 @options.command("wf-sync fleet status ~/code ~/work", group=fleet)
@@ -50,20 +52,21 @@ def _over_projects(handler: options.Handler) -> options.Handler:
 @options.offline
 @options.prereleases
 def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: Any) -> int:
-    """Show how every project under the folders stands with its template."""
-    projects = find_projects(roots or [_here()], choices["only"])
+    """Show how each project under the folders stands."""
+    searched = roots or [_here()]
+    projects = find_projects(searched, choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         rows = local.status_of_all(
             projects, Options("never" if offline else "always", **choices), Parallelism(jobs, advance)
         )
-    return fleet_report.report_status(rows)
+    return fleet_report.report_status(rows, searched)
 
 
 @options.command("wf-sync fleet pull ~/code --commit\nwf-sync fleet pull --repos repos.txt --shard 2/4", group=fleet)
 @_over_projects
 @options.dry_run
 @options.data
-@click.option("--commit", is_flag=True, help="Commit what each pull wrote, unless there is a conflict.")
+@options.commit
 @click.option("--repos", type=click.File("rb"), metavar="FILE", help="Clone addresses, one a line, in place of ROOT.")
 @click.option("--shard", default="1/1", metavar="I/N", callback=_parse_shard, help="Only part I of N, counted from 1.")
 @options.allow_hidden_text
@@ -77,10 +80,7 @@ def pull(
     shard: Shard,
     **choices: Any,
 ) -> int:
-    """Merge the templates' updates into every project. One project's failure or conflict stops no other.
-
-    With --repos, each repository gets the update as one pull request, from the branch wf-sync/update.
-    """
+    """Pull each project under the folders, or each listed repository."""
     if bool(roots) == bool(repos):
         raise SyncError("Name either folders or --repos FILE.", "`wf-sync fleet pull .` updates the projects here.")
     if repos:
@@ -95,41 +95,26 @@ def pull(
             rows = local.pull_all(
                 projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run, commits=commit
             )
-    return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit)
+    return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit, in_place=not repos)
 
 
 @options.command(
     'wf-sync fleet harvest ~/code\nwf-sync fleet harvest ~/code --send 7c1e90ab --why "Four needed it"', group=fleet
 )
 @_over_projects
-@click.option("--send", multiple=True, metavar="ID", help="Tag this group shared, and propose it once.")
-@click.option("--why", default="", metavar="TEXT", help="The reason, which goes into the request.")
-@options.dry_run
-@options.yes
-@click.option("--fork", is_flag=True, help="Agree to propose, from a fork, to a template that you cannot push to.")
-@click.option("--publish", is_flag=True, help="Land what is sent on the default branch, and release it.")
-@click.option("--allow", multiple=True, metavar="WORD", help="Send this name or address. Never a secret.")
+@click.option("--send", multiple=True, metavar="ID", help="Share this group, once for all its projects.")
+@options.why
+@options.publish
+@consenting
 def harvest(
-    roots: tuple[Path, ...],
-    jobs: int | None,
-    send: tuple[str, ...],
-    why: str,
-    dry_run: bool,
-    yes: bool,
-    fork: bool,
-    publish: bool,
-    allow: tuple[str, ...],
-    **choices: Any,
+    roots: tuple[Path, ...], jobs: int | None, send: tuple[str, ...], why: str, publish: bool, **choices: Any
 ) -> int:
-    """Find the changes that several projects made independently, and send each group as one proposal.
-
-    Changes tagged `project` are left out. On a terminal it walks through the groups.
-    """
-    from syncer.cli.backflow import Consent
+    """Find changes that several projects made, and share them."""
     from syncer.cli.fleet_harvest import Picker
     from syncer.fleet.harvest import harvest as gather
 
-    projects = find_projects(roots or [_here()], choices["only"])
+    consent, searched = Consent.taken_from(choices), roots or [_here()]
+    projects = find_projects(searched, choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         found = gather(projects, Options(**choices), Parallelism(jobs, advance))
-    return Picker(found, Options(**choices), Consent(dry_run, yes, fork), why, publish, allow).run(send)
+    return Picker(found, Options(**choices), consent, why, publish).run(send, searched)

@@ -5,15 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import click
-
-from syncer.backflow.prepare import BackflowOptions
 from syncer.cli import output
-from syncer.cli.backflow import Consent
 from syncer.cli.changes import scope_note
-from syncer.cli.consent import allowing
+from syncer.cli.dialogue import Consent
 from syncer.cli.diffs import show_diff
-from syncer.cli.fleet_report import entry, short_names, show_remarks, some
+from syncer.cli.fleet_report import entry, fleet_command, short_names, show_remarks, some
 from syncer.cli.share import SharingDialogue
 from syncer.errors import SyncError
 from syncer.fleet.groups import Group, Member
@@ -33,14 +29,13 @@ class Picker:
     consent: Consent
     why: str
     publish: bool = False
-    allow: Sequence[str] = ()
     shared: dict[str, Shared] = field(default_factory=dict)
     troubles: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._name = short_names([row.path for row in self.found.rows])
 
-    def run(self, ids: tuple[str, ...]) -> int:
+    def run(self, ids: Sequence[str], roots: Sequence[Path]) -> int:
         groups = {group.id: group for group in self.found.groups}
         if unknown := next((wanted for wanted in ids if wanted.lower() not in groups), None):
             raise SyncError(f"No group has the id `{unknown}`.", "Run it without --send for the current ids.")
@@ -53,7 +48,7 @@ class Picker:
         if not groups:
             output.say("No two projects of one template made the same change.")
         show_remarks(self.found.rows, self._name)
-        return output.finish(self.result(), self._next_step(), look=self.needs_a_person)
+        return output.finish(self.result(), self._next_step(fleet_command("pull", roots)), look=self.needs_a_person)
 
     def offer(self) -> None:
         """Show each group, and on a terminal ask about it."""
@@ -86,7 +81,7 @@ class Picker:
             if key == "q":
                 return
             if key == "s":
-                why = self.why or click.prompt("Reason", default="", show_default=False, err=True)
+                why = self.why or output.ask("Reason")
                 self._send(group, why, may_raise=False)
                 output.say()
 
@@ -107,10 +102,8 @@ class Picker:
 
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
         def from_one(root: Path, ids: list[str]) -> Proposal | None:
-            asks = allowing(self.allow, dry_run=self.consent.dry_run, yes=self.consent.yes)
-            wanted = BackflowOptions(dry_run=self.consent.dry_run, allowing=asks)
             sharing = Sharing(ids, why=why or self.why, publish=self.publish)
-            done = SharingDialogue(self.consent).share(root, self.choices, sharing, wanted)
+            done = SharingDialogue(self.consent).share(root, self.choices, sharing)
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)
@@ -128,7 +121,7 @@ class Picker:
         if shared:
             self.shared[group.id] = shared
             tagged = len({member.project for member in group.same}) - len(shared.unrecorded)
-            output.say(f"Tagged shared in {tagged} {'project' if tagged == 1 else 'projects'}.")
+            output.say(f"Tagged shared in {output.counted(tagged, 'project')}.")
             for root, failure in shared.unrecorded.items():
                 self._trouble(f"Not recorded in {root}: {failure}")
 
@@ -157,11 +150,11 @@ class Picker:
             "url": (proposal.url or None) if proposal else None,
         }
 
-    def _next_step(self) -> str:
+    def _next_step(self, pull: str) -> str:
         if self.shared and all(one.proposal.state == "merged" for one in self.shared.values()):
-            return "`wf-sync fleet pull` brings it to the other projects."
+            return f"{pull} brings it to the other projects."
         if self.shared:
-            return "Commit each project's .wf-sync.yml. Once the proposal is merged and released, `wf-sync fleet pull`."
+            return f"Commit each project's .wf-sync.yml. Once the proposal is merged and released, {pull}."
         if not all(map(_is_recorded, self.found.groups)):
             return "Nothing was sent. `--send ID --why REASON` tags a group shared and proposes it once."
         return "Nothing to do."

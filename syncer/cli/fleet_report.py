@@ -1,6 +1,7 @@
 """The tables and summaries of a fleet run."""
 
 import os
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -29,15 +30,19 @@ def some(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def report_status(rows: list[Row]) -> int:
+def fleet_command(name: str, roots: Sequence[Path]) -> str:
+    return f"`{shlex.join(['wf-sync', 'fleet', name, *map(str, roots)])}`"
+
+
+def report_status(rows: list[Row], roots: Sequence[Path]) -> int:
     name = short_names([row.path for row in rows])
     columns = ("Project", "Version", "Behind", "Untagged", "Proposed", "Conflicts", "Waived")
     output.table(columns, ([name(row.path), *_standing(row)] for row in rows))
     show_remarks(rows, name)
     if any(row.behind for row in rows):
-        return _finish(rows, "`wf-sync fleet pull` on the same folders merges the updates.")
+        return _finish(rows, f"{fleet_command('pull', roots)} merges the updates.")
     if any(row.counts and row.counts.untagged for row in rows):
-        return _finish(rows, "`wf-sync fleet harvest` on the same folders finds the changes that projects share.")
+        return _finish(rows, f"{fleet_command('harvest', roots)} finds the changes that projects share.")
     return _finish(rows, "Nothing to do.")
 
 
@@ -48,7 +53,7 @@ def _standing(row: Row) -> list[str]:
     return [row.version, "yes" if row.behind else "no", *(str(number or "-") for number in numbers)]
 
 
-def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
+def report_pull(rows: list[Row], *, dry_run: bool, committed: bool, in_place: bool) -> int:
     if not rows:
         output.say("This shard has no project.")
         return output.finish({"projects": []}, "Nothing to do.")
@@ -59,12 +64,13 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool) -> int:
     show_remarks(rows, name)
     results = {row.result for row in rows}
     if dry_run and any(row.behind for row in rows):
-        return _finish(rows, "Nothing was written. Run it again without --dry-run to apply this.", urgent=True)
+        return _finish(rows, output.AFTER_DRY_RUN, urgent=True)
     if "pushed" in results:
         return _finish(rows, "Open a request for each pushed branch, or merge it.")
     if "proposed" in results:
         return _finish(rows, "Review and merge the requests.")
-    if "updated" in results:
+    # A project that is `current` may still have a new version in its answers file.
+    if "updated" in results or (in_place and not dry_run and any(row.version != row.latest for row in rows)):
         review = "Push the commits." if committed else "Review and commit each project."
         return _finish(rows, f"{review} `wf-sync undo` in a project takes its pull back.")
     return _finish(rows, "Nothing to do.")
@@ -102,7 +108,8 @@ def show_remarks(rows: list[Row], name: Namer) -> None:
         for text, style in own:
             if text:
                 remarks[str(text), style].append(name(row.path))
-    output.say()
+    if remarks:
+        output.say()
     for (text, style), names in remarks.items():
         output.say((f"{', '.join(names) if style else some(names)}: ", "bold"), (text, style))
 
@@ -115,11 +122,11 @@ def entry(row: Row) -> dict[str, Any]:
 def _finish(rows: list[Row], next_step: str, *, urgent: bool = False) -> int:
     results = Counter(row.result for row in rows)
     tally = ", ".join(f"{count} {result}" for result, count in results.most_common())
-    output.say(f"{len(rows)} {'project' if len(rows) == 1 else 'projects'}: {tally}.")
+    output.say(f"\n{output.counted(len(rows), 'project')}: {tally}.")
     if not urgent and any(row.error for row in rows):
         next_step = "Mend what failed, then run again."
     elif not urgent and (conflicted := next((row for row in rows if row.conflicts), None)):
         place = f"on the branch {conflicted.branch} of" if conflicted.branch else "in"
-        next_step = f"Settle the conflict markers {place} {conflicted.path}, then commit."
+        next_step = f"Settle the conflicts {place} {conflicted.path}, then commit. `wf-sync status` there says how."
     projects = [entry(row) for row in rows] if output.wants_json() else []
     return output.finish({"projects": projects}, next_step, look=any(row.needs_a_person for row in rows))

@@ -9,9 +9,6 @@ from syncer import limits
 from syncer.cli import options, output
 from syncer.formats.history import Entry
 from syncer.project.root import find_root
-from syncer.protocols.machines.handoff import hand_off
-from syncer.protocols.machines.pickup import both_rewrote, pick_up, pick_up_new
-from syncer.protocols.names import session_name
 from syncer.protocols.repository import open_repository
 from syncer.protocols.texts import as_text
 
@@ -37,12 +34,15 @@ def _ask(warnings: dict[str, list[str]]) -> bool:
 
 
 @options.command('wf-sync handoff --role overseer --topic "login flow" --file notes.md')
-@click.option("--role", required=True, help="Who writes: overseer or worker.")
+@click.option("--role", required=True, metavar="ROLE", help="Who writes: overseer or worker.")
 @click.option("--file", required=True, type=click.File("rb"), metavar="FILE", help="The entry's body; - is stdin.")
 @click.option("--topic", help="A few words for the entry's heading.")
 @click.option("-y", "--yes", is_flag=True, help="Let unpushed commits go with it, and uncommitted work stay behind.")
 def handoff(role: str, file: BinaryIO, topic: str | None, yes: bool) -> int:
-    """Append an entry to context.md, commit that file alone, push, and print the pointer to send."""
+    """Add an entry to context.md, push it, and print its pointer."""
+    from syncer.protocols.machines.handoff import hand_off
+    from syncer.protocols.machines.pickup import both_rewrote
+
     repository = open_repository(find_root(Path.cwd()))
     source = file.name if Path(str(getattr(file, "name", ""))).is_file() else None
     body = as_text(file.read(limits.TEXT_BYTES + 1), source or "The entry").body
@@ -60,24 +60,32 @@ def handoff(role: str, file: BinaryIO, topic: str | None, yes: bool) -> int:
         clash = both_rewrote(done.clashes)
         output.say((clash.cause, "yellow"))
         next_step = clash.next_step
-    result = {"pointer": done.pointer, "commit": done.commit, "entries": [_described(done.entry)]}
-    details = {"also_pushed": done.also_pushed, "both_rewrote": done.clashes, "behind": done.behind}
-    details["left_behind"] = done.left_behind
-    return output.finish(result | details, next_step, look=bool(done.clashes))
+    result = {
+        "pointer": done.pointer,
+        "commit": done.commit,
+        "entries": [_described(done.entry)],
+        "also_pushed": done.also_pushed,
+        "both_rewrote": done.clashes,
+        "behind": done.behind,
+        "left_behind": done.left_behind,
+    }
+    return output.finish(result, next_step, look=bool(done.clashes))
 
 
 @options.command(
     'wf-sync pickup "origin/main@3f2a9c41d07e context.md [2026-08-25 14:30 +08:00] /as-overseer"\nwf-sync pickup'
 )
-@click.argument("pointer", nargs=-1)
+@click.argument("pointer", nargs=-1, metavar="[POINTER]")
 def pickup(pointer: tuple[str, ...]) -> int:
-    """Fetch, fast-forward, and print the entry that POINTER names, or all that are new to this machine."""
+    """Fetch, fast-forward, and print that entry, or all the new ones."""
+    from syncer.protocols.machines.pickup import pick_up, pick_up_new
+
     repository = open_repository(find_root(Path.cwd()))
     done = pick_up(repository, " ".join(pointer)) if pointer else pick_up_new(repository)
     for found in done.found:
         output.say((f"## {found.entry.heading}", "bold"), f"  (on {found.branch})" if found.branch else "")
         output.say(f"\n{found.entry.body}\n")
-    next_step = "Take up the role in full (/as-overseer), and work from the file alone, not from a message."
+    next_step = "Work from the file alone, not from a message. If the project has roles, take yours up (/as-overseer)."
     if not done.found:
         output.say("No entry is new to this machine.")
         next_step = "Carry on."
@@ -92,9 +100,11 @@ def pickup(pointer: tuple[str, ...]) -> int:
 
 @options.command("wf-sync name worker login")
 @click.argument("role")
-@click.argument("topic", nargs=-1)
+@click.argument("topic", nargs=-1, metavar="[TOPIC]")
 def name(role: str, topic: tuple[str, ...]) -> int:
-    """Print this session's four-part name, and the prefix of the other side's. TOPIC defaults to the branch."""
+    """Print this session's name. TOPIC defaults to the branch."""
+    from syncer.protocols.names import session_name
+
     session = session_name(find_root(Path.cwd()), role, " ".join(topic))
     if not session.tagged:
         output.note("~/.claude/machine-tag is missing or empty, so the host name stands in for it.")

@@ -25,7 +25,7 @@ def hook() -> None:
 
 @options.command("""echo '{"cwd": "."}' | wf-sync hook start""", group=hook)
 def start() -> None:
-    """Say what awaits: an update, untagged changes, a handoff, a notice. After `pull --auto`, pull a clean update."""
+    """Tell a new session what awaits it."""
 
     def context(root: Path, event: dict[str, Any]) -> list[str]:
         from syncer.hooks.start import reminders
@@ -37,7 +37,7 @@ def start() -> None:
 
 @options.command("""echo '{"prompt": "how do two machines share work?"}' | wf-sync hook prompt""", group=hook)
 def prompt() -> None:
-    """Quote the project's passages that clearly bear on the prompt, and ask for a lesson after a correction."""
+    """Quote the passages that bear on a prompt."""
 
     def context(root: Path, event: dict[str, Any]) -> list[str]:
         from syncer.hooks.prompt import context_for

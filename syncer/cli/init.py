@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from syncer.cli import fleet_report, options, output
-from syncer.cli.backflow import Consent
+from syncer.cli.dialogue import Consent
 from syncer.cli.fleet_harvest import Picker
 from syncer.errors import SyncError
 from syncer.fleet import init as starting
@@ -24,12 +24,12 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.argument("roots", nargs=-1, metavar="[PROJECT]...", type=_PATH)
 @options.dry_run
 @options.data
-@click.option("-j", "--jobs", type=click.IntRange(1, 60), metavar="N", help="How many to work on at once.")
+@options.jobs
 @options.trust
 def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None, **choices: Any) -> int:
-    """Make your template in DIR, and attach your projects to it. A folder of repositories stands for all of them.
+    """Make your template in DIR, and attach your projects to it.
 
-    Each keeps every line that you wrote, and nothing is committed in it. Run again, it attaches only what is new.
+    A folder of repositories stands for all of them. Run again, it attaches only the new ones.
     """
     projects = [root for root in find_repositories(roots) if root != folder.resolve()]
     if roots and not projects:
@@ -40,7 +40,7 @@ def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None,
     with output.progress("Attaching", len(projects)) as advance:
         started = starting.init(folder, projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
     _show(started, dry_run=dry_run)
-    picker = Picker(started.harvest, Options(**choices), Consent(dry_run, False, False), "", publish=True)
+    picker = Picker(started.harvest, Options(**choices), Consent(dry_run), "", publish=True)
     if started.harvest.groups and not output.wants_json():
         output.say(("\nRules that several projects already share:\n", "bold"))
         (picker.show_all if dry_run else picker.offer)()
@@ -50,7 +50,7 @@ def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None,
         "projects": [fleet_report.entry(one.row) | {"answers": one.answers} for one in started.projects],
         "dry_run": dry_run,
     }
-    return output.finish(result, _next_step(started, picker, dry_run=dry_run), look=picker.needs_a_person)
+    return output.finish(result, _next_step(started, picker, roots, dry_run=dry_run), look=picker.needs_a_person)
 
 
 def _show(started: starting.Started, *, dry_run: bool) -> None:
@@ -82,17 +82,17 @@ def _cells(project: starting.Attached, *, dry_run: bool) -> list[str]:
     ]
 
 
-def _next_step(started: starting.Started, picker: Picker, *, dry_run: bool) -> str:
+def _next_step(started: starting.Started, picker: Picker, roots: tuple[Path, ...], *, dry_run: bool) -> str:
     results = {row.result for row in started.harvest.rows}
     if dry_run:
-        return "Nothing was written. Run it again without --dry-run to apply this."
+        return output.AFTER_DRY_RUN
+    pull, harvest = (fleet_report.fleet_command(name, roots) for name in ("pull", "harvest"))
     steps = {
         "Mend what failed, then run again.": "failed" in results,
         "Settle the conflict markers.": "conflict" in results,
         "Review and commit each project; `wf-sync undo` in one takes its adoption back.": "adopted" in results,
-        "`wf-sync fleet pull` updates those that are behind.": "behind" in results,
-        "`wf-sync fleet harvest` on the same folders offers the shared rules.": started.harvest.groups
-        and not picker.shared,
+        f"{pull} updates those that are behind.": "behind" in results,
+        f"{harvest} offers the shared rules.": started.harvest.groups and not picker.shared,
         "Name your projects after DIR to attach them.": not results,
     }
     return " ".join(step for step, applies in steps.items() if applies) or "Nothing to do."

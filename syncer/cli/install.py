@@ -21,9 +21,9 @@ from syncer.sync.options import Options
 @options.allow_hidden_text
 @options.rendering
 def install(uninstall: bool, dry_run: bool, **choices: Any) -> int:
-    """Put the required rules and the skills where Claude Code, Codex and Gemini read them in every folder.
+    """Put the required blocks and skills into the agents' global files.
 
-    They come from the current project's template; elsewhere, from where they came last time, or from wf-sync's own.
+    They come from this project's template, else from where they last came, else from the bundled one.
     """
     if choices["vcs_ref"] and not choices["template"]:
         raise click.UsageError("--vcs-ref needs --template.")
@@ -59,7 +59,7 @@ def _next_step(steps: list[InstallStep], *, uninstall: bool, dry_run: bool) -> s
     if all(step.action == "unchanged" for step in steps):
         return "Nothing to do."
     if dry_run:
-        return "Nothing was written. Run it again without --dry-run."
+        return output.AFTER_DRY_RUN
     return (
         "Start a new agent session."
         if uninstall

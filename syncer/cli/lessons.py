@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from syncer.cli import options, output
-from syncer.fleet.discover import find_projects
 from syncer.lessons import listing
 from syncer.lessons.listing import Lesson, LessonGroup
 from syncer.project.root import find_root
@@ -15,10 +14,15 @@ from syncer.project.root import find_root
 
 @options.command("wf-sync lessons\nwf-sync lessons ~/code\nwf-sync lessons --dismiss m3fa9c1e")
 @click.argument("folders", nargs=-1, metavar="[ROOT]...", type=click.Path(path_type=Path))
-@click.option("--dismiss", multiple=True, metavar="ID", help="Hide this lesson for good. Repeatable.")
+@click.option("--dismiss", multiple=True, metavar="ID", help="Hide this lesson in every project.")
 def lessons(folders: tuple[Path, ...], dismiss: tuple[str, ...]) -> int:
-    """List the guidance in the agents' own memories that no rule holds yet: of this project, or all under ROOT."""
-    roots = find_projects(folders) if folders else [find_root(Path.cwd())]
+    """List what the agents' own memories hold that no rule does."""
+    if folders:
+        from syncer.fleet.discover import find_projects
+
+        roots = find_projects(folders)
+    else:
+        roots = [find_root(Path.cwd())]
     with output.progress("Reading the agents' memories"):
         dismissed = listing.dismiss(roots, dismiss) if dismiss else []
         found = listing.list_lessons(roots)

@@ -12,26 +12,27 @@ from syncer.cli import output, streams
 from syncer.errors import SyncError
 from syncer.git import isolate_from_caller
 
-# Name: (module of syncer.cli, summary). Modules load on use, since importing is most of a quick command's time.
+# Each command's module. They load on use, since importing is most of a quick command's time.
 SECTIONS = {
-    "Every day": {
-        "status": ("status", "Show whether the template has moved, and this project's changes"),
-        "pull": ("pull", "Merge the template's updates into this project"),
-        "share": ("share", "Write a rule and propose it to the template, in one step"),
-        "tag": ("tag", "Mark changes as shared or project"),
-        "backflow": ("backflow", "Propose the shared changes to the template"),
-    },
-    "Project": {"diff": ("status", ""), "undo": ("pull", ""), "adopt": ("adopt", ""), "check": ("check", "")},
-    "Memory": {"recall": ("recall", ""), "lessons": ("lessons", ""), "install": ("install", ""), "hook": ("hook", "")},
-    "Many projects": {"init": ("init", ""), "fleet": ("fleet", ""), "template": ("template", "")},
-    "Two machines": {"handoff": ("handoff", ""), "pickup": ("handoff", ""), "name": ("handoff", "")},
+    "Every day": {"status": "status", "pull": "pull", "share": "share", "tag": "tag", "backflow": "backflow"},
+    "Project": {"diff": "status", "undo": "pull", "adopt": "pull", "check": "check"},
+    "Memory": {"recall": "recall", "lessons": "lessons", "install": "install", "hook": "hook"},
+    "Many projects": {"init": "init", "fleet": "fleet", "template": "template"},
+    "Two machines": {"handoff": "handoff", "pickup": "handoff", "name": "handoff"},
     "Parallel work": {
-        **dict.fromkeys(("claim", "release", "claims"), ("claims", "")),
-        **dict.fromkeys(("notify", "inbox", "ack"), ("notices", "")),
+        **dict.fromkeys(("claim", "release", "claims"), "claims"),
+        **dict.fromkeys(("notify", "inbox", "ack"), "notices"),
     },
-    "Gates": {"task": ("task", "")},
+    "Gates": {"task": "task"},
 }
-MODULES = {name: module for section in SECTIONS.values() for name, (module, _) in section.items()}
+MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+_SUMMARIES = {
+    "status": "Show whether the template has moved, and this project's changes",
+    "pull": "Merge the template's updates into this project",
+    "share": "Write a rule and propose it to the template, in one step",
+    "tag": "Mark changes as shared or project",
+    "backflow": "Propose the shared changes to the template",
+}
 
 
 class Commands(click.Group):
@@ -44,7 +45,7 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         (title, everyday), *others = SECTIONS.items()
         with formatter.section(title):
-            formatter.write_dl([(name, summary) for name, (_, summary) in everyday.items()])
+            formatter.write_dl([(name, _SUMMARIES[name]) for name in everyday])
         with formatter.section("More"):
             formatter.write_dl([(title, ", ".join(section)) for title, section in others])
 

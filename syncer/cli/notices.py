@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from syncer.cli import options, output
-from syncer.cli.claims import session
 from syncer.project.root import find_root
 from syncer.protocols import notices
 from syncer.protocols.names import folded
@@ -36,17 +35,17 @@ def _outcome(notice: Notice) -> str:
     "wf-sync notify --as api --to web --level action --changed 'The login call returns a token' \\\n"
     "  --impact 'Your form reads the old field' --action 'Read token instead'"
 )
-@session
+@options.session
 @click.option("--to", required=True, metavar="NAME", help="The one session that must know.")
-@click.option("--level", required=True, type=click.Choice(LEVELS, case_sensitive=False))
+@click.option("--level", required=True, type=click.Choice(LEVELS, case_sensitive=False), help="How urgent it is.")
 @click.option("--changed", required=True, help="What changed.")
 @click.option("--impact", required=True, help="What that means for the recipient.")
-@click.option("--action", required=True, help="What the recipient needs to do.")
-@click.option("--touches", multiple=True, type=click.Choice(TOUCHES, case_sensitive=False), help="Repeatable.")
-@click.option("--why", default="", help="The reason; needed with --touches.")
-@click.option("--tradeoff", default="", help="What it costs; needed with --touches.")
+@click.option("--action", required=True, help="What the recipient must do.")
+@click.option("--touches", multiple=True, type=click.Choice(TOUCHES, case_sensitive=False), help="What is at stake.")
+@options.why
+@click.option("--tradeoff", default="", help="What it costs. --touches needs this and --why.")
 def notify(me: str, to: str, level: str, touches: tuple[str, ...], **parts: str) -> int:
-    """Store a notice for another session, and print the pointer that wakes it."""
+    """Store a notice for another session, and print its pointer."""
     notice = notices.draft(me, to, level, list(touches), parts)
     notices.send(open_repository(find_root(Path.cwd())), notice)
     output.say("The notice is stored, but that wakes nobody. Its pointer:\n\n", (notice.pointer, "bold"), "\n")
@@ -57,9 +56,9 @@ def notify(me: str, to: str, level: str, touches: tuple[str, ...], **parts: str)
 
 
 @options.command("wf-sync inbox --as web")
-@session
+@options.session
 def inbox(me: str) -> int:
-    """Show the notices that wait for you, and the answers to those that you sent."""
+    """Show your notices, and the answers to those that you sent."""
     found = notices.read_inbox(open_repository(find_root(Path.cwd())), me)
     for notice in found.waiting:
         output.say((f"{notice.id}  {notice.level}", "bold"), f" from {notice.sender}, {notice.sent:%Y-%m-%d %H:%M}")
@@ -87,10 +86,10 @@ def inbox(me: str) -> int:
 @options.command("wf-sync ack 5be1c07a return --why 'The API session owns this'")
 @click.argument("notice_id", metavar="ID")
 @click.argument("answer", default="accept", type=click.Choice(ANSWERS, case_sensitive=False))
-@click.option("--why", default="", help="A reason for the sender to read.")
-@click.option("--as", "me", metavar="NAME", help="Refuse the notice unless it is addressed to this name.")
+@options.why
+@click.option("--as", "me", metavar="NAME", help="Refuse a notice that is meant for another.")
 def ack(notice_id: str, answer: str, why: str, me: str | None) -> int:
-    """Answer a notice: accept (the default), return or escalate."""
+    """Answer a notice; `accept` is the default."""
     notice = notices.acknowledge(open_repository(find_root(Path.cwd())), notice_id, answer, why, me)
     output.say(f"Recorded for {notice.id}: {_outcome(notice)}. {notice.sender} sees it in `wf-sync inbox`.")
     next_steps = {

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from syncer.errors import SyncError
-from syncer.text import decode
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 Part = str | tuple[str, str]  # text, or text and a Rich style
+AFTER_DRY_RUN = "Nothing was written. Run it again without --dry-run to apply this."
 _under_way: list[Callable[[], None]] = []
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
@@ -70,7 +70,12 @@ def say(*parts: Part, one_line: bool = False) -> None:
 
 def note(text: str) -> None:
     """Something beside the result, on stderr."""
+    sys.stdout.flush()  # agents read both streams as one, and need them in order
     _print(sys.stderr, [(text, "yellow")])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -109,19 +114,28 @@ def before_prompt() -> None:
 
 def confirm(question: str) -> bool:
     """Ask yes or no. Without a terminal the answer is no."""
+    before_prompt()
     return interactive() and click.confirm(printable(question), default=False, err=True)
 
 
 def choose(question: str, keys: str) -> str:
     """Wait for one of the keys. Only call this when `interactive()`."""
+    before_prompt()
     _print(sys.stderr, [(question, "bold")])
     while (key := click.getchar().lower()) not in list(keys):
         continue
     return key
 
 
+def ask(question: str) -> str:
+    """Ask for a line, which may be empty. Only call this when `interactive()`."""
+    return str(click.prompt(question, default="", show_default=False, err=True))
+
+
 def edit(text: str, suffix: str) -> str:
     """The text as the user leaves it in their editor."""
+    from syncer.text import decode
+
     before_prompt()
     saved = click.edit(text.encode("utf-8", "surrogateescape"), extension=suffix or ".txt", require_save=False)
     return decode(saved or b"", "The edited text").body
@@ -137,6 +151,7 @@ def finish(result: Mapping[str, Any], next_step: str, *, look: bool = False) -> 
 
 
 def fail(error: SyncError, *, as_json: bool) -> None:
+    sys.stdout.flush()
     _print(sys.stderr, [("Error: ", "bold red"), error.cause, ("\nNext: ", "bold"), error.next_step])
     if as_json:
         _print_json({"error": error.cause, "next": error.next_step})

@@ -1,4 +1,4 @@
-"""`pull` and `undo`."""
+"""`pull`, `adopt` and `undo`."""
 
 import os
 from pathlib import Path
@@ -21,20 +21,17 @@ from syncer.upstream.mirror import Mirror
 @options.dry_run
 @options.vcs_ref
 @options.data
-@click.option("--template", metavar="URL", help="Move the project to another address of its template, or a fork.")
-@click.option("--commit", is_flag=True, help="Commit the files that the pull wrote, unless there is a conflict.")
-@click.option("--keep", multiple=True, metavar="PATH", help="Make this file the project's own: never merge it again.")
-@click.option("--take", multiple=True, metavar="PATH", help="Replace this file with the template's, and follow that.")
-@click.option("--auto/--no-auto", default=None, help="Let the hooks pull this template's clean updates, or stop that.")
+@click.option("--template", metavar="URL", help="Move to another address of the template, or a fork.")
+@options.commit
+@click.option("--keep", multiple=True, metavar="PATH", help="Make this file the project's own from now on.")
+@click.option("--take", multiple=True, metavar="PATH", help="Replace this file with the template's version.")
+@click.option("--auto/--no-auto", default=None, help="Let the hooks pull clean updates, or stop that.")
 @options.defaults
 @options.allow_hidden_text
 @options.prereleases
 @options.rendering
 def pull(dry_run: bool, commit: bool, defaults: bool, auto: bool | None, **choices: Any) -> int:
-    """Merge the template's updates into this project, keeping every edit.
-
-    It follows the template's latest tag, or HEAD if there is none. A conflict leaves markers and exits 1.
-    """
+    """Merge the template's updates into this project, keeping every edit."""
     if auto is False:
         return _stop_automatic(Options(**choices), dry_run=dry_run, commit=commit)
     ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
@@ -66,12 +63,26 @@ def _stop_automatic(chosen: Options, *, dry_run: bool, commit: bool) -> int:
     return output.finish({"files": []}, "`wf-sync pull` merges an update.")
 
 
+@options.command("wf-sync adopt gh:you/workflow --dry-run\nwf-sync adopt ~/workflow --data language=zh")
+@click.argument("address", metavar="TEMPLATE")
+@options.dry_run
+@options.data
+@options.vcs_ref
+@options.defaults
+@options.allow_hidden_text
+@options.prereleases
+@options.rendering
+def adopt(address: str, dry_run: bool, defaults: bool, **choices: Any) -> int:
+    """Attach an existing project to a template, keeping every line that you wrote."""
+    ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
+    with output.progress("Comparing with the template's history"):
+        adopted = Workspace(".", Options(ask=ask, **choices)).adopt(address, dry_run=dry_run, settle=settle)
+    return report(adopted, dry_run=dry_run)
+
+
 @options.command("wf-sync undo")
 def undo() -> int:
-    """Restore the files as they were before the last pull or adopt.
-
-    It refuses if one of them was edited since. The hooks do not pull that update again.
-    """
+    """Take back the last pull or adoption, unless its files were edited since."""
     root = project_root(Path.cwd())
     transaction = Transaction(root)
     has_earlier = transaction.has_kept_undo_point and not transaction.interrupted

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from syncer.cli import output
+from syncer.cli.conflicts import keep_or_take
 from syncer.cli.diffs import show_diff
 from syncer.project.root import LEDGER_FILE
 from syncer.sync.outcome import Outcome
@@ -76,11 +77,11 @@ def _move_entry(move: TemplateMove) -> dict[str, str]:
 
 def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
     if dry_run and any(outcome.writes for outcome in pulled.files):
-        return "Nothing was written. Run it again without --dry-run to apply this."
+        return output.AFTER_DRY_RUN
     if pulled.conflicts:
-        return "Edit between the <<<<<<< and >>>>>>> markers, then commit. `wf-sync undo` takes it all back."
+        return "Settle the <<<<<<< and >>>>>>> markers, then commit. Until you edit, `wf-sync undo` takes it all back."
     if pulled.waiting:
-        return f"Settle it with `wf-sync pull --keep {pulled.waiting[0]}` or `--take {pulled.waiting[0]}`."
+        return keep_or_take(pulled.waiting[0])
     records = {LEDGER_FILE, *(step.answers_file for step in pulled.steps)}
     if pulled.written and not committed and records.issuperset(pulled.written):
         return f"Commit {' and '.join(pulled.written)}. No other file has changed."

@@ -18,10 +18,12 @@ from syncer.recall.pages import TemplatePages, page_command
     "wf-sync recall --page lessons/proxy.md"
 )
 @click.argument("query", nargs=-1)
-@click.option("--limit", type=click.IntRange(1, 100), default=5, show_default=True, help="The most passages to show.")
-@click.option("--page", metavar="PATH", help="Print this page of the template whole, and search nothing.")
+@click.option(
+    "--limit", type=click.IntRange(1, 100), default=5, metavar="N", help="How many passages to show; 5 by default."
+)
+@click.option("--page", metavar="PATH", help="Print this page of the template instead.")
 def recall(query: tuple[str, ...], limit: int, page: str | None) -> int:
-    """Was this solved before? Search the documents and their past, the template's pages, and the agents' memories."""
+    """Search for what was solved before."""
     if page:
         text = TemplatePages(find_root(Path.cwd())).whole(page)
         output.say(text)
@@ -32,7 +34,7 @@ def recall(query: tuple[str, ...], limit: int, page: str | None) -> int:
     with output.progress("Searching"):
         answer = search.recall(Path.cwd(), question, limit)
     for hit in [] if output.wants_json() else answer.hits:
-        show_hit(hit)
+        _show_hit(hit)
         output.say()
     if not answer.hits:
         output.say("Nothing found.")
@@ -45,7 +47,7 @@ def recall(query: tuple[str, ...], limit: int, page: str | None) -> int:
 recall.context_settings["ignore_unknown_options"] = True  # a question may be about `--force`
 
 
-def show_hit(hit: Hit) -> None:
+def _show_hit(hit: Hit) -> None:
     note = f"  [{hit.note}]" if hit.note else ""
     output.say((f"{hit.path}:{hit.line}", "bold"), (f"  {hit.heading}".rstrip(), "cyan"), (note, "yellow"))
     output.say("\n".join(f"  {line}".rstrip() for line in hit.text.split("\n")))

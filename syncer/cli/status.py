@@ -1,19 +1,23 @@
 """`status` and `diff`."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
+from syncer.cli.conflicts import keep_or_take
 from syncer.hazards.secrets import masked
-from syncer.hooks.health import hook_problems
-from syncer.sync.status import Status, TemplateStatus
-from syncer.sync.survey import Tracked
+
+if TYPE_CHECKING:
+    from syncer.sync.status import Status, TemplateStatus
+    from syncer.sync.survey import Tracked
 
 _UNRELEASED_SHOWN = 5
 
@@ -24,7 +28,9 @@ _UNRELEASED_SHOWN = 5
 @options.prereleases
 @options.rendering
 def status(everything: bool, offline: bool, **choices: Any) -> int:
-    """Show whether the template has moved, and each of this project's changes with its id, tag and state."""
+    """Show whether the template has moved, and this project's changes."""
+    from syncer.hooks.health import hook_problems
+
     with output.progress("Comparing with the template"):
         found = Workspace(".", Options("never" if offline else "always", **choices)).status()
     if not output.wants_json():
@@ -44,7 +50,7 @@ def status(everything: bool, offline: bool, **choices: Any) -> int:
         "templates": [asdict(template) for template in found.templates],
         "notes": found.notes,
     }
-    return output.finish(result, _next_step(found))
+    return output.finish(result, _next_step(found, prereleases=choices["prereleases"]))
 
 
 def _show_template(template: TemplateStatus) -> None:
@@ -54,7 +60,7 @@ def _show_template(template: TemplateStatus) -> None:
         (template.address, "bold"), f"  {template.version}  ", verdict, " (from the cache)" if template.cached else ""
     )
     if count := len(template.unreleased):
-        output.say(f"{count} commit{'s' if count > 1 else ''} upstream, not released yet:")
+        output.say(f"{output.counted(count, 'commit')} upstream, not released yet:")
         for subject in template.unreleased[:_UNRELEASED_SHOWN]:
             output.say((f"  {subject}", "dim"))
 
@@ -89,21 +95,23 @@ def _section(title: str, lines: list[str]) -> None:
         output.say((f"\n{title}", "bold"), *(f"\n  {line}" for line in lines))
 
 
-def _next_step(found: Status) -> str:
+def _next_step(found: Status, *, prereleases: bool) -> str:
     if found.conflicts:
         return f"Settle the conflict markers in {found.conflicts[0]}."
     if found.waiting and not found.behind:
-        return f"Settle it with `wf-sync pull --keep {found.waiting[0]}` or `--take {found.waiting[0]}`."
-    is_waiting = found.behind or "merged, ready to pull" in found.requests.values()
-    return "`wf-sync pull` merges the update." if is_waiting else _next_for(found.changes)
+        return keep_or_take(found.waiting[0])
+    if found.behind or "merged, ready to pull" in found.requests.values():
+        return f"`wf-sync pull{' --prereleases' if prereleases else ''}` merges the update."
+    has_open = "open" in found.requests.values()
+    return _next_for(found.changes) or ("Have the open request reviewed and merged." if has_open else "Nothing to do.")
 
 
-def _next_for(changes: list[Tracked]) -> str:
+def _next_for(changes: list[Tracked]) -> str | None:
     if any(one.awaits_a_tag for one in changes):
-        return "`wf-sync tag` walks through the untagged changes."
+        return "`wf-sync tag` goes through the untagged changes."
     if any(one.tag == "shared" and one.state == "local" for one in changes):
         return "`wf-sync backflow` proposes the shared changes."
-    return withdrawal_step(changes) or "Nothing to do."
+    return withdrawal_step(changes)
 
 
 @options.command("wf-sync diff\nwf-sync diff 3fa9c1 CLAUDE.md")
@@ -118,5 +126,5 @@ def diff(names: tuple[str, ...], **choices: Any) -> int:
         output.say("No changes.")
     return output.finish(
         {"changes": [change_entry(one) for one in changes]},
-        _next_for(changes) if changes or not names else "`wf-sync status` lists all changes.",
+        _next_for(changes) or "`wf-sync status` says where the project stands.",
     )

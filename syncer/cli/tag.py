@@ -7,7 +7,7 @@ import click
 
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
-from syncer.cli.changes import change_entry, change_line, show_change
+from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
 from syncer.errors import SyncError
 from syncer.sync import tagging
 from syncer.sync.survey import Tracked
@@ -21,16 +21,17 @@ _NOTHING_THERE = "There is no untagged change there. A new file must be named it
 )
 @click.argument("kind", required=False, type=click.Choice(["shared", "project"], case_sensitive=False))
 @click.argument("names", nargs=-1, metavar="[ID or PATH]...")
-@click.option("--why", default="", metavar="TEXT", help="The reason. For a shared change, it goes into the request.")
-@click.option("--always", multiple=True, metavar="GLOB", help="Make every change in these files `project`, for good.")
+@options.why
+@click.option(
+    "--always", multiple=True, metavar="GLOB", help="Tag these files `project` for good; spelled as in .gitignore."
+)
 @options.rendering
 def tag(
     kind: Literal["shared", "project"] | None, names: tuple[str, ...], why: str, always: tuple[str, ...], **choices: Any
 ) -> int:
     """Mark changes as shared (for the template) or project (they stay here).
 
-    A path tags the untagged changes that it has now, and can name a new file. With no arguments, it walks through
-    the untagged changes.
+    A path stands for its untagged changes. With no arguments, it asks about each one.
     """
     if always and kind != "project":
         raise SyncError("Only `project` can be a standing rule.", "Tag each shared change by its id or path.")
@@ -59,7 +60,9 @@ def tag(
 def _next_step(tagged: list[Tracked]) -> str:
     if any(one.tag == "shared" for one in tagged):
         return "`wf-sync backflow` proposes the shared changes. Commit .wf-sync.yml."
-    return "Commit .wf-sync.yml." if tagged else "`wf-sync status` lists the changes; an id retags one."
+    if not tagged:
+        return "`wf-sync status` lists the changes; an id retags one."
+    return withdrawal_step(tagged) or "Commit .wf-sync.yml."
 
 
 def _show_with_suggestion(one: Tracked) -> dict[str, str] | None:
@@ -79,12 +82,9 @@ def walk_through(chosen: tagging.Chosen, untagged: list[Tracked]) -> list[Tracke
     for number, one in enumerate(untagged, 1):
         _show_with_suggestion(one)
         why = ""
-        while (
-            key := output.choose(
-                f"({number}/{len(untagged)}) [s]hared, [p]roject, give a [r]eason, [n]ext, [q]uit?", "sprnq"
-            )
-        ) == "r":
-            why = click.prompt("Reason", default="", show_default=False, err=True)
+        question = f"({number}/{len(untagged)}) [s]hared, [p]roject, give a [r]eason, [n]ext, [q]uit?"
+        while (key := output.choose(question, "sprnq")) == "r":
+            why = output.ask("Reason")
         if key == "q":
             break
         if key != "n":

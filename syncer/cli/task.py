@@ -55,7 +55,7 @@ def _report(
 @click.option("--level", default="L2", type=click.Choice(list(LEVELS), case_sensitive=False), help="L2 by default.")
 @click.option("--goal", default="", help="What the person asked for.")
 def new(slug: str, level: str, goal: str) -> int:
-    """Start a task. L1 is execute and close; L2 has the gates PRD, QA, DEV and QC."""
+    """Start a task."""
     return _report(gates.start(find_root(Path.cwd()), slug, level, goal))
 
 
@@ -83,9 +83,14 @@ def _overview(statuses: list[gates.TaskStatus]) -> int:
 @options.command("wf-sync task review --cli claude", group=task, name="review")
 @_slug
 @click.option(
-    "--cli", required=True, type=click.Choice(list(RED_AND_BLUE), case_sensitive=False), help="The one in use."
+    "--cli", required=True, type=click.Choice(list(RED_AND_BLUE), case_sensitive=False), help="The CLI that is asking."
 )
-@click.option("--timeout", type=click.FloatRange(0, LONGEST_SECONDS, min_open=True), help="Seconds for each run.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, LONGEST_SECONDS, min_open=True),
+    metavar="SECONDS",
+    help="The limit for each run.",
+)
 def run_review(slug: str | None, cli: str, timeout: float | None) -> int:
     """Have the other two CLIs write red.md and blue.md.
 
@@ -129,11 +134,13 @@ def pass_gate(slug: str | None, by: str | None) -> int:
 
 @options.command('wf-sync task reject --why "The plan misses expired links"', group=task)
 @_slug
-@click.option("--why", default="", help="The reason, which the next round starts from.")
-@click.option("--to", type=click.Choice(_STAGES, case_sensitive=False), help="By default, one stage back.")
+@options.why
+@click.option(
+    "--to", type=click.Choice(_STAGES, case_sensitive=False), help="The stage to go back to; by default the one before."
+)
 @_by
 def reject(slug: str | None, why: str, to: str | None, by: str | None) -> int:
-    """Keep this round, and go back upstream under a new number."""
+    """Keep this round, and open a new one at an earlier stage."""
     found = _find(slug)
     rejected = gates.reject(found, why, to, by)
     output.say(f"{rejected.stage}/{rejected.folder.name} is rejected, and kept.")
@@ -142,10 +149,10 @@ def reject(slug: str | None, why: str, to: str | None, by: str | None) -> int:
 
 @options.command("wf-sync task close login-flow", group=task)
 @_slug
-@click.option("--keep", is_flag=True, help="Close although the listed things remain.")
-@click.option("--abandon", is_flag=True, help="Close although the task is unfinished.")
+@click.option("--keep", is_flag=True, help="Close despite leftovers.")
+@click.option("--abandon", is_flag=True, help="Close it unfinished.")
 def close(slug: str | None, keep: bool, abandon: bool) -> int:
-    """Close the task, or list what to clean up first. Deletes and kills nothing."""
+    """Close the task, or list what to clean up first."""
     found = _find(slug)
     status, leftovers = gates.status(found), find_leftovers(found)
     listed = [asdict(leftover) for leftover in leftovers]

@@ -1,20 +1,26 @@
-"""`template new`, `template accept` and `template release`."""
+"""`template new`, `accept`, `release` and `upgrade`."""
+
+from __future__ import annotations
 
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from syncer.authoring import new as making
-from syncer.authoring import release as releasing
-from syncer.authoring.trial import Fault
 from syncer.cli import options, output
-from syncer.cli.accept import accept
+from syncer.cli.diffs import show_diff
 from syncer.errors import SyncError
 from syncer.sync.options import Options
 
+if TYPE_CHECKING:
+    from syncer.authoring.accept import Acceptance
+    from syncer.authoring.release import Release
+    from syncer.authoring.trial import Fault
+
+_STYLES = {"waiting": "yellow", "merged": "green", "conflict": "bold red"}
+_GITS_OWN_LINES = ("diff --git ", "index ")
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -23,17 +29,15 @@ def template() -> None:
     """Make a template of your own, accept proposals, and release it."""
 
 
-template.add_command(accept)
-
-
 @options.command("wf-sync template new ~/rules\nwf-sync template new ~/rules --from ~/code/shop", group=template)
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--from", "project", type=_FOLDER, metavar="PROJECT", help="Start from this project's rule files.")
-@click.option("--name", metavar="TEXT", help="What those files call the project, if not its answer or folder's name.")
-@options.trust
-@options.skip_tasks
+@click.option("--name", metavar="TEXT", help="The name in them that becomes a variable.")
+@options.running_code
 def new(folder: Path, project: Path | None, name: str | None, **choices: Any) -> int:
-    """Make DIR a git repository with a template: the bundled one, or a project's rule files."""
+    """Make a template in DIR, which must be missing or empty."""
+    from syncer.authoring import new as making
+
     if name and not project:
         raise SyncError("--name is about the project that --from names.", "Add --from PROJECT, or leave --name out.")
     if project:
@@ -55,24 +59,80 @@ def new(folder: Path, project: Path | None, name: str | None, **choices: Any) ->
     )
 
 
+@options.command(
+    "wf-sync template accept\nwf-sync template accept wf-sync/3f2a9c41d0\nwf-sync template accept --all", group=template
+)
+@click.argument("branches", nargs=-1, metavar="[BRANCH]...")
+@click.option("--all", "everything", is_flag=True, help="Merge every proposal that waits.")
+def accept(branches: tuple[str, ...], everything: bool) -> int:
+    """List the waiting proposals, or merge them, in the template's clone."""
+    from syncer.authoring import accept as accepting
+    from syncer.hazards.secrets import masked
+
+    if branches and everything:
+        raise SyncError("Name branches or give --all, not both.", "`wf-sync template accept` lists the proposals.")
+    with output.progress("Reading the proposals"):
+        done = accepting.accept(Path.cwd(), branches, everything=everything)
+    for one in done.proposals:
+        output.say(
+            (f"{one.result:9}", _STYLES[one.result]),
+            (one.branch, "bold"),
+            f"  {masked(one.subject)}",
+            (f"  ({one.author})", "dim"),
+        )
+        for path in one.conflicts:
+            output.say(f"  in {path}")
+        if one.diff:
+            show_diff("\n".join(line for line in one.diff.split("\n") if not line.startswith(_GITS_OWN_LINES)))
+    if not done.proposals:
+        output.say("No proposal waits.")
+    for note in done.notes:
+        output.note(note)
+    entries = [
+        {"branch": one.branch, "result": one.result, "conflicts": one.conflicts, "diff": one.diff}
+        for one in done.proposals
+    ]
+    has_conflict = any(one.result == "conflict" for one in done.proposals)
+    return output.finish({"proposals": entries, "notes": done.notes}, _after_accepting(done), look=has_conflict)
+
+
+def _after_accepting(done: Acceptance) -> str:
+    first = {one.result: one for one in reversed(done.proposals)}
+    steps = []
+    if "waiting" in first:
+        steps.append("`wf-sync template accept BRANCH` merges one, and `--all` every one.")
+    if "conflict" in first:
+        steps.append(f"Settle a conflict by hand, with `git merge {first['conflict'].commit[:12]}`.")
+    if "merged" in first and done.has_releases:
+        steps.append("`wf-sync template release` checks and tags what was merged, for the projects to pull.")
+    elif "merged" in first:
+        steps.append(f"`{done.push_command}` hands it to the projects." if done.push_command else "Projects can pull.")
+    return " ".join(steps) or "Projects propose with `wf-sync share`."
+
+
 @options.command("wf-sync template release\nwf-sync template release --version v2.0.0 --dry-run", group=template)
 @click.argument("folder", metavar="[DIR]", default=".", type=_FOLDER)
-@click.option("--version", metavar="TAG", help="The new tag. By default, the next minor version.")
-@click.option("--combinations", default=64, type=click.IntRange(1, 2000), metavar="N", help="Render at most N (64).")
+@click.option("--version", metavar="TAG", help="The new tag; by default the next minor version.")
+@click.option(
+    "--combinations",
+    default=64,
+    type=click.IntRange(1, 2000),
+    metavar="N",
+    help="How many sets of answers to check; 64 by default.",
+)
 @options.dry_run
 @options.data
-@options.trust
-@options.skip_tasks
+@options.running_code
 def release(folder: Path, version: str | None, combinations: int, dry_run: bool, **choices: Any) -> int:
-    """Check what the template renders, write the changelog entry, and tag. Nothing is pushed.
+    """Check the template, write its changelog entry, and tag it."""
+    from syncer.authoring import release as releasing
 
-    Projects follow tags, so a merged proposal reaches them only after this.
-    """
     with output.progress("Rendering and checking"):
         found = releasing.prepare(folder, version, Options(**choices), combinations)
     if found is None:
         output.say("Nothing was committed since the last release.")
-        return output.finish({"version": None, "tagged": False, "findings": []}, "`git pull` gets merged proposals.")
+        next_step = "`wf-sync template accept` lists proposals that wait. Those merged on a forge need a `git pull`."
+        return output.finish({"version": None, "tagged": False, "findings": []}, next_step)
     _show_trial(found)
     tagged = not (dry_run or found.trial.faults)
     if tagged:
@@ -93,17 +153,18 @@ def release(folder: Path, version: str | None, combinations: int, dry_run: bool,
     if dry_run:
         return output.finish(result, f"Nothing was written. Run it again without --dry-run to tag {found.version}.")
     output.say((f"Tagged {found.version}.", "green"))
-    steps = [] if Path.cwd().is_relative_to(found.root) else [f"In {found.root}:"]
+    push = found.push_command
     if not found.remote:
-        steps.append("`git remote add origin ADDRESS`, then")
-    return output.finish(result | {"push": found.push_command}, " ".join([*steps, found.push_command]))
+        push = f"`git remote add origin ADDRESS`, then `{push}`. Projects on this machine can pull it already."
+    place = "" if Path.cwd().is_relative_to(found.root) else f"In {found.root}: "
+    return output.finish(result | {"push": found.push_command}, place + push)
 
 
 @options.command("wf-sync template upgrade ~/rules --dry-run", group=template)
 @click.argument("folder", metavar="[DIR]", default=".", type=_FOLDER)
 @options.dry_run
 def upgrade(folder: Path, dry_run: bool) -> int:
-    """Merge what this wf-sync's bundled template has gained into yours, keeping your edits. Nothing is committed."""
+    """Merge the bundled template's updates into yours."""
     from syncer.authoring import upgrade as upgrading
     from syncer.cli.pull_report import report
 
@@ -114,12 +175,12 @@ def _entry(fault: Fault) -> dict[str, Any]:
     return asdict(fault.finding) | {"source": fault.source, "answers": fault.answers}
 
 
-def _show_trial(found: releasing.Release) -> None:
+def _show_trial(found: Release) -> None:
     trial = found.trial
     if trial.tried < trial.possible:
         output.say(f"Checked {trial.tried} of {trial.possible:,} combinations of answers; --combinations N tries more.")
     else:
-        output.say(f"Checked {trial.tried} combination{'s' if trial.tried > 1 else ''} of answers.")
+        output.say(f"Checked {output.counted(trial.tried, 'combination')} of answers.")
     for fault in trial.faults.values():
         one = fault.finding
         answers = " ".join(f"{name}={value}" for name, value in fault.answers.items()) or "the default answers"

@@ -24,6 +24,12 @@ def test_a_report_that_could_not_be_written_is_reported(template, project):
     assert project.read("GUIDE.md") == NEWER
 
 
+def test_a_note_keeps_its_place_when_both_streams_go_to_one_pipe(template, project):
+    template.push({"GUIDE.md": NEWER})
+    lines = project.run("sh", "-c", "wf-sync pull 2>&1").stdout.splitlines()
+    assert len(lines) == 4 and lines[1] == "Up to date." and "release" in lines[2]
+
+
 def test_chinese_names_in_an_ascii_locale(lab):
     template = lab.template({"规则.md": GUIDE})
     project = lab.project(template.url, "项目").with_env(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
