@@ -283,17 +283,17 @@ def test_a_wrong_command_in_a_document_would_be_noticed(command):
 
 
 def shell_command(shell):
-    if shell == "sh":
-        return "sh", "-c"
+    if shell != "PowerShell":
+        return shell, "-c"
     program = os.environ.get("WF_SYNC_TEST_PWSH") or shutil.which("pwsh")
     if not program:
         pytest.skip("PowerShell was not found: put pwsh on PATH or set WF_SYNC_TEST_PWSH")
     return program, "-NoProfile", "-NonInteractive", "-Command"
 
 
-@pytest.mark.parametrize("shell", ["sh", "PowerShell"])
+@pytest.mark.parametrize("shell", ["sh", "bash", "PowerShell"])
 @pytest.mark.parametrize("agent", CLIS, ids=lambda agent: agent.name)
-def test_hooks_never_fail_and_tell_the_agent_nothing_without_wf_sync(lab, renders, agent, shell):
+def test_hooks_never_fail_and_are_silent_without_wf_sync(lab, renders, agent, shell):
     run = partial(lab.with_env(POWERSHELL_TELEMETRY_OPTOUT="1").run, *shell_command(shell), stdin='"继续"')
     events = json.loads(renders["en", ()][agent.hook_file])["hooks"]
     hooks = {"start": events["SessionStart"][0]["hooks"][0], "prompt": events[agent.prompt_event][0]["hooks"][0]}
@@ -306,9 +306,8 @@ def test_hooks_never_fail_and_tell_the_agent_nothing_without_wf_sync(lab, render
         assert second <= hook["timeout"] <= 30 * second
 
     (lab.path / "bin/wf-sync").unlink()
-    assert [(done.returncode, done.stdout) for done in (run(hook["command"]) for hook in hooks.values())] == [
-        (0, "")
-    ] * 2
+    for done in (run(hook["command"]) for hook in hooks.values()):
+        assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
 def test_the_scheduled_workflow_passes_actionlint(lab, renders):
