@@ -1,4 +1,4 @@
-"""What must not travel between a project and its template: secrets, hidden text, one machine's paths."""
+"""The lines of a text that hold a secret, hidden characters, or one machine's path."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
+
+from syncer.hazards.cues import CuedText
 
 _FALSE_ALARM_MARK = re.compile(r"pragma: ?allowlist[ -]secret")
 _SHOWN_CODE_POINTS = 8
@@ -61,13 +63,14 @@ def secrets(text: str) -> list[Hazard]:
     """Keys, tokens and passwords: at most one hazard a line. A mark on the line excuses what may be a false alarm."""
     from syncer.hazards.secrets import find_secrets
 
+    if not (places := find_secrets(text)):
+        return []
     lines = text.split("\n")
-    marked = {number for number, line in enumerate(lines, 1) if _FALSE_ALARM_MARK.search(line)}
     starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     found: dict[int, str] = {}
-    for secret in find_secrets(text):
+    for secret in places:
         line = bisect_right(starts, secret.start)
-        if secret.certain or line not in marked:
+        if secret.certain or not _FALSE_ALARM_MARK.search(lines[line - 1]):
             found.setdefault(line, secret.what)
     return [Hazard(line, what) for line, what in found.items()]
 
@@ -94,7 +97,7 @@ def machine_paths(text: str) -> list[Hazard]:
 
 
 def _paths(text: str, pattern: str, what: str) -> list[Hazard]:
-    found = (match for match in re.finditer(pattern, text, re.MULTILINE) if match["path"])
+    found = (match for match in CuedText(text).matches("/|\\", f"(?m){pattern}") if match["path"])
     return [Hazard(line, what) for line in _by_line(text, found)]
 
 

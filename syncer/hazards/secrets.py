@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from syncer.hazards import labelled
+from syncer.hazards.cues import CuedText
 from syncer.hazards.kingfisher import provider_keys
 from syncer.hazards.values import is_literal, is_random
 
 MASK = "[secret]"
-_PRIVATE_KEY = re.compile(
-    r"(?:-----)?(?:BEGIN (?:[A-Z\d]{2,10} ){0,2}PRIVATE KEY|PuTTY-User-Key-File-\d).*"
-    r"(?:\n[-+ \t>]*(?:[A-Za-z\d+/=]{16,}|[\w-]+: .*|[A-Za-z\d+/=]*(?=\r?\n.*END )|END .*PRIVATE KEY.*)\r?$)*",
-    re.MULTILINE,
+_PRIVATE_KEY = (
+    r"(?m)(?:-----)?(?:BEGIN (?:[A-Z\d]{2,10} ){0,2}PRIVATE KEY|PuTTY-User-Key-File-\d).*"
+    r"(?:\n[-+ \t>]*(?:[A-Za-z\d+/=]{16,}|[\w-]+: .*|[A-Za-z\d+/=]*(?=\r?\n.*END )|END .*PRIVATE KEY.*)\r?$)*"
 )
 _LONG_WORD = re.compile(r"[\w+/=.:-]{16,}", re.ASCII)
 _UNPINNED_WORD = re.compile(r"(?<![\w@-])(?<!sha256:)[\w-]{16,}", re.ASCII)
@@ -39,13 +39,15 @@ class Secret:
 
 def find_secrets(text: str) -> list[Secret]:
     """In the order of the text. Two may overlap."""
+    cued, long_words = CuedText(text), list(_LONG_WORD.finditer(text))
+    private_keys = re.finditer(_PRIVATE_KEY, text) if "PRIVATE KEY" in text or "PuTTY" in text else ()
     found = {
-        *(Secret(*key.span(), "a private key", certain=True) for key in _PRIVATE_KEY.finditer(text)),
-        *(secret for word in _LONG_WORD.finditer(text) for secret in _by_shape(word)),
-        *(Secret(*place, "a password") for place in labelled.passwords(text)),
-        *(Secret(*place, "a key or token") for place in labelled.keys(text)),
+        *(Secret(*key.span(), "a private key", certain=True) for key in private_keys),
+        *(secret for word in long_words for secret in _by_shape(word)),
+        *(Secret(*place, "a password") for place in labelled.passwords(cued)),
+        *(Secret(*place, "a key or token") for place in labelled.keys(cued)),
     }
-    return sorted({*found, *_by_catalogue(text, found)})
+    return sorted({*found, *_by_catalogue(text, long_words, found)})
 
 
 def masked(text: str) -> str:
@@ -59,11 +61,11 @@ def masked(text: str) -> str:
     return "".join(shown) + text[position:]
 
 
-def _by_catalogue(text: str, found: set[Secret]) -> Iterator[Secret]:
+def _by_catalogue(text: str, long_words: list[re.Match[str]], found: set[Secret]) -> Iterator[Secret]:
     """The scanner takes longer to start than most commands take, so it is asked only about an unexplained word."""
     explained = {position for secret in found for position in range(secret.start, secret.end)}
-    words = (word for word in _UNPINNED_WORD.finditer(text) if word.end() - 1 not in explained)
-    if any(is_random(word[0]) for word in words):
+    words = (word for long in long_words for word in _UNPINNED_WORD.finditer(text, *long.span()))
+    if any(is_random(word[0]) for word in words if word.end() - 1 not in explained):
         places = (place for place in provider_keys(text) if is_literal(text[slice(*place)]))
         yield from (Secret(*place, "a provider's key", certain=True) for place in places)
 

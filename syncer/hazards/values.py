@@ -40,12 +40,16 @@ def is_literal(value: str) -> bool:
 
 def looks_like_password(word: str) -> bool:
     """For prose, where most words near "password" are not one."""
+    if len(word) < 6:
+        return False
     is_mixed = re.search("[A-Za-z]", word) and re.search(r"\d|\w[!@#$%^&]\w", word)
-    return len(word) >= 6 and is_literal(word) and bool(is_mixed or is_random(word)) and not _TECHNICAL.fullmatch(word)
+    return bool(is_mixed or is_random(word)) and is_literal(word) and not _TECHNICAL.fullmatch(word)
 
 
 def is_spelled_like_password(word: str) -> bool:
     """For text that only speaks of accounts: a word and a number, or noise."""
+    if word.isalpha():
+        return False
     is_word_and_number = re.fullmatch(r"[A-Za-z][a-z]{3,}(?:[@#!$]?\d{2,8}|_\d{2,8})[!@#$]*", word)
     is_noise = word.isalnum() and re.search(r"\d", word) and re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", word)
     if is_word_and_number:

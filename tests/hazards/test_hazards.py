@@ -1,9 +1,12 @@
+import re
 import socket
 
 import pytest
 from made_up_secrets import FIRST, FOURTH, SECOND, THIRD, filled
 
 from syncer.hazards.addresses import private_addresses
+from syncer.hazards.cues import CuedText
+from syncer.hazards.labelled import keys, passwords
 from syncer.hazards.scan import absolute_paths, hidden_text, home_paths, secrets
 from syncer.hazards.secrets import masked
 
@@ -174,3 +177,18 @@ def test_paths_that_travel():
     text = "~/x $HOME/opt/x ${ROOT}/home/x https://x.test/home/ann/ src/home/ann/ /as-overseer /api/v1/users and/or"
     assert absolute_paths(f"{text} 2>/dev/null #!/usr/bin/env /home/<user>/x /home/$USER a:\\n") == []
     assert home_paths("C:\\Users\\%USERNAME% /Users/yourname/x /home/{{ user }}/x") == []
+
+
+def test_the_cues_hide_nothing_from_their_patterns(monkeypatch):
+    written = [line for one in (FIRST, SECOND, THIRD, FOURTH) for line, _ in filled(one, 0)]
+    texts = [text for line in written for text in (line, line.upper(), line.replace(" -", " \n-"), f"İ\n{line}")]
+
+    def found():
+        return [[*passwords(CuedText(text)), *keys(CuedText(text))] for text in texts]
+
+    def every_line(cued, cues):
+        return [line.span() for line in re.finditer(".+\n?", cued.text)]
+
+    with_cues = found()
+    monkeypatch.setattr(CuedText, "lines_with", every_line)
+    assert found() == with_cues
