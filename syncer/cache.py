@@ -46,14 +46,14 @@ def writable_folder(name: str) -> Path:
     return folder
 
 
-def _checksum(data: bytes) -> bytes:
+def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(4)
 
 
 def load(kind: str, key: object) -> Any:
     """The stored value, or None."""
     try:
-        stored = _entry(kind, key).read_bytes()
+        stored = memoryview(_entry(kind, key).read_bytes())
     except OSError:
         return None
     return pickle.loads(stored[4:]) if stored[4:] and stored[:4] == _checksum(stored[4:]) else None

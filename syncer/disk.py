@@ -32,15 +32,18 @@ class File:
         return self.data.startswith(b"version https://git-lfs.github.com/spec/v1\noid sha256:")
 
 
-def read_file(path: Path) -> File | None:
+def read_file(path: str | Path) -> File | None:
     """What stands at the path, without following a link; None for nothing, a folder or a device."""
     try:
-        mode = path.lstat().st_mode
+        mode = os.lstat(path).st_mode
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISLNK(mode):
         return File(os.fsencode(os.readlink(path)), link=True)
-    return File(path.read_bytes(), bool(mode & stat.S_IXUSR), False, stat.S_IMODE(mode)) if stat.S_ISREG(mode) else None
+    if not stat.S_ISREG(mode):
+        return None
+    with open(path, "rb", buffering=0) as stream:
+        return File(stream.readall(), bool(mode & stat.S_IXUSR), permissions=stat.S_IMODE(mode))
 
 
 def draft_of(path: Path, process: int) -> Path:

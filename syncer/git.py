@@ -163,8 +163,13 @@ class Git:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of the paths that git ignores; none outside a repository."""
+        # Git goes through its whole index for each path, so only those that match a pattern are looked up there.
+        matching = self._check_ignore(paths, "--no-index")
+        return self._check_ignore(matching) if matching else matching
+
+    def _check_ignore(self, paths: Iterable[str], *options: str) -> set[str]:
         request = "".join(f"./{path}\0" for path in paths).encode("utf-8", "surrogateescape")
-        found = self.with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", "-z", "--stdin", stdin=request)
+        found = self.with_env(GIT_LITERAL_PATHSPECS="0").run("check-ignore", *options, "-z", "--stdin", stdin=request)
         return {path.removeprefix("./") for path in found.text.split("\0") if path}
 
     def with_identity(self) -> "Git":

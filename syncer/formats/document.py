@@ -30,8 +30,8 @@ class Rule:
     level: int = 0  # of a heading; for an item or paragraph, the number of items that it is in
     name: str = ""  # what tells it from its siblings while its wording changes: a key, a row's first cell
     role: Role = "rule"
-    owner: Owner = ""
     gap: str = ""  # the blank lines above it
+    owner: Owner = ""
     tail: str = ""  # what closes it, after all that stands under it
     node: "Node | None" = None
     parent: "Rule | None" = field(default=None, repr=False)

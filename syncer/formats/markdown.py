@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
 
 from syncer.formats.blocks import OwnedBlock, owned_blocks
 from syncer.formats.document import Document, Rule, new_root
@@ -31,12 +33,12 @@ def front_matter_end(text: str) -> int:
 
 def rules(text: str, name: str) -> list[Rule]:
     """For reading: every non-blank line in exactly one rule, in order, also inside marked blocks."""
-    return Document("markdown", text, _tree(list(_flat(text, name)), None)).rules
+    return Document("markdown", text, _tree(_flat(text, name), None)).rules
 
 
 def read_markdown(text: str, name: str, like: Document | None = None) -> Document:
     """A marked block is one rule. `like` is another version of the file, with which to agree on what the title is."""
-    source, flat = lines(text), list(_flat(text, name))
+    source, flat = lines(text), _flat(text, name)
     if blocks := owned_blocks(text, is_markdown=True):
         flat = list(_with_whole_blocks(flat, blocks, source))
     root = _tree(flat, like)
@@ -46,18 +48,25 @@ def read_markdown(text: str, name: str, like: Document | None = None) -> Documen
     return Document("markdown", text, root)
 
 
-def _flat(text: str, name: str) -> Iterator[_Nested]:
+def _flat(text: str, name: str) -> list[_Nested]:
+    return [(Rule(*fields), depth) for fields, depth in _fields_of_rules(text, name)]
+
+
+@lru_cache(maxsize=32)  # a command reads one text several times, and each reading needs rules of its own
+def _fields_of_rules(text: str, name: str) -> list[tuple[tuple[Any, ...], int]]:
     source, done = lines(text), front_matter_end(text)
+    flat: list[tuple[tuple[Any, ...], int]] = []
     if done:
-        yield Rule("front_matter", 0, done, "".join(source[:done]), "---"), 0
-    found = list(blocks_of(source, done, name))
+        flat.append((("front_matter", 0, done, "".join(source[:done]), "---"), 0))
+    found = blocks_of(source, done, name)
     for (start, block), limit in zip(found, [*(start for start, _ in found[1:]), len(source)], strict=False):
         end = limit
         while end > start + 1 and not source[end - 1].strip():
             end -= 1
-        rule = Rule(block.kind, start, end, "".join(source[start:end]), "\n".join(block.parts), block.level, block.name)
-        rule.role, rule.gap, done = block.role, "".join(source[done:start]), end
-        yield rule, block.depth
+        spelled, gap, done = "".join(source[start:end]), "".join(source[done:start]), end
+        wording = "\n".join(block.parts)
+        flat.append(((block.kind, start, end, spelled, wording, block.level, block.name, block.role, gap), block.depth))
+    return flat
 
 
 def _with_whole_blocks(flat: list[_Nested], blocks: list[OwnedBlock], source: list[str]) -> Iterator[_Nested]:

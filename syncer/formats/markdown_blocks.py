@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from syncer import limits
@@ -48,13 +49,12 @@ class Block:
     parts: list[str] = field(default_factory=list)  # of its wording
 
 
-def blocks_of(source: list[str], first: int, name: str) -> Iterator[tuple[int, Block]]:
+def blocks_of(source: list[str], first: int, name: str) -> list[tuple[int, Block]]:
     """Each block from line `first` on, with the line that it starts at."""
-    starts = list(_independent_starts(source, first))
-    for start, end in zip(starts, [*starts[1:], len(source)], strict=True):
-        blocks, nesting = _parsed("".join(source[start:end]))
-        limits.enforce(name, "levels of nesting", nesting, limits.NESTING)
-        yield from ((start + block.start, block) for block in blocks)
+    starts = [*_independent_starts(source, first), len(source)]
+    parts = [(start, *_parsed("".join(source[start:end]))) for start, end in pairwise(starts)]
+    limits.enforce(name, "levels of nesting", max(nesting for _, _, nesting in parts), limits.NESTING)
+    return [(start + block.start, block) for start, blocks, _ in parts for block in blocks]
 
 
 def _independent_starts(source: list[str], first: int) -> Iterator[int]:

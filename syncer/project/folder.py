@@ -90,8 +90,7 @@ class Folder:
             self.unreadable[path] = f"The file is {reason}, so agents cannot read it."
             return None
         try:
-            data = self.data(path)
-            body = decode(data if b"\n" in data else data.replace(b"\r", b"\n"), path).body
+            body = decode(self.data(path), path).body
             return CheckedDocument(path, body, rules(body, path))
         except LimitError as error:
             self.unreadable[path] = str(error)

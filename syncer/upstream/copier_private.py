@@ -31,6 +31,7 @@ from syncer.upstream.jinja_hooks import (
     Marker,
     mark_sources,
     share_compiled_code,
+    skip_plain_text,
     watch_variable,
     watch_volatile,
     watched,
@@ -139,6 +140,7 @@ class _MemoryWorker(Worker):
         env = super().jinja_env
         watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
+            skip_plain_text(env)
             watch_variable(env, "_folder_name", self.note_location)
             share_compiled_code(env, repr(self.template.envops), self.reset_yield)
         return env
@@ -222,7 +224,8 @@ class _MemoryWorker(Worker):
         if self.marker:  # only now, so that no mark gets into an answer
             mark_sources(self.jinja_env, self.marker)
         with Phase.use(Phase.RENDER):
-            if self.answers_file and not self.template.jinja_extensions:  # then nothing changes it between files
+            if not self.template.jinja_extensions:  # then nothing changes these between files
+                self.answers_file = self.answers_relpath
                 self.context = self._render_context()
             self._render_template()
 

@@ -1,5 +1,6 @@
 """Small additions to the Jinja environment that Copier sets up."""
 
+import re
 from collections.abc import Callable
 from types import CodeType
 from typing import Any
@@ -43,6 +44,17 @@ def mark_sources(env: Environment, marker: Marker) -> None:
     loader = env.loader
     assert loader
     env.loader = FunctionLoader(lambda name: marker(name, loader.get_source(env, name)[0]))
+
+
+def skip_plain_text(env: Environment) -> None:
+    """Jinja looks for a tag at every character of a source. Let it look only at those that can start one."""
+    if env.line_statement_prefix is None and env.line_comment_prefix is None:
+        starts = {env.block_start_string[0], env.variable_start_string[0], env.comment_start_string[0]}
+        plain = f"[^{re.escape(''.join(sorted(starts)))}]*+"
+        rules = env.lexer.rules["root"]
+        usual = rules[0].pattern
+        quick = re.compile(usual.pattern.replace("(.*?)", f"({plain}(?:.{plain})*?)", 1), usual.flags)
+        rules[0] = rules[0]._replace(pattern=quick)
 
 
 def share_compiled_code(env: Environment, options: str, on_compile: Callable[[], None]) -> None:

@@ -7,9 +7,14 @@ import pytest
 from copier import run_copy
 from copier._main import Worker
 from copier._template import Template
+from hypothesis import given
+from hypothesis import strategies as st
+from jinja2 import Environment, TemplateSyntaxError
+from jinja2.lexer import Lexer
 from kit import CONFIG
 
 from syncer.upstream.copier_private import _REQUIRED_QUESTION, _MemoryWorker
+from syncer.upstream.jinja_hooks import skip_plain_text
 
 
 @pytest.mark.parametrize(
@@ -50,3 +55,20 @@ def test_copier_names_a_question_without_an_answer_in_the_words_that_we_match(la
     with pytest.raises(ValueError) as raised:
         run_copy(str(lab.path / "template"), lab.path / "project", defaults=True, quiet=True)
     assert _REQUIRED_QUESTION.fullmatch(str(raised.value))[1] == "team"
+
+
+@given(
+    st.lists(st.sampled_from([*"{[%#}]-\n a", "{{ a }}", "[[ a ]]", "{%- raw %}", "{% endraw %}", "{# a #}"])),
+    st.sampled_from([{}, {"variable_start_string": "[[", "variable_end_string": "]]", "lstrip_blocks": True}]),
+)
+def test_skipping_plain_text_changes_no_token(pieces, options):
+    def tokens(lexer):
+        try:
+            return list(lexer.tokeniter("".join(pieces), None))
+        except TemplateSyntaxError as error:
+            return str(error)
+
+    env = Environment(**options)
+    skip_plain_text(env)
+    assert env.lexer.rules["root"][0].pattern != Lexer(env).rules["root"][0].pattern
+    assert tokens(env.lexer) == tokens(Lexer(env))
