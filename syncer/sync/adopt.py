@@ -23,8 +23,8 @@ from syncer.project.ledger import Ledger
 from syncer.project.project import Project
 from syncer.project.root import LEDGER_FILE, is_project, upwards
 from syncer.project.transaction import Transaction
-from syncer.sync.base_version import renders_of
 from syncer.sync.baseline import Baseline
+from syncer.sync.candidates import renders_of
 from syncer.sync.codex_room import room_for_codex
 from syncer.sync.evident import evident_answers
 from syncer.sync.hand_written import HandWritten
@@ -170,9 +170,8 @@ def _origins(
     }
     history.read_sources({line for path, own in actual.items() if path not in origins for line in own})
     candidates = {path: history.likely(own, _CANDIDATES) for path, own in actual.items() if path not in origins}
-    renders = renders_of(
-        mirror, [version.commit, *(commit for found in candidates.values() for commit in found)], recipe
-    )
+    older = (commit for found in candidates.values() for commit in found if commit != version.commit)
+    renders = renders_of(mirror, older, recipe)
     for path, commits in candidates.items():
         having = [renders[commit] for commit in commits if commit in renders] + [latest]
         if distances := [(distance(_lines(r.files[path]), actual[path]), r) for r in having if path in r.files]:
