@@ -1,12 +1,15 @@
 """The base with some of the project's changes and no others, and the project's file without some."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from syncer.changes.comparison import Comparison, is_whole
+from syncer.disk import File
 from syncer.formats.document import Piece, Rule, ScopeError
 from syncer.formats.documents import write_document
 from syncer.merge.pairing import keeps_meaning
+from syncer.text import decode
 
 
 def with_only(comparison: Comparison, ids: Collection[str], wordings: Mapping[str, str] | None = None) -> str:
@@ -14,6 +17,14 @@ def with_only(comparison: Comparison, ids: Collection[str], wordings: Mapping[st
     selection = _Selection(comparison, ids, wordings or {})
     root = selection.piece(comparison.base.root, comparison.ours.root)
     return write_document(root, comparison.base, list(comparison.heirs.items()))
+
+
+def with_changes(base: File, comparison: Comparison, ids: Collection[str]) -> File:
+    """`with_only` for the base's file, to merge from. Where that fails, the plain base only gives more conflicts."""
+    with suppress(ScopeError):
+        if ids:
+            return replace(base, data=decode(base.data, comparison.path).encode(with_only(comparison, ids)))
+    return base
 
 
 def scope_brought(comparison: Comparison, change_id: str) -> list[Rule]:

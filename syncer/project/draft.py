@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def spellings(root: Path, start: Path, name: str) -> list[str]:
     return [path for found in candidates if (path := inside(root, found.parent.resolve() / found.name)) is not None]
 
 
+def is_one_file(root: Path, path: str, other: str | None) -> bool:
+    """As two spellings are on a disk that ignores letter case."""
+    if other and path.casefold() == other.casefold():
+        with suppress(OSError):
+            return os.path.samefile(root / path, root / other)
+    return False
+
+
 def walk(root: Path, start: str = "") -> Iterator[str]:
     """The project's files, leaving out dependencies and nested repositories or projects."""
     for folder, folders, names in os.walk(root / start):
@@ -65,8 +74,10 @@ class Draft:
         """What stands at a path that `locate` returned."""
         if path in self._pending:
             return self._pending[path]
-        if path not in self._on_disk:
-            file = None if self._is_gone(path) else read_file(self.root / path)
+        if self._is_gone(path):
+            self._on_disk[path] = None
+        elif path not in self._on_disk:
+            file = read_file(os.path.join(self.root, path))
             self._on_disk[path] = file and self._modes.as_git_sees(path, file)
         return self._on_disk[path]
 
@@ -75,9 +86,7 @@ class Draft:
         if not self._pending:
             return False
         twin = self._removed_by_folded_name.get(path.casefold())
-        if twin and (self.root / path).exists() and (self.root / path).samefile(self.root / twin):
-            return True
-        return any(parent in self._pending for parent in parents(path))
+        return is_one_file(self.root, path, twin) or any(parent in self._pending for parent in parents(path))
 
     def put(self, path: str, file: File | None) -> None:
         old = self.read(path)
@@ -126,4 +135,6 @@ class Draft:
 
 
 def parents(path: str) -> list[str]:
-    return [path[:index] for index, character in enumerate(path) if character == "/"]
+    """The outermost first."""
+    folder = path.rpartition("/")[0]
+    return [*parents(folder), folder] if folder else []

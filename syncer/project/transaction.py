@@ -10,7 +10,7 @@ from syncer.disk import File, digest, draft_of, read_file, remove_file, state_fo
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project import journal
-from syncer.project.draft import FileEdit, inside
+from syncer.project.draft import FileEdit, inside, is_one_file
 from syncer.project.modes import IndexModes
 from syncer.project.snapshot import Snapshot
 
@@ -25,6 +25,15 @@ def _same(one: File | None, other: File | None) -> bool:
     """As they stand on disk. Not every file system keeps the executable bit, so it does not count."""
     first, second = (file and (file.data, file.link and not file.placeholder) for file in (one, other))
     return first == second
+
+
+def _refuse_twins(edit: FileEdit, edits: list[FileEdit]) -> None:
+    twins = [one.path for one in edits if one.after and one.path.casefold() == edit.path.casefold()]
+    if len(twins) > 1:
+        raise SyncError(
+            f"{' and '.join(twins)} are one file on this disk, which ignores letter case.",
+            "Give one of them another name in the template.",
+        )
 
 
 def _place(root: Path, path: str, file: File | None) -> None:
@@ -63,6 +72,7 @@ class Transaction:
         self._record(edits)
         for edit in edits:
             if not _same(read_file(self.root / edit.path), edit.before):
+                _refuse_twins(edit, edits)
                 raise EditedMeanwhile(f"{edit.path} keeps changing while wf-sync works.", "Save it, then run again.")
             _place(self.root, edit.path, edit.after)
         self._made += edits
@@ -163,6 +173,10 @@ class Transaction:
 
     def _still_to_undo(self, reversal: list[FileEdit]) -> list[FileEdit]:
         on_disk = {edit.path: read_file(self.root / edit.path) for edit in reversal}
+        removed = {edit.path.casefold(): edit.path for edit in reversal if not edit.after}
+        for edit in reversal:
+            if edit.after and is_one_file(self.root, edit.path, removed.get(edit.path.casefold())):
+                on_disk[edit.path] = None
         moved_on = {edit.path: edit for edit in reversal if not _same(on_disk[edit.path], edit.before)}
         if not moved_on:
             return reversal

@@ -10,6 +10,7 @@ from syncer.changes.change import Change
 from syncer.changes.renames import match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
+from syncer.project.draft import is_one_file
 from syncer.proposals.evidence import Merge, merges_in
 from syncer.sync.baseline import Baseline, filled
 from syncer.sync.carried_values import carried_values
@@ -106,8 +107,9 @@ class Incoming:
 
     def _is_free(self, path: str, old_name: str) -> bool:
         """If the project has another file under the new name, both stay: one as dropped, one as added on both sides."""
-        place = self.baseline.draft.locate(path)
-        return not place or place == self.baseline.places.get(old_name) or not self.baseline.draft.read(place)
+        draft = self.baseline.draft
+        place = draft.locate(path)
+        return not place or not draft.read(place) or is_one_file(draft.root, place, self.baseline.places.get(old_name))
 
     @cached_property
     def excluded(self) -> frozenset[str]:

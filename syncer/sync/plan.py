@@ -11,7 +11,7 @@ from itertools import chain
 
 from syncer.disk import File
 from syncer.formats.registry import is_markdown
-from syncer.project.draft import Draft, walk
+from syncer.project.draft import Draft, is_one_file, walk
 from syncer.sync.deleted_rules import required_again
 from syncer.sync.file_merge import merge_file, same_content
 from syncer.sync.incoming import Incoming
@@ -159,15 +159,22 @@ class _Planner:
         outcome = outcome or Outcome(place, "updated", ours, ours)
         if new_place and path in self._incoming.moved_rules and (there := self._draft.read(new_place)):
             return self._moved_into(new_place, there, outcome)
-        if new_place is None or self._draft.read(new_place) or self._draft.obstacle(new_place, moving=place):
+        if new_place is None or not self._is_free(new_place, moving=place):
             outcome = outcome if outcome.writes else replace(outcome, action="kept")
             return _noting(outcome, f"the template now calls it {path}, but that is taken")
         action = outcome.action if outcome.action in ("conflict", "blended") else "renamed"
         return replace(outcome, path=new_place, action=action, old_path=place)
 
+    def _is_free(self, place: str, moving: str) -> bool:
+        draft = self._draft
+        return is_one_file(draft.root, place, moving) or not (draft.read(place) or draft.obstacle(place, moving))
+
     def _base(self, name: str, theirs: File) -> File:
-        if self._baseline.files[name] == theirs or name not in self._shared:
-            return self._baseline.files[name]
+        base = self._baseline.files[name]
+        if base == theirs:
+            return base
+        if name not in self._shared:
+            return self._way_back.base(name, base) if self._way_back else base
         from syncer.sync.shared_files import base_for_update
 
         return base_for_update(self._baseline, name, theirs)

@@ -1,14 +1,9 @@
 """Files that also hold another template's rules, or another tool's block. One template's update leaves those alone."""
 
-from contextlib import suppress
-from dataclasses import replace
-
-from syncer.changes.comparison import Comparison
-from syncer.changes.selection import with_only
+from syncer.changes.selection import with_changes
 from syncer.disk import File
-from syncer.formats.document import ScopeError
 from syncer.sync.baseline import Baseline
-from syncer.text import decode, text_of
+from syncer.text import text_of
 
 
 def base_for_update(baseline: Baseline, path: str, theirs: File) -> File:
@@ -20,7 +15,7 @@ def base_for_update(baseline: Baseline, path: str, theirs: File) -> File:
     held = {(rule.scope, rule.key) for other in update.other_documents for rule in other.rules}
     gone = {name: one.rule for name, one in update.differences.items() if not one.new}
     stay = [name for name, rule in gone.items() if (rule.scope, rule.key) in held]
-    return _with_changes(base, update, stay) if stay else base
+    return with_changes(base, update, stay)
 
 
 def base_for_taking(baseline: Baseline, path: str, ours: File) -> File | None:
@@ -34,10 +29,4 @@ def base_for_taking(baseline: Baseline, path: str, ours: File) -> File | None:
     own = baseline.comparison(path, text)
     if not own.other_documents and not any(rule.owner == "foreign" for rule in own.ours.rules):
         return None
-    return _with_changes(baseline.files[path], own, list(own.differences))
-
-
-def _with_changes(base: File, comparison: Comparison, ids: list[str]) -> File:
-    with suppress(ScopeError):  # the plain base keeps more of the project's file, or gives a conflict
-        return replace(base, data=decode(base.data, comparison.path).encode(with_only(comparison, ids)))
-    return base
+    return with_changes(baseline.files[path], own, list(own.differences))

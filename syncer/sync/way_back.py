@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from syncer import likeness
 from syncer.changes.comparison import Comparison
-from syncer.changes.selection import with_only, with_replacements
+from syncer.changes.selection import with_changes, with_only, with_replacements
 from syncer.disk import File
 from syncer.formats.document import Rule, ScopeError
 from syncer.formats.registry import format_of
@@ -69,6 +70,23 @@ class WayBack:
         with suppress(ScopeError):  # then the rule stands twice
             return with_replacements(comparison, replacements) if replacements else None
         return None
+
+    def base(self, path: str, base: File) -> File:
+        """The base, with each rule that came back as it was sent and that the project has edited since."""
+        arrived = self._incoming.comparison(self._incoming.new_name(path)) if path in self._merged else None
+        if not arrived or text_of(self._baseline.ours(path), path) is None:
+            return base
+        own = self._baseline.compared(path).differences
+        gone = [name for name in self._merged[path] if name in arrived.differences and name not in own]
+        unsent = (one.rule for name, one in own.items() if not one.old and name not in self._merged[path])
+        added = likeness.Index((rule.wording, rule) for rule in (unsent if gone else ()))
+        edited = [
+            name
+            for name in gone
+            if not arrived.differences[name].old and (sent := arrived.differences[name].rule)
+            if any(alike >= likeness.EDITED and rule.scope == sent.scope for alike, rule in added.nearest(sent.wording))
+        ]
+        return with_changes(base, arrived, edited)
 
     def new_file(self, path: str, ours: File, theirs: File) -> Outcome | None:
         """For a file that the project proposed, and that the template now has under the same name."""

@@ -218,3 +218,19 @@ def test_a_rule_does_not_give_way_to_a_file_that_the_project_deleted(lab):
     template.merge_as(proposed(project, "GUIDE.md"), {"STYLE.md": f"- Be brief.\n{ONE}\n"})
     project.pull()
     assert ONE in project.read("GUIDE.md")
+
+
+def test_a_rule_that_was_edited_after_it_was_sent_keeps_the_edit(template, project, branch):
+    project.replace("GUIDE.md", "before the fix.", "before the fix, except for typos.")
+    edited = project.read("GUIDE.md")
+    template.merge_as(branch, {"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)})
+    project.pull()
+    assert project.read("GUIDE.md") == edited
+    assert project.change("except for typos")["diff"].startswith(f"-{ONE}\n")
+
+
+def test_a_rule_that_was_deleted_after_it_was_sent_arrives(template, project, branch):
+    project.replace("GUIDE.md", f"{ONE}\n", "")
+    template.merge_as(branch, {"GUIDE.md": add_after(GUIDE, ANCHOR, ONE, TWO)})
+    project.pull()
+    assert project.read("GUIDE.md").count(ONE) == 1
