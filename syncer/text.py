@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from syncer import limits
 from syncer.disk import File
 
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
+
 
 def lines(text: str) -> list[str]:
     """The lines with their ends. Unlike `str.splitlines`, only a line feed ends one."""
@@ -14,11 +16,21 @@ def lines(text: str) -> list[str]:
     return [f"{line}\n" for line in whole] + ([last] if last else [])
 
 
+def is_utf16(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def why_not_text(data: bytes) -> str | None:
     """Why the bytes cannot be merged line by line, or None if they can."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if is_utf16(data):
         return "UTF-16 (save it as UTF-8)"
-    return "binary" if b"\0" in data else None
+    if b"\0" not in data:
+        return None
+    before = data[: data.index(b"\0")]
+    if b"\r\0\n\0" in data and b"\n" in before and not _CONTROL.search(before):  # Windows PowerShell's `>>`
+        line = before.count(b"\n") + 1
+        return f"partly UTF-16 (type it anew from line {line} on)"
+    return "binary"
 
 
 @dataclass(frozen=True)
@@ -47,11 +59,11 @@ class Text:
 
 def _mostly_cr(text: str) -> bool:
     """Otherwise a carriage return alone is a character of its line, as it is to git."""
-    return text.count("\r") - text.count("\r\n") > text.count("\n")
+    return "\r" in text and text.count("\r") - text.count("\r\n") > text.count("\n")
 
 
 def _with_lf(text: str) -> str:
-    unified = text.replace("\r\n", "\n")
+    unified = text.replace("\r\n", "\n") if "\r" in text else text
     return unified.replace("\r", "\n") if _mostly_cr(text) else unified
 
 
@@ -62,7 +74,7 @@ def decode(data: bytes, name: str) -> Text:
     body, cr = _with_lf(saved), _mostly_cr(saved)
     if len(body) > limits.LINE_CHARACTERS:
         limits.enforce(name, "characters in a line", max(map(len, body.split("\n"))), limits.LINE_CHARACTERS)
-    crlf_count, line_count = saved.count("\r\n"), saved.count("\n")
+    crlf_count, line_count = (saved.count("\r\n"), saved.count("\n")) if "\r" in saved else (0, 0)
     crlf = not cr and crlf_count * 2 > line_count
     odd: frozenset[str] = frozenset()
     if cr and line_count:

@@ -23,7 +23,7 @@ from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project.transaction import Transaction
 from syncer.sync.baseline import Baseline
-from syncer.sync.guards import refuse_unresolved_conflicts
+from syncer.sync.guards import refuse_unreadable_documents, refuse_unresolved_conflicts
 from syncer.sync.identity import own_names
 from syncer.sync.incoming import Incoming
 from syncer.sync.opening import catch_up
@@ -80,6 +80,8 @@ def prepare_chosen(
     chosen: Chosen, named: set[str] | None, options: Options, wanted: BackflowOptions, *, publishing: bool = False
 ) -> list[Prepared]:
     """`named` are the ids to send; None for all that are shared. What is being published joins no open proposal."""
+    for baseline in chosen.baselines:
+        refuse_unreadable_documents(baseline)
     shared = [one for one in chosen.everything if one.tag == "shared"]
     proposals = []
     for baseline in dict.fromkeys(one.baseline for one in shared if named is None or one.change.id in named):

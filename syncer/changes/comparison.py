@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from syncer import likeness
 from syncer.changes.change import ID_LENGTH, Change
 from syncer.diff import hunks
 from syncer.disk import digest
-from syncer.formats.blocks import is_required_marker, required_blocks
+from syncer.formats.blocks import beside_project_blocks, is_required_marker, required_blocks
 from syncer.formats.document import Document, Rule
 from syncer.formats.documents import read_document, read_versions
 from syncer.formats.registry import format_of
@@ -176,9 +177,17 @@ class Comparison:
     def _in_project_blocks(self) -> set[str]:
         return {line for rule in self.ours.rules if rule.owner == "project" for line in rule.wording.split("\n")}
 
+    @cached_property
+    def _beside_project_blocks(self) -> likeness.Index[None]:
+        return likeness.Index((beside_project_blocks(line), None) for line in self._in_project_blocks)
+
     def _is_now_in_a_block(self, difference: Difference) -> bool:
-        """A template's rule that the project has put into its block is not one that it wants gone."""
-        return not difference.new and self._in_project_blocks.issuperset(difference.rule.wording.split("\n"))
+        """A template's rule that the project has put into a block, or a block into, is not one that it wants gone."""
+        if difference.new or not self._in_project_blocks:
+            return False
+        wording = difference.rule.wording
+        is_beside = any(alike >= likeness.EDITED for alike, _ in self._beside_project_blocks.nearest(wording))
+        return is_beside or self._in_project_blocks.issuperset(wording.split("\n"))
 
     @cached_property
     def _required(self) -> dict[int, str]:

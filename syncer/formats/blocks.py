@@ -67,6 +67,14 @@ def project_lines(text: str) -> set[int]:
     return {line for block in _project_blocks(text) for line in range(block.start, block.end)}
 
 
+def beside_project_blocks(line: str) -> str:
+    """What a line says outside the project blocks that open or close on it. Empty if it has none."""
+    first, *rest = _PROJECT.split(line)
+    marked = list(zip(rest[0::2], rest[1::2], strict=True))
+    before = first if marked and not marked[0][0] else ""
+    return " ".join((before + "".join(text for is_closing, text in marked if is_closing)).split())
+
+
 def _project_blocks(text: str) -> Iterator[OwnedBlock]:
     """When in doubt a line is in: an unclosed block runs to the end."""
     opened: list[tuple[int, bool]] = []

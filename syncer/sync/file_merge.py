@@ -11,8 +11,6 @@ from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
 from syncer.text import decode, text_of, why_not_text
 
-_SAVE_AS_UTF8 = "save it as UTF-8 and pull again"
-
 
 def same_content(one: File, other: File, path: str) -> bool:
     """Whether they differ at most in how they were saved and formatted."""
@@ -48,8 +46,8 @@ def merge_file(path: str, base: File | None, ours: File, theirs: File, returned:
 def _obstacle(base: File | None, ours: File, theirs: File) -> str | None:
     for file in filter(None, (base, ours, theirs)):
         if cause := "a symbolic link" if file.link else why_not_text(file.data):
-            return f"UTF-16: {_SAVE_AS_UTF8}" if "UTF-16" in cause else cause
-    return f"no longer UTF-8: {_SAVE_AS_UTF8}" if base and _is_recoded(base, ours) else None
+            return cause
+    return "no longer UTF-8 (save it as UTF-8)" if base and _is_recoded(base, ours) else None
 
 
 def _is_recoded(base: File, ours: File) -> bool:

@@ -1,13 +1,15 @@
-"""Reasons for a pull not to go ahead."""
+"""Reasons for a pull or a proposal not to go ahead."""
 
 from collections.abc import Collection, Iterable
 
+from syncer.agents import MAIN_FILES
 from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
+from syncer.merge.result import OURS_MARKER
 from syncer.merge.text import marker_lines
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
-from syncer.text import decode_text, why_not_text
+from syncer.text import decode_text, is_utf16, why_not_text
 
 _SHOWN = 5
 
@@ -28,10 +30,32 @@ def unresolved_conflicts(baseline: Baseline) -> list[tuple[str, int]]:
 
 def refuse_unresolved_conflicts(baseline: Baseline, but: Collection[str] = ()) -> None:
     if found := [(path, line) for path, line in unresolved_conflicts(baseline) if path not in but]:
+        files = filter(None, (baseline.draft.read(path) for path, _ in found))
+        is_from_a_pull = all(OURS_MARKER.strip().encode() in file.data for file in files)
+        way_back = ", or take the last pull back with `wf-sync undo`" if is_from_a_pull else ""
         raise SyncError(
             f"Unresolved conflict markers in {_some(f'{path}:{line}' for path, line in found)}.",
-            "Settle them and remove the markers, or take the last pull back with `wf-sync undo`.",
+            f"Settle them and remove the markers{way_back}.",
         )
+
+
+def unreadable_documents(baseline: Baseline) -> dict[str, str]:
+    """For each of the template's documents that the project has saved as something other than text, a sentence."""
+    files = ((path, baseline.ours(path)) for path in baseline.places)
+    return {
+        path: f"{baseline.places[path]} is {cause}, so neither wf-sync nor an agent can read its rules."
+        for path, ours in files
+        if ours and (cause := why_not_text(ours.data)) and is_markdown(path)
+        if not why_not_text(baseline.files[path].data)
+    }
+
+
+def refuse_unreadable_documents(baseline: Baseline) -> None:
+    """Those that hold shared rules, or are an agent's main file: sending the rest would pass for sending all."""
+    needed = {*MAIN_FILES, *(tagged.path for tagged in baseline.project.ledger.tags() if tagged.tag == "shared")}
+    for path, problem in unreadable_documents(baseline).items():
+        if path in needed:
+            raise SyncError(problem, "Mend that, then run again.")
 
 
 def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
@@ -59,7 +83,7 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
 
 
 def _readable(data: bytes) -> str:
-    return data.decode("utf-16" if why_not_text(data) else "utf-8-sig", "replace")
+    return data.decode("utf-16" if is_utf16(data) else "utf-8-sig", "replace")
 
 
 def _some(items: Iterable[str]) -> str:

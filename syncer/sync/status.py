@@ -9,7 +9,7 @@ from syncer.project.project import open_project
 from syncer.project.transaction import Transaction
 from syncer.proposals.states import Progress, progress_of
 from syncer.sync.baseline import Baseline
-from syncer.sync.guards import unresolved_conflicts
+from syncer.sync.guards import unreadable_documents, unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.opening import baselines, catch_up
 from syncer.sync.options import Options
@@ -54,6 +54,7 @@ def status(start: Path, options: Options) -> Status:
     changes = [one for one in survey(found) if not (one.awaits_a_tag and one.place in conflicts)]
     waiting = sorted(path for baseline in found for path in project.ledger.waiting(baseline.answers.file))
     notes = [baseline.recovery_note for baseline in found if baseline.recovered]
+    notes += [problem for baseline in found for problem in unreadable_documents(baseline).values()]
     if Transaction(project.root).interrupted:
         notes.insert(0, "A pull was interrupted: run `wf-sync pull` to finish it.")
     requests: dict[str, Progress] = {}

@@ -165,3 +165,16 @@ def test_composed_and_decomposed_accents_are_one_wording():
 def test_a_project_block_may_be_typed_with_any_space(space):
     block = "\n<!-- wf:project -->\n- Ours.\n<!-- /wf:project -->\n".replace(" ", space)
     assert [change.private for change in changes("A.md", GUIDE, GUIDE + block)] == [True]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- Sign every tag. <!-- wf:project -->Except for Hooli.<!-- /wf:project -->",
+        "- Sign every <!-- wf:project -->Hooli <!-- /wf:project -->tag.",
+        "- Sign all tags. <!-- wf:project -->Not those for Hooli, which ships them itself.<!-- /wf:project -->",
+    ],
+)
+def test_a_rule_with_a_project_block_in_it_is_not_taken_for_removed(line):
+    found = changes("A.md", "- Sign every tag.\n- Keep commits small.\n", f"{line}\n")
+    assert [change.diff for change in found if not change.private] == ["-- Keep commits small.\n"]

@@ -242,3 +242,26 @@ def test_an_included_file_with_a_bom_is_named_as_the_cause(template, project):
     template.write({"part.md": "\ufeff- Sign the tag.\n"})
     template.release({"GUIDE.md": None, "GUIDE.md.jinja": GUIDE + "{% include 'part.md' %}"})
     assert "without a BOM" in project.wf("pull", exit=2).stderr and project.read("GUIDE.md") == GUIDE
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (lambda text: text.encode("utf-16"), "GUIDE.md is UTF-16"),
+        (lambda text: text.encode() + "- More.\r\n".encode("utf-16-le"), "GUIDE.md is partly UTF-16"),
+    ],
+    ids=["whole", "appended"],
+)
+def test_a_document_in_utf16_is_named_as_the_cause(project, saved, cause):
+    text = GUIDE + "- Keep fixtures small.\n"
+    project.write({"GUIDE.md": text})
+    project.wf("tag", "shared", "GUIDE.md")
+    (project.path / "GUIDE.md").write_bytes(saved(text))
+    assert cause in " ".join(project.json("status")["notes"])
+    assert cause in project.wf("backflow", "--yes", exit=2).stderr
+
+
+def test_undo_is_not_offered_for_the_markers_of_a_git_merge(project):
+    project.write({"GUIDE.md": f"{GUIDE}<<<<<<< HEAD\n- One.\n=======\n- Two.\n>>>>>>> origin/main\n"})
+    said = project.wf("pull", exit=2).stderr
+    assert "markers in GUIDE.md" in said and "undo" not in said
