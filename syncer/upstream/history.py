@@ -48,7 +48,7 @@ class SourceHistory:
         self._tagged = set(mirror.refs.tags.values())
         tips = [tip for tip in ((also,) if only else ("--tags", mirror.refs.head, also)) if tip]
         options = ("--topo-order", "--reverse", "--root", "--diff-merges=first-parent", "--no-renames", "--no-abbrev")
-        log = mirror.remembered("log", *options, "--raw", "-z", "--format=%x01%H %P", *tips)
+        log = mirror.text("log", *options, "--raw", "-z", "--format=%x01%H %P", *tips)
         self._commits = [_parse(entry) for entry in log.split("\x01")[1:]]
         self._paths: defaultdict[str, set[str]] = defaultdict(set)
         for commit in self._commits:
