@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from jinja2 import Environment, TemplateSyntaxError
 
+from syncer.backflow.translations import OWED, OWED_SIGN
 from syncer.formats.registry import is_markdown
 from syncer.merge.text import merge_text
 from syncer.text import lines
@@ -17,8 +18,10 @@ def merge_source(name: str, base: str, ours: str, theirs: str, jinja: Environmen
     # To Markdown, a line of Jinja would be more words of the rule above it. A comment stands by itself.
     statements = {line for side in sides for line in lines(side) if jinja and _is_statement(line, jinja)}
     disguises = {line: f"<!-- {line.rstrip()} -->\n" for line in statements} if is_markdown(name) else {}
-    merged = merge_text(name, *(_replaced(side, disguises) for side in sides))
-    text = _replaced(merged.text, {disguise: line for line, disguise in disguises.items()})
+    # The words of this comment would make any two rules that have it seem alike.
+    owed = f"{jinja.comment_start_string} {OWED} {jinja.comment_end_string}" if jinja else OWED_SIGN
+    merged = merge_text(name, *(_replaced(side, disguises).replace(owed, OWED_SIGN) for side in sides))
+    text = _replaced(merged.text.replace(OWED_SIGN, owed), {disguise: line for line, disguise in disguises.items()})
     if merged.outcome == "conflict" or (jinja and not _keeps_conditions(text, sides, jinja)):
         return None
     return text

@@ -35,8 +35,8 @@ from syncer.sync.pull import Pulled, transact
 from syncer.text import decode, lines, text_of
 
 _SUFFIX = ".jinja"
-_END_IF = "{% endif %}\n"
-_ONLY_AN_INCLUDE = re.compile(r'\{% include "([^"]+)" %\}\n')
+_CLOSING_TAGS = re.compile(r"(\{% end\w+ %\}\n)+")
+_ONLY_AN_INCLUDE = re.compile(r'(?:\{% filter .*\n)?\{% include "([^"]+)" %\}\n(?:\{% endfilter %\}\n)?')
 _ATTRIBUTES = ".gitattributes"
 
 
@@ -80,11 +80,11 @@ def _renames(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
 
 
 def _merged_source(name: str, base: str, ours: str, theirs: str, jinja: Environment | None) -> str:
-    # Where a new condition encloses the whole text, the person's additions belong inside it too.
-    first, last = (lines(base)[at] if base else "" for at in (0, -1))
-    opening = theirs.partition(first)[0] if first and first in theirs else ""
-    if "{% if " in opening and last != _END_IF and theirs.endswith(last + _END_IF):
-        base, ours = (opening + text + _END_IF for text in (base, ours))
+    # Where new tags enclose the whole text, the person's additions belong inside them too.
+    if base and lines(base)[0] in theirs:
+        opening, closing = theirs.partition(lines(base)[0])[0], theirs.rpartition(lines(base)[-1])[2]
+        if "{% " in opening and _CLOSING_TAGS.fullmatch(closing):
+            base, ours = (opening + text + closing for text in (base, ours))
     # A list of fragments is code: a heading that is put between two is not the scope of those below.
     is_code = all(line.startswith(("{%", "{#", "@")) for line in lines(base) if line.strip()) and "{%" in base
     if not is_code and (merged := merge_source(name, base, ours, theirs, jinja)) is not None:

@@ -9,7 +9,7 @@ from syncer.backflow.generalise import Comment, Vocabulary
 from syncer.backflow.jobs import EditedFile, Job, whole_file_job
 from syncer.backflow.refusal import Refused
 from syncer.backflow.sections import LIST_MARKER, in_other_words, pieces_of, written
-from syncer.backflow.translations import OWED
+from syncer.backflow.translations import OWED, OWED_SIGN
 from syncer.backflow.workbench import Workbench
 from syncer.changes.comparison import Comparison, Difference
 from syncer.disk import File
@@ -20,7 +20,7 @@ from syncer.likeness import words
 from syncer.proposals.evidence import Merge
 from syncer.text import decode, lines, text_of
 
-_MARK = Comment(OWED, "\ufdd3")  # a noncharacter holds the comment's place in rendered text
+_MARK = Comment(OWED, OWED_SIGN)
 _NEW_MARK = Comment(f"new {OWED}", _MARK.value)  # until the marks of the lines that it replaces are gone
 
 

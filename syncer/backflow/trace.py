@@ -20,6 +20,7 @@ _MARK = re.compile(f"{_OPEN}(\\d+){_NUMBER_END}|{_CLOSE}")
 # What these blocks hold is worked on before it is printed, so marks in them would change the result.
 _PROCESSED = ("macro", "call", "filter", "set", "trans")
 _ASSIGNMENT = re.compile(r"set\s+[\w\s,.()]+=")
+_DROPS_BOMS = re.compile(r"""filter\s+replace\((["'])\\u(?i:feff)\1,\s*(""|'')\)""")  # and leaves the marks alone
 
 Kind = Literal["literal", "expression", "include", "computed"]
 Branches = tuple[tuple[str, int], ...]  # the `if` branches and loops around something: each one's source and tag
@@ -83,7 +84,8 @@ class Tracer:
             written.append(literal.lead + literal.text + literal.trail if depth else marked)
             for tag in source.tags[index : index + 1]:
                 opens = tag.name in _PROCESSED and not _ASSIGNMENT.match(source.code(index))
-                closes = tag.name.startswith("end") and tag.name[3:] in _PROCESSED
+                opens = opens and bool(depth or not _DROPS_BOMS.fullmatch(source.code(index)))
+                closes = depth > 0 and tag.name.startswith("end") and tag.name[3:] in _PROCESSED
                 prints = tag.kind == "variable" or tag.name == "include"
                 if not depth and (opens or prints):
                     kind: Kind = "computed" if opens else "include" if tag.name else "expression"

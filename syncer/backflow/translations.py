@@ -8,6 +8,7 @@ from syncer.formats.registry import is_markdown
 from syncer.upstream.recipe import Render
 
 OWED = "translation owed"  # a comment with these words marks a rule in a source
+OWED_SIGN = "\ufdd3"  # a noncharacter, which holds that comment's place in a text
 _PROSE = re.compile(r"(?i)\.(txt|rst|adoc)$")
 _SUFFIX = re.compile(r"\.(jinja2?|j2|tmpl)$")
 _LANGUAGE = re.compile(

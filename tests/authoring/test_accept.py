@@ -103,3 +103,9 @@ def test_a_rule_never_changes_whom_it_reaches():
 def test_two_first_rules_share_their_heading():
     ours, theirs = (f"## Learned\n\n- {{# translation owed #}}{rule}\n" for rule in RULES)
     assert merged("", ours, theirs) == ours + theirs.split("\n\n")[1]
+
+
+def test_two_short_untranslated_rules_are_not_taken_for_one():
+    base = "## Learned\n\n- One.\n"
+    ours, theirs = (f"- {{# translation owed #}}{rule}\n" for rule in ("Be brief.", "Lock up."))
+    assert merged(base, base + ours, base + theirs) == base + ours + theirs
