@@ -64,7 +64,9 @@ def best_place(
     # What follows a block's closing marker is no part of that block's fragment.
     above = trace.text[max(0, position - 40) : position].rstrip()
     outside = above.endswith("-->") and "<!-- /wf:" in above and not leads_in
-    before = len(trace.text[:position].rstrip()) if outside else position
+    # The line ends after a fragment, even that of its last line, may be those of the source that includes it.
+    is_a_section = heading_pattern(path).match(text.lstrip("\n")) and not outside
+    before = position if is_a_section else _end_of_words(trace.text, position)
     neighbour = trace.at(position if leads_in else max(0, before - 1))
     first, last = min(places, key=lambda place: place.order).span, max(places, key=lambda place: place.order).span
     skipped = sources[first.source].literals[first.index + 1 : last.index] if first.source == last.source else []
@@ -86,6 +88,13 @@ def best_place(
         )
 
     return min(places, key=cost)
+
+
+def _end_of_words(rendered: str, position: int) -> int:
+    """Where the whitespace before the position starts."""
+    while position and rendered[position - 1].isspace():
+        position -= 1
+    return position
 
 
 def _would_adopt(path: str, text: str, unrendered: str) -> bool:
@@ -119,7 +128,7 @@ def _home(path: str, trace: Trace, position: int, text: str, leads_in: bool) -> 
         last = rendered.find("\n\n", position) if "\n" in text else position + 1
         return _common(branches_of_line(position), trace.at(last - 1 if last > 0 else len(rendered) - 1).branches)
     above = rendered[:position]
-    previous = trace.at(max(0, len(above.rstrip()) - 1)).branches
+    previous = trace.at(max(0, _end_of_words(rendered, position) - 1)).branches
     if not text.startswith("\n") and not above.endswith("\n"):
         return _common(branches_of_line(above.rfind("\n") + 1), previous)
     glued = not (above[len(above.rstrip()) :] + text[: len(text) - len(text.lstrip())]).count("\n") > 1
