@@ -178,6 +178,7 @@ class FakeGitHub(FakeForge):
             "draft": pull.draft,
             "title": pull.title,
             "body": pull.body,
+            "user": {"login": pull.source.owner},
             "head": {"ref": pull.branch, "repo": {"id": pull.source.id}},
         }
 
@@ -195,7 +196,8 @@ class FakeGitHub(FakeForge):
         return (200, [{"sha": "c0ffee"}]) if repo.polls_until_ready < 0 else (409, {"message": "Repository is empty."})
 
     def _list(self, call, repo):
-        pulls = [p for p in self._listed_pulls(call, repo) if call.query["head"] == f"{p.source.owner}:{p.branch}"]
+        head = call.query.get("head")
+        pulls = [p for p in self._listed_pulls(call, repo) if head in (None, f"{p.source.owner}:{p.branch}")]
         return self._page(call, [self._pull(pull) for pull in pulls])
 
     def _create(self, call, repo):
@@ -260,6 +262,8 @@ class FakeGitLab(FakeForge):
             "draft": pull.draft,
             "title": pull.title,
             "description": pull.body,
+            "author": {"username": pull.source.owner},
+            "source_branch": pull.branch,
             "source_project_id": pull.source.id,
             "merge_commit_sha": None,
             "squash_commit_sha": "c0ffee" if pull.state == "merged" else None,
@@ -285,7 +289,9 @@ class FakeGitLab(FakeForge):
         return 201, self._project(self.add(path, parent=repo, polls_until_ready=1), call.user)
 
     def _list(self, call, repo):
-        pulls = [pull for pull in self._listed_pulls(call, repo) if pull.branch == call.query["source_branch"]]
+        pulls = [
+            pull for pull in self._listed_pulls(call, repo) if call.query.get("source_branch") in (None, pull.branch)
+        ]
         return self._page(call, [self._pull(pull) for pull in pulls])
 
     def _create(self, call, source):

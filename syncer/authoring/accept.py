@@ -4,16 +4,19 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from syncer.address import local_path
 from syncer.authoring.branch_merge import BranchMerger
-from syncer.authoring.release import template_at
-from syncer.errors import SyncError
+from syncer.authoring.release import remote_of, template_at
+from syncer.errors import SyncError, without_credentials
 from syncer.forge.author import author_for
 from syncer.git import Git
 from syncer.proposals.states import BRANCH_PREFIX
 from syncer.protocols.repository import contains
+
+if TYPE_CHECKING:
+    from syncer.forge.base import Forge
 
 _UPDATE_BRANCH = f"{BRANCH_PREFIX}update"  # a fleet's pull request, in a template that is a project too
 _FETCH_SECONDS = 300
@@ -28,6 +31,7 @@ class ProposedBranch:
     result: Literal["waiting", "merged", "conflict"] = "waiting"
     diff: str = ""  # of the source: what it proposes, or what its merge changed
     conflicts: tuple[str, ...] = ()
+    fork_request: str = ""  # the request's address, if the branch is in a fork
 
 
 @dataclass(frozen=True)
@@ -44,28 +48,30 @@ def accept(start: Path, names: Sequence[str], *, everything: bool) -> Acceptance
     branch = git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
     if not branch or branch.startswith(BRANCH_PREFIX):
         raise SyncError("The template's own branch is not checked out.", "Switch to it, then run again.")
-    remote = _remote_of(git, branch)
+    remote = remote_of(git, branch)
     if remote:
-        _fetch(git, remote, branch)
-    head = _newest(git, remote, branch)
-    chosen = _named(_branches(git, remote), [name.removeprefix(f"{remote}/") for name in names])
+        # By name, since a clone of one branch would fetch no proposal. A pattern may match nothing, where a name fails.
+        refspecs = (f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in (BRANCH_PREFIX, branch))
+        _fetch(git, remote, *refspecs)
+    head, known = _newest(git, remote, branch), _branches(git, remote)
+    notes: list[str] = []
+    wanted = [name.removeprefix(f"{remote}/") for name in names]
+    forge = _forge_of(git, remote, notes) if remote and not (wanted and known.keys() >= {*wanted}) else None
+    if remote and forge:
+        known |= _from_forks(git, remote, forge)
+    chosen = _named(known, wanted)
     waiting = [one for one in chosen if not _is_taken(git, head, one)]
-    notes = [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
-    if remote and waiting and not names:
-        declined = _declined(git.text("remote", "get-url", remote), waiting, notes)
-        waiting = [one for one in waiting if one not in declined]
+    notes += [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
+    if not names:
+        reasons = {one: _why_left_out(one, forge, everything=everything) for one in waiting}
+        notes += [f"{one.branch} {why}, and is left out. Name it to merge it." for one, why in reasons.items() if why]
+        waiting = [one for one in waiting if not reasons[one]]
     if names or everything:
         proposals = _merge_all(git, head, waiting)
     else:
         proposals = [replace(one, diff=_diff(git, f"{head}...{one.commit}")) for one in waiting]
     push = shlex.join(["git", "push", remote, branch]) if remote else None
     return Acceptance(proposals, notes, push, bool(git.text("tag", "--list")))
-
-
-def _remote_of(git: Git, branch: str) -> str | None:
-    remotes = git.text("remote").split()
-    remote = git.maybe("config", f"branch.{branch}.remote") or min(remotes, key=lambda r: r != "origin", default=None)
-    return remote if remote in remotes else None
 
 
 def _named(known: dict[str, ProposedBranch], names: list[str]) -> list[ProposedBranch]:
@@ -75,9 +81,7 @@ def _named(known: dict[str, ProposedBranch], names: list[str]) -> list[ProposedB
     return [known[name] for name in dict.fromkeys(names or known)]
 
 
-def _fetch(git: Git, remote: str, branch: str) -> None:
-    """By name, since a clone of one branch would fetch no proposal. A pattern may match nothing, where a name fails."""
-    refspecs = [f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in (BRANCH_PREFIX, branch)]
+def _fetch(git: Git, remote: str, *refspecs: str) -> None:
     done = git.run("fetch", "--quiet", "--prune", "--no-prune-tags", "--", remote, *refspecs, timeout=_FETCH_SECONDS)
     if done.status:
         raise SyncError(f"Cannot fetch from {remote}: {done.reason}.", "Check your access to it, then run again.")
@@ -119,19 +123,39 @@ def _is_taken(git: Git, head: str, one: ProposedBranch) -> bool:
     return bool(git.text("log", "-1", "--format=%H", "-F", *names, since, head, "--"))
 
 
-def _declined(address: str, waiting: list[ProposedBranch], notes: list[str]) -> list[ProposedBranch]:
-    """A forge keeps the branch of a request that was closed."""
+def _forge_of(git: Git, remote: str, notes: list[str]) -> "Forge | None":
+    """None where there is none to ask."""
+    address = git.text("remote", "get-url", remote)
     if local_path(address):
-        return []
-    from syncer.forge.connect import connect
+        return None
+    from syncer.forge.connect import forge_at, is_public
 
-    forge = connect(address)
-    if not forge:
-        notes.append("Without the forge's token, a request that was closed there counts as waiting.")
-        return []
-    found = [one for one in waiting if any(forge.declined(one.branch)) and not forge.find(one.branch)]
-    notes += [f"{one.branch} was closed unmerged, and is left out. Name it to merge it." for one in found]
+    if (forge := forge_at(address)) and (forge.token or is_public(address)):
+        return forge
+    notes.append(
+        "Without the forge's token, a request that was closed there counts as waiting, and one from a fork is not "
+        f"seen: look among the requests of {without_credentials(address)}."
+    )
+    return None
+
+
+def _from_forks(git: Git, remote: str, forge: "Forge") -> dict[str, ProposedBranch]:
+    """Each is named with its sender, so that it cannot pass for a branch of somebody who may push."""
+    found = {}
+    for request in sorted(forge.from_forks(), key=lambda request: request.number):
+        if request.branch.startswith(BRANCH_PREFIX) and request.branch != _UPDATE_BRANCH:
+            _fetch(git, remote, request.ref)
+            commit, author, subject = git.text("log", "-1", "--format=%H%x00%an%x00%s", "FETCH_HEAD", "--").split("\0")
+            name = f"{request.author}:{request.branch}"
+            found[name] = ProposedBranch(name, commit, author, subject, fork_request=request.url)
     return found
+
+
+def _why_left_out(one: ProposedBranch, forge: "Forge | None", *, everything: bool) -> str:
+    """Anybody may send from a fork, and a forge keeps the branch of a request that was closed."""
+    if one.fork_request:
+        return f"is from a fork ({one.fork_request})" if everything else ""
+    return "was closed unmerged" if forge and not forge.find(one.branch) and any(forge.declined(one.branch)) else ""
 
 
 def _merge_all(git: Git, head: str, waiting: list[ProposedBranch]) -> list[ProposedBranch]:

@@ -60,9 +60,7 @@ def prepare(start: Path, wanted: str | None, options: Options, most: int) -> Rel
     with mirror.checkout(version.commit) as checkout:
         (checkout.folder / name).touch()  # to learn whether the template would hand it to projects
         trial = try_template(checkout, version, recipe, most)
-    remote = git.maybe("config", f"branch.{branch}.remote") or min(
-        git.text("remote").split(), key=lambda remote: remote != "origin", default=None
-    )
+    remote = remote_of(git, branch)
     entry = changelog.entry(version.name, list(dict.fromkeys(subjects.splitlines())))
     owed = _owed(git, [f"refs/tags/{tag}" for tag in released[-_RELEASES_THAT_CAN_OWE:]])
     return Release(
@@ -78,6 +76,12 @@ def template_at(start: Path) -> Git:
             "Run this in the template's repository, or make one with `wf-sync template new DIR`.",
         )
     return Git(Path(top))
+
+
+def remote_of(git: Git, branch: str) -> str | None:
+    remotes = git.text("remote").split()
+    remote = git.maybe("config", f"branch.{branch}.remote") or min(remotes, key=lambda r: r != "origin", default=None)
+    return remote if remote in remotes else None
 
 
 def _ready_branch(git: Git) -> str:

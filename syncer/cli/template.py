@@ -80,6 +80,8 @@ def accept(branches: tuple[str, ...], everything: bool) -> int:
             f"  {masked(one.subject)}",
             (f"  ({one.author})", "dim"),
         )
+        if one.fork_request:
+            output.say(f"  from a fork: {one.fork_request}")
         for path in one.conflicts:
             output.say(f"  in {path}")
         if one.diff:

@@ -92,22 +92,26 @@ def _send_once(method: str, url: httpx.URL, timeout: float, **options: Any) -> h
 class Api:
     """`secret` is blanked in whatever the forge says; `source` tells the user which token was used."""
 
-    def __init__(self, root: str, headers: Mapping[str, str], secret: str, source: str) -> None:
+    def __init__(
+        self, root: str, headers: Mapping[str, str], secret: str, source: str, page_size: tuple[str, int]
+    ) -> None:
         self._root = root
         self._origin = httpx.URL(root)
         self._headers = {"User-Agent": "wf-sync", "Accept": "application/json", **headers}
         self._secret = secret
         self._source = source
+        self._page_size = page_size
 
     def call(self, method: str, path: str, body: object = None, *, allow: Container[int] = ()) -> Any:
         """The answer, or None if its status is one of `allow`."""
         response = self._exchange(method, httpx.URL(self._root + path), body)
         return None if response.status_code in allow else self._read(response)
 
-    def pages(self, path: str, **query: str | int) -> Iterator[Any]:
+    def pages(self, path: str, **query: str) -> Iterator[Any]:
         """Every item of a list. Pages are asked for by number, so the address in a `Link` is never visited."""
         for page in range(1, _PAGES + 1):
-            response = self._exchange("GET", httpx.URL(self._root + path, params={**query, "page": page}), None)
+            url = httpx.URL(self._root + path, params=[*query.items(), self._page_size, ("page", page)])
+            response = self._exchange("GET", url, None)
             items = self._read(response)
             yield from items
             if not items or not ("next" in response.links or response.headers.get("x-next-page")):

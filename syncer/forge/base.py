@@ -3,7 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal
@@ -40,15 +40,22 @@ class Repository:
 
 @dataclass(frozen=True)
 class Request:
-    """A pull or merge request. `merge_commit` is the commit that took it into the base branch."""
+    """A pull or merge request. `merge_commit` is the commit that took it into the base branch.
+
+    `source` is the id of the repository with its branch. The base repository has its commits as `ref`, also a fork's.
+    """
 
     number: int
     url: str
     state: State
     draft: bool
     merge_commit: str | None
-    title: str = field(default="", compare=False)
-    body: str = field(default="", compare=False)
+    branch: str
+    source: int | None
+    ref: str
+    author: str
+    title: str = field(compare=False)
+    body: str = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,7 @@ class Forge(ABC):
     """One repository on a forge. Every failure is a ForgeError."""
 
     BODY_CHARACTERS: ClassVar[int] = 65_000
+    PAGE_SIZE: ClassVar[tuple[str, int]] = ("per_page", 100)  # its name in a query, and the most
 
     def __init__(self, site: Site, path: str, address: str, token: Token | None) -> None:
         self.site = site
@@ -73,7 +81,8 @@ class Forge(ABC):
         self.token = token
         self._address = git_url(address)
         headers = self._authorization(token) if token else {}
-        self._api = Api(self._api_root(), headers, *((token.secret, token.source) if token else ("", "")))
+        secret, source = (token.secret, token.source) if token else ("", "")
+        self._api = Api(self._api_root(), headers, secret, source, self.PAGE_SIZE)
 
     @cached_property
     def repository(self) -> Repository:
@@ -85,11 +94,19 @@ class Forge(ABC):
 
     def find(self, branch: str, fork: Repository | None = None) -> Request | None:
         """The open request from that branch of the fork, or else of the repository itself."""
-        return next(self._requests(branch, fork or self.repository, "open"), None)
+        return next(self._requests_from(fork or self.repository, branch, "open"), None)
+
+    def from_forks(self) -> Iterator[Request]:
+        """The open requests whose branch is in another repository."""
+        return (one for one in self._requests("open", {}) if one.source != self.repository.id)
 
     def declined(self, branch: str) -> Iterator[Request]:
         """The requests from that branch of the repository that were closed unmerged, even if the branch is gone."""
-        return (one for one in self._requests(branch, self.repository, "closed") if one.state == "closed")
+        return (one for one in self._requests_from(self.repository, branch, "closed") if one.state == "closed")
+
+    def _requests_from(self, source: Repository, branch: str, state: State) -> Iterator[Request]:
+        listed = self._requests(state, self._narrowing(source, branch))
+        return (one for one in listed if (one.source, one.branch) == (source.id, branch))
 
     @abstractmethod
     def compare_url(self, branch: str, base: str) -> str:
@@ -154,7 +171,11 @@ class Forge(ABC):
     def _fetch_repository(self) -> Repository: ...
 
     @abstractmethod
-    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]: ...
+    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]: ...
+
+    @abstractmethod
+    def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
+        """The query that leaves out the requests from other branches, as far as the forge can."""
 
     @abstractmethod
     def _fetch_request(self, number: int) -> Request | None: ...

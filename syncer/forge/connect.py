@@ -14,7 +14,7 @@ _ADAPTERS: dict[str, type[Forge]] = {"github": GitHub, "gitlab": GitLab, "gitea"
 
 def connect(address: str) -> Forge | None:
     """The forge, signed in. None for a local path, an unknown host or no token: `why_not_connected` says which."""
-    forge = _reach(address)
+    forge = forge_at(address)
     return forge if forge and forge.token else None
 
 
@@ -39,7 +39,7 @@ def why_not_connected(address: str) -> str:
 
 def is_public(address: str) -> bool | None:
     """Whether anybody can read the repository; None where no forge tells. Needs no token."""
-    forge = _reach(address)
+    forge = forge_at(address)
     try:
         return forge.repository.public if forge else None
     except ForgeError as error:
@@ -48,13 +48,13 @@ def is_public(address: str) -> bool | None:
 
 def request_at(address: str, url: str) -> Request | None:
     """A request of the repository, or None where no forge tells. A public repository needs no token."""
-    forge = _reach(address)
+    forge = forge_at(address)
     return forge.request(url) if forge else None
 
 
 def compare_url(address: str, branch: str, base: str) -> str | None:
     """Where to open a request by hand; None for a local path or an unknown host."""
-    forge = _reach(address, anonymous=True)
+    forge = forge_at(address, anonymous=True)
     return forge.compare_url(branch, base) if forge else None
 
 
@@ -69,7 +69,8 @@ def git_env(address: str) -> dict[str, str]:
     return git_settings(site, token) if site and token else {}
 
 
-def _reach(address: str, *, anonymous: bool = False) -> Forge | None:
+def forge_at(address: str, *, anonymous: bool = False) -> Forge | None:
+    """As `connect`, but also with no token, which reading a public repository does not need."""
     remote = parse_remote(address)
     site = site_of(remote) if remote and "/" in remote.path else None
     if not remote or not site:
@@ -77,7 +78,7 @@ def _reach(address: str, *, anonymous: bool = False) -> Forge | None:
     token = None if anonymous else find_token(site, address)
     forge = _ADAPTERS[site.kind](site, site.repository_path(remote), address, token)
     if token and _is_turned_away(forge, token):
-        return _reach(address, anonymous=True)
+        return forge_at(address, anonymous=True)
     return forge
 
 

@@ -6,10 +6,10 @@ from syncer.forge.base import Repository, Request, Wording
 from syncer.forge.pulls import PullsForge
 from syncer.forge.tokens import Token
 
-_PAGE = 50
-
 
 class Gitea(PullsForge):
+    PAGE_SIZE = ("limit", 50)
+
     def fork(self) -> Repository:
         route = f"{self._route}/forks"
         made = self._api.call("POST", route, {}, allow=[409])
@@ -17,7 +17,7 @@ class Gitea(PullsForge):
             return self._as_repository(made)
         # A token that is limited to repositories may not ask who it is. Then its fork is the one that it administers.
         me = self._api.call("GET", "/user", allow=[403])
-        for fork in self._api.pages(route, limit=_PAGE):
+        for fork in self._api.pages(route):
             if fork["owner"]["id"] == me["id"] if me else fork["permissions"]["admin"]:
                 return self._as_repository(fork)
         return self._as_repository(self._api.call("POST", route, {"name": self._spare_fork_name()}))
@@ -31,8 +31,8 @@ class Gitea(PullsForge):
         # This form takes a password as well as a token.
         return {"Authorization": "Basic " + b64encode(f"{token.user}:{token.secret}".encode()).decode()}
 
-    def _narrowing(self, source: Repository, branch: str) -> dict[str, str | int]:
-        return {"limit": _PAGE}  # Gitea ignores `head`
+    def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
+        return {}  # Gitea ignores `head`
 
     def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
         return self._open(branch, base, fork, title=wording.marked_title("WIP"), body=wording.body)

@@ -22,8 +22,8 @@ class GitHub(PullsForge):
     def _authorization(self, token: Token) -> dict[str, str]:
         return {"Authorization": f"Bearer {token.secret}"}
 
-    def _narrowing(self, source: Repository, branch: str) -> dict[str, str | int]:
-        return {"head": f"{source.owner}:{branch}", "per_page": 100}
+    def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
+        return {"head": f"{source.owner}:{branch}"}
 
     def _fetch_repository(self) -> Repository:
         found = super()._fetch_repository()

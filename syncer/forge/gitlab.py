@@ -1,7 +1,7 @@
 """GitLab, hosted or self-managed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -17,7 +17,7 @@ class GitLab(Forge):
     BODY_CHARACTERS = 250_000  # within 1 MiB at four bytes each
 
     def fork(self) -> Repository:
-        for project in self._api.pages(f"{self._route}/forks", owned="true", per_page=100):
+        for project in self._api.pages(f"{self._route}/forks", owned="true"):
             if project["namespace"]["kind"] == "user":
                 break
         else:
@@ -27,10 +27,12 @@ class GitLab(Forge):
         fork = self._as_repository(project)
         return self._wait_until(lambda: self._is_imported(fork), fork)
 
-    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]:
+    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]:
         wanted = "opened" if state == "open" else state
-        listed = self._api.pages(f"{self._route}/merge_requests", state=wanted, source_branch=branch, per_page=100)
-        return (_as_request(one) for one in listed if one["source_project_id"] == source.id)
+        return map(_as_request, self._api.pages(f"{self._route}/merge_requests", state=wanted, **narrowing))
+
+    def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
+        return {"source_branch": branch}
 
     def compare_url(self, branch: str, base: str) -> str:
         query = urlencode({"merge_request[source_branch]": branch, "merge_request[target_branch]": base})
@@ -98,6 +100,16 @@ def _as_request(data: Any) -> Request:
     state = _STATES.get(data["state"], "open")
     # A fast-forward merge has no commit of its own.
     commit = data.get("merge_commit_sha") or data.get("squash_commit_sha") or data.get("sha")
-    merged = commit if state == "merged" else None
-    text = data.get("title") or "", data.get("description") or ""
-    return Request(data["iid"], data["web_url"], state, bool(data.get("draft")), merged, *text)
+    return Request(
+        number=data["iid"],
+        url=data["web_url"],
+        state=state,
+        draft=bool(data.get("draft")),
+        merge_commit=commit if state == "merged" else None,
+        branch=data["source_branch"],
+        source=data["source_project_id"],
+        ref=f"refs/merge-requests/{data['iid']}/head",
+        author=(data["author"] or {}).get("username", ""),
+        title=data.get("title") or "",
+        body=data.get("description") or "",
+    )

@@ -1,7 +1,6 @@
 """What GitHub and Gitea have in common: Gitea's API is modelled on GitHub's."""
 
-from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
@@ -12,13 +11,9 @@ _CLOSED_SEARCHED = 500  # Gitea cannot list by branch, and a repository may have
 
 
 class PullsForge(Forge):
-    def _requests(self, branch: str, source: Repository, state: State) -> Iterator[Request]:
-        listed = self._api.pages(f"{self._route}/pulls", state=state, **self._narrowing(source, branch))
-        for pull in islice(listed, None if state == "open" else _CLOSED_SEARCHED):
-            head = pull["head"]
-            # Once the branch is deleted, Gitea keeps its name only as the label.
-            if branch in (head["ref"], head.get("label")) and (head["repo"] or {}).get("id") == source.id:
-                yield self._as_request(pull)
+    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]:
+        listed = self._api.pages(f"{self._route}/pulls", state=state, **narrowing)
+        return map(self._as_request, islice(listed, None if state == "open" else _CLOSED_SEARCHED))
 
     def compare_url(self, branch: str, base: str) -> str:
         return f"{self.site.url}/{quote(self.path)}/compare/{quote(base)}...{quote(branch)}?expand=1"
@@ -26,10 +21,6 @@ class PullsForge(Forge):
     @property
     def _route(self) -> str:
         return f"/repos/{quote(self.repository.path)}"
-
-    @abstractmethod
-    def _narrowing(self, source: Repository, branch: str) -> dict[str, str | int]:
-        """The query that makes the list of requests as short as the forge can."""
 
     def _fetch_repository(self) -> Repository:
         return self._as_repository(self._api.call("GET", f"/repos/{quote(self.path)}"))
@@ -58,7 +49,18 @@ class PullsForge(Forge):
 
     def _as_request(self, pull: Any) -> Request:
         state: State = "merged" if pull.get("merged_at") else pull["state"]
-        # While a request is open, GitHub gives a trial merge here.
-        commit = pull.get("merge_commit_sha") if state == "merged" else None
-        text = pull.get("title") or "", pull.get("body") or ""
-        return Request(pull["number"], pull["html_url"], state, bool(pull.get("draft")), commit, *text)
+        head = pull["head"]
+        return Request(
+            number=pull["number"],
+            url=pull["html_url"],
+            state=state,
+            draft=bool(pull.get("draft")),
+            merge_commit=pull.get("merge_commit_sha") if state == "merged" else None,  # else it is a trial merge
+            # Once the branch is deleted, Gitea keeps its name only as the label.
+            branch=head["label"] if head["ref"].startswith("refs/pull/") else head["ref"],
+            source=(head["repo"] or {}).get("id"),
+            ref=f"refs/pull/{pull['number']}/head",
+            author=(pull["user"] or {}).get("login", ""),
+            title=pull.get("title") or "",
+            body=pull.get("body") or "",
+        )

@@ -79,6 +79,31 @@ def test_a_request_that_was_closed_on_the_forge_is_left_out(lab, template, gitea
     assert results(clone, "--all") == {} and results(clone, branch) == {branch: "merged"}
 
 
+def test_a_request_from_a_fork_is_listed_and_merged_only_by_its_name(lab, template, gitea):
+    owner, stranger = gitea.user(), gitea.user()
+    repository = owner.repository("rules", template)
+    project = lab.project(repository.url).with_env(**stranger.env)
+    project.write({"GUIDE.md": REWORDED})
+    sent = project.json("share", "GUIDE.md", "--yes", "--fork")
+    name, clone = f"{stranger.name}:{sent['branch']}", lab.clone(repository.url, "clone")
+    assert results(clone) == {name: "waiting"}
+    unmerged = clone.json("template", "accept", "--all")
+    assert unmerged["proposals"] == [] and sent["url"] in unmerged["notes"][0]
+    assert results(clone.with_env(**owner.env), name) == {name: "merged"} and results(clone) == {}
+    repository.push(clone, "main")
+    project.pull("--vcs-ref", "main")
+    assert project.read("GUIDE.md") == REWORDED and project.changes() == []
+
+
+def test_without_a_token_it_says_where_a_forks_request_would_be(lab, template, gitea):
+    owner = gitea.user()
+    repository = owner.repository("rules", template, private=True)
+    template.git("remote", "set-url", "origin", repository.url)
+    template.git("config", "http.extraHeader", f"Authorization: token {owner.token}")  # good for git alone
+    (note,) = template.json("template", "accept")["notes"]
+    assert "from a fork" in note and repository.url in note
+
+
 LIST = "## Rules\n\n- One.\n{% if gates %}\n- Gated.\n{% else %}\n- Free.\n{% endif %}\n- Last.\n"
 
 

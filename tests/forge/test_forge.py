@@ -314,3 +314,12 @@ def test_well_known_hosts_need_no_probe(env):
     )
     site = sites.site_of(parse_remote("ssh://git@ssh.github.com:443/a/b.git"))
     assert GitHub(site, "a/b", "gh:a/b", None)._api_root() == "https://api.github.com"
+
+
+def test_requests_from_forks_are_listed_with_the_ref_that_has_their_commits(fake):
+    fork = fake.add("bob/rules", parent=fake.upstream)
+    for source, state in (fake.upstream, "open"), (fork, "closed"), (fake.upstream, "open"), (fork, "open"):
+        fake.open(fake.upstream, source, "wf/a", state=state)
+    (found,) = connect(fake.address).from_forks()
+    ref = "refs/pull/4/head" if isinstance(fake, FakeGitHub) else "refs/merge-requests/4/head"
+    assert (found.author, found.branch, found.ref) == ("bob", "wf/a", ref)
