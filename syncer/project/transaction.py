@@ -114,13 +114,13 @@ class Transaction:
     def _branch(self) -> bytes:
         return Git(self.root).run("branch", "--show-current").stdout.strip()
 
-    def roll_back(self) -> None:
-        """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is."""
-        entries = journal.read(self._journal)[0]
-        if self._snapshot.exists:
-            unrecorded = self._snapshot.edits()
-            self._snapshot.rescue(unrecorded)
-            entries += [(os.getpid(), edit) for edit in unrecorded]
+    def roll_back(self) -> list[str]:
+        """Take back an unfinished transaction. A file that was edited after we wrote it stays as it is.
+
+        Returns those that stay although a killed migration may have written them.
+        """
+        unrecorded, in_doubt = self._snapshot.salvage() if self._snapshot.exists else ([], [])
+        entries = journal.read(self._journal)[0] + [(os.getpid(), edit) for edit in unrecorded]
         for process, edit in reversed(entries):
             with suppress(FileNotFoundError, NotADirectoryError):
                 draft_of(self.root / edit.path, process).unlink()
@@ -128,6 +128,7 @@ class Transaction:
                 _place(self.root, edit.path, edit.before)
         self._snapshot.discard()
         self._journal.unlink(missing_ok=True)
+        return in_doubt
 
     def undo(self) -> list[FileEdit]:
         """Restore the bytes from before the last transaction, finished or not.

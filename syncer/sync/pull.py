@@ -86,8 +86,9 @@ def transact(
     with locked(root, patience):
         notes = []
         if transaction.interrupted:
-            transaction.roll_back()
             notes.append("An earlier pull was interrupted. It was taken back, and done anew.")
+            if in_doubt := ", ".join(transaction.roll_back()):
+                notes.append(f"Not taken back, since you may have written them after its migration: {in_doubt}.")
         attempts = _ATTEMPTS
         while True:
             try:
