@@ -8,6 +8,8 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -74,8 +76,14 @@ def _template(checkout: Checkout, version: Version, address: str) -> Template:
     )
     if version.number:  # Copier would number the commit by its newest tag, which may be a floating one
         vars(template)["version"] = version.number
+    if checkout.config is not None:
+        vars(template)["_raw_config"] = deepcopy(checkout.config)
     refuse_oversized(template._raw_config, "The template's copier.yml")
     return template
+
+
+def with_config(checkout: Checkout) -> Checkout:
+    return replace(checkout, config=_template(checkout, Version("", ""), "")._raw_config)
 
 
 def _refuse_wrong_root(recipe: Recipe, answers_file: Path) -> None:

@@ -49,6 +49,7 @@ class Checkout:
 
     folder: Path
     modes: dict[str, int]
+    config: dict[str, object] | None = None  # copier.yml as Copier read it, if the files will not change
 
 
 def _parse_refs(listing: str) -> Refs:
@@ -250,12 +251,15 @@ class Mirror:
 
     def mentions(self, commit: str, word: str, *patterns: str) -> int:
         """How many lines of the commit's files, or of those matching the patterns, have the word."""
+        return cache.remember("git", (commit, word, patterns), lambda: self._count(commit, word, patterns))
+
+    def _count(self, commit: str, word: str, patterns: tuple[str, ...]) -> int:
         search = self.git.with_env(GIT_LITERAL_PATHSPECS="0")
         found = search.run("grep", "-chFw", "-e", word, commit, "--", *patterns)
         if found.stderr:  # no match is silent
             if not self._healed():
                 raise GitError(f"Cannot search the template: {found.reason}.", f"Delete {self.folder}, then run again.")
-            return self.mentions(commit, word, *patterns)
+            return self._count(commit, word, patterns)
         return sum(map(int, found.text.split()))
 
     def time_of(self, commit: str) -> int:

@@ -2,7 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache as once
 from importlib import import_module
@@ -19,6 +21,8 @@ from syncer.upstream.recipe import MissingAnswers, Recipe, Render
 from syncer.upstream.versions import Version
 
 _CLOCK_SHIFT = 400 * 86_400 + 3_661  # moves every part of a date, and the weekday
+_CHECKOUTS_KEPT = 16
+_keeping: ContextVar[tuple[ExitStack | None, dict[object, Checkout]]] = ContextVar("keeping")
 
 
 @once
@@ -32,6 +36,15 @@ def load_renderer() -> None:
     import_module("syncer.upstream.copier_private")
 
 
+@contextmanager
+def keeping_checkouts() -> Iterator[None]:
+    """In this block, the renders of one commit share a checkout."""
+    with ExitStack() as keeper:
+        token = _keeping.set((keeper, {}))
+        keeper.callback(_keeping.reset, token)
+        yield
+
+
 def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
     """The version rendered with the recipe, and its holes."""
     stored = None if recipe.data else _stored(version, recipe)
@@ -42,12 +55,19 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
             require_trust(recipe, stored[0].unsafe)
         return stored[0]
 
-    from syncer.upstream.copier_private import render_checkout, settings_file
+    from syncer.upstream.copier_private import render_checkout, settings_file, with_config
 
-    with mirror.checkout(version.commit) as checkout:
+    keeper, kept = _keeping.get((None, {}))
+    source = mirror.url, version.commit, mirror.contact
+    with ExitStack() as cleanup:
+        checkout = kept.get(source) or cleanup.enter_context(mirror.checkout(version.commit))
         result = render_checkout(checkout, version, recipe)
         if result.volatile:
             result = _with_holes(result, checkout, version, recipe)
+        runs_code = result.unsafe or result.skipped_tasks  # which could change the checkout
+        if keeper and source not in kept and len(kept) < _CHECKOUTS_KEPT and not runs_code:
+            kept[source] = with_config(checkout)
+            keeper.push(cleanup.pop_all())
     if result.cacheable and not recipe.data:  # data and external files may hold secrets
         key = _key(version, recipe, skip_tasks=result.skipped_tasks)
         cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
