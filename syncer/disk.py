@@ -15,6 +15,7 @@ from syncer.errors import SyncError
 
 _IN_USE, _LINKS_NOT_ALLOWED = (5, 32), 1314  # Windows' error codes
 _WAITS = (0.01, 0.05, 0.2, 0.5, 1)
+_moved: dict[str, Path] = {}
 
 
 @dataclass(frozen=True)
@@ -126,9 +127,15 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
+def move_own_folders(*, cache: Path, state: Path) -> None:
+    """For this process, and not for the programs that it starts."""
+    _moved.update(XDG_CACHE_HOME=cache, XDG_STATE_HOME=state)
+
+
 def _own_folder(variable: str, default: Path) -> Path:
     # platformdirs ignores the XDG variables on Windows; we honour them everywhere.
-    return Path(os.environ[variable], "wf-sync") if os.environ.get(variable) else default
+    base = _moved.get(variable) or os.environ.get(variable)
+    return Path(base, "wf-sync") if base else default
 
 
 def usual_cache_folder() -> Path:

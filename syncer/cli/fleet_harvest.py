@@ -101,9 +101,9 @@ class Picker:
         output.say()
 
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
-        def from_one(root: Path, ids: list[str]) -> Proposal | None:
+        def from_one(root: Path, choices: Options, ids: list[str]) -> Proposal | None:
             sharing = Sharing(ids, why=why or self.why, publish=self.publish)
-            done = SharingDialogue(self.consent).share(root, self.choices, sharing)
+            done = SharingDialogue(self.consent).share(root, choices, sharing)
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)

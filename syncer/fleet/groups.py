@@ -33,10 +33,10 @@ class Member:
     path: str
     kind: Kind
     scope: tuple[str, ...]  # for showing
-    diffs: dict[
-        GeneralWording, str
-    ]  # as backflow would send it, and then with common words, choices and numbers set aside too
+    # As backflow would send it, and then with common words, choices and numbers set aside too.
+    diffs: dict[GeneralWording, str]
     proposal: Proposal | None
+    answers_file: str | None = None
 
     @property
     def wording(self) -> GeneralWording:

@@ -38,9 +38,7 @@ class Harvest:
 def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> Harvest:
     rows, members = [], []
     users: Counter[str] = Counter()
-    done = dict(run_all(partial(_gather, options=options), projects, parallelism))
-    for root in projects:
-        found = done[root]
+    for root, found in run_all(partial(_gather, options=options), projects, parallelism).items():
         row, templates, own = (failed(root, found), [], []) if isinstance(found, SyncError) else found
         rows.append(row)
         users.update(templates)
@@ -70,8 +68,8 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
         if one.baseline is baseline and says_something and not names_the_file:
             wording = _wording(baseline, change)
             diffs = {_generalised(wording, answers): _set_aside(change.diff, answers) for answers in (strict, loose)}
-            root = baseline.project.root
-            yield Member(root, template, change.id, change.path, change.kind, change.scope, diffs, one.proposal)
+            facts = change.id, change.path, change.kind, change.scope, diffs, one.proposal
+            yield Member(baseline.project.root, template, *facts, baseline.answers.file)
 
 
 def _wording(baseline: Baseline, change: Change) -> GeneralWording:

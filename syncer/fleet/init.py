@@ -70,8 +70,8 @@ def init(
         _refuse_wrong_answers(options.data, folder)
     with _template(folder, is_new=is_new, dry_run=dry_run) as address:
         work = partial(_attach, address=address, options=options, dry_run=dry_run)
-        done = dict(run_all(work, projects, parallelism))
-    found = [Attached(failed(root, one)) if isinstance(one := done[root], SyncError) else one for root in projects]
+        done = run_all(work, projects, parallelism)
+    found = [Attached(failed(root, one)) if isinstance(one, SyncError) else one for root, one in done.items()]
     groups = list(filter(_is_worth_offering, find_groups([member for one in found for member in one.members])))
     users = Counter(identity_of(address) for one in found if one.answers)
     return Started(folder, is_new, found, Harvest([one.row for one in found], groups, users))

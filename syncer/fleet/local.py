@@ -31,8 +31,8 @@ def pull_all(
 
 
 def _rows(work: Callable[[Path, Path], Row], projects: Sequence[Path], parallelism: Parallelism) -> list[Row]:
-    done = dict(run_all(work, projects, parallelism))
-    return [failed(root, row) if isinstance(row := done[root], SyncError) else row for root in projects]
+    done = run_all(work, projects, parallelism)
+    return [failed(root, row) if isinstance(row, SyncError) else row for root, row in done.items()]
 
 
 def _status(root: Path, run: Path, *, options: Options) -> Row:

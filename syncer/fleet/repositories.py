@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from syncer.disk import cache_folder
+from syncer.disk import cache_folder, move_own_folders
 from syncer.errors import SyncError
 from syncer.fleet import request_text
 from syncer.fleet.clone import BRANCH, Clone
@@ -30,50 +30,49 @@ def pull_repositories(
     listed: Sequence[Listed], options: Options, parallelism: Parallelism, *, dry_run: bool
 ) -> list[Row]:
     """One row for each project: a repository may hold several."""
-    done = run_all(_Updater(options, dry_run), listed, parallelism)
-    rows = {one: [failed(one.name, got)] if isinstance(got, SyncError) else got for one, got in done}
-    return [row for one in listed for row in rows[one]]
+    done = run_all(partial(_update, options=options, dry_run=dry_run), listed, parallelism)
+    found = ([failed(one.name, got)] if isinstance(got, SyncError) else got for one, got in done.items())
+    return [row for rows in found for row in rows]
 
 
 def _has_update(row: Row) -> bool:
     return row.result in ("updated", "conflict")
 
 
-@dataclass(frozen=True)
-class _Updater:
-    options: Options
-    dry_run: bool
+def _update(listed: Listed, run: Path, *, options: Options, dry_run: bool) -> list[Row]:
+    pauses.folder = run / "rate-limits"
+    with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
+        # Renders and undo points are kept by the project's path, which no later run will have.
+        move_own_folders(cache=run / "cache", state=Path(scratch, "state"))
+        shutil.rmtree(cache_folder() / "renders", ignore_errors=True)
+        clone = Clone(listed, Path(scratch, "clone"))
+        projects = _Projects(clone, options, run)
+        roots = list(projects_under(clone.folder))
+        if not roots:
+            raise SyncError(
+                f"There is no project on {clone.default_branch}: no folder has a Copier answers file.",
+                "Attach it with `wf-sync adopt TEMPLATE`, or take it off the list.",
+            )
+        rows = [projects.pull(root) for root in roots if uses(root, options.only)]
+        rows = rows or [Row(".", "skipped", notes=["It does not use that template."])]
+        if any(map(_has_update, rows)):
+            rows = _propose(clone, projects, rows, dry_run=dry_run)
+    return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
 
-    def __call__(self, listed: Listed, run: Path) -> list[Row]:
-        pauses.folder = run / "rate-limits"
-        with TemporaryDirectory(dir=run, ignore_cleanup_errors=True) as scratch:
-            clone = Clone(listed, Path(scratch, "clone"))
-            projects = _Projects(clone, self.options, run, Path(scratch, "state"))
-            roots = list(projects_under(clone.folder))
-            if not roots:
-                raise SyncError(
-                    f"There is no project on {clone.default_branch}: no folder has a Copier answers file.",
-                    "Attach it with `wf-sync adopt TEMPLATE`, or take it off the list.",
-                )
-            rows = [projects.pull(root) for root in roots if uses(root, self.options.only)]
-            rows = rows or [Row(".", "skipped", notes=["It does not use that template."])]
-            if any(map(_has_update, rows)):
-                rows = self._propose(clone, projects, rows)
-        return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
 
-    def _propose(self, clone: Clone, projects: "_Projects", rows: list[Row]) -> list[Row]:
-        had_conflicts = any(row.conflicts for row in rows)
-        if clone.has_commits_of_others():
-            clone.continue_branch()
-            continued = [projects.carry_on(row) for row in rows]
-            rows, is_new = [row for row, _ in continued], any(wrote for _, wrote in continued)
-        else:
-            is_new = not clone.repeats_branch()
-        if self.dry_run or not any(map(_has_update, rows)):
-            return _marked(rows, "behind")
-        # A request that has nothing to do with conflicts stays as ready as people made it.
-        draft = any(row.conflicts for row in rows) or (False if is_new or had_conflicts else None)
-        return _publish(clone, rows, is_new=is_new, draft=draft)
+def _propose(clone: Clone, projects: "_Projects", rows: list[Row], *, dry_run: bool) -> list[Row]:
+    had_conflicts = any(row.conflicts for row in rows)
+    if clone.has_commits_of_others():
+        clone.continue_branch()
+        continued = [projects.carry_on(row) for row in rows]
+        rows, is_new = [row for row, _ in continued], any(wrote for _, wrote in continued)
+    else:
+        is_new = not clone.repeats_branch()
+    if dry_run or not any(map(_has_update, rows)):
+        return _marked(rows, "behind")
+    # A request that has nothing to do with conflicts stays as ready as people made it.
+    draft = any(row.conflicts for row in rows) or (False if is_new or had_conflicts else None)
+    return _publish(clone, rows, is_new=is_new, draft=draft)
 
 
 def _publish(clone: Clone, rows: list[Row], *, is_new: bool, draft: bool | None) -> list[Row]:
@@ -127,17 +126,12 @@ class _Projects:
     clone: Clone
     options: Options
     run: Path
-    state: Path
 
     def pull(self, root: Path) -> Row:
         path = root.relative_to(self.clone.folder).as_posix()
         try:
-            with self._leaving_no_trace():
-                options = narrowed(root, self.options)
-                mirrors = mirrors_of(root, options)
-            options = for_pulling(mirrors, options, self.run)
-            with self._leaving_no_trace():
-                pulled = pull(root, options)
+            options = narrowed(root, self.options)
+            pulled = pull(root, for_pulling(mirrors_of(root, options), options, self.run))
             self.clone.stage(root / written for written in pulled.written)
             return replace(row_of(pulled, dry_run=False), path=path)
         except Exception as error:
@@ -147,9 +141,8 @@ class _Projects:
         """Pull on top of what people made of the update branch. Gives the row as it is now, and whether that wrote."""
         if not _has_update(row):
             return row, False
-        with self._leaving_no_trace():
-            root = self.clone.folder / row.path
-            unsettled = status(root, replace(narrowed(root, self.options), contact="if-needed"))
+        root = self.clone.folder / row.path
+        unsettled = status(root, replace(narrowed(root, self.options), contact="if-needed"))
         if unsettled.conflicts:
             held = ", ".join(template.version for template in unsettled.templates)
             return replace(row, result="conflict", conflicts=unsettled.conflicts, latest=held), False
@@ -159,18 +152,3 @@ class _Projects:
         files = {file.path: file for file in row.files} | {f.path: f for f in again.files if f.diff or f.runs_code}
         result: Result = "conflict" if again.conflicts else "updated"
         return replace(row, result=result, conflicts=again.conflicts, files=[*files.values()]), _has_update(again)
-
-    @contextmanager
-    def _leaving_no_trace(self) -> Iterator[None]:
-        """Renders and undo points are kept by the project's path, which no later run will have.
-
-        Fetches stay outside this block, because git's credential cache lives in the user's cache folder.
-        """
-        saved = dict(os.environ)
-        os.environ.update(XDG_CACHE_HOME=str(self.run / "cache"), XDG_STATE_HOME=str(self.state))
-        try:
-            yield
-        finally:
-            shutil.rmtree(cache_folder() / "renders", ignore_errors=True)
-            os.environ.clear()
-            os.environ.update(saved)

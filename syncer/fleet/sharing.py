@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from syncer.errors import SyncError
-from syncer.fleet.groups import Group
+from syncer.fleet.groups import Group, Member
 from syncer.fleet.workers import as_failure
 from syncer.project.ledger import Ledger, Proposal
 from syncer.proposals.states import is_open
@@ -15,7 +15,7 @@ from syncer.sync.survey import Tracked
 from syncer.sync.tagging import Chosen, choose, tag_chosen
 
 # Previews, asks, tags and sends these changes of the project. Returns their proposal if it was published.
-Propose = Callable[[Path, list[str]], Proposal | None]
+Propose = Callable[[Path, Options, list[str]], Proposal | None]
 
 
 @dataclass(frozen=True)
@@ -26,48 +26,52 @@ class Shared:
 
 def share(group: Group, options: Options, why: str, propose: Propose, *, publishing: bool) -> Shared | None:
     """None if it was not sent. A group that one of its projects has proposed already is not proposed again."""
-    options = replace(options, contact="if-needed")
-    waiting = _ids_by_project(group)
+    waiting = _by_project(group.same)
     if group.proposed and not publishing:
         proposal = group.proposed.proposal
     else:
-        root, ids = _sender(group)
-        _chosen(root, ids, options)
-        if proposal := propose(root, ids):
+        own = _senders_changes(group)
+        root, ids = own[0].project, [member.id for member in own]
+        _chosen(own, options)
+        if proposal := propose(root, replace(options, answers_file=own[0].answers_file), ids):
             del waiting[root]  # it has pulled
         else:
             proposal = next(filter(is_open, map(Ledger(root).proposal, ids)), None)
     if proposal is None:
         return None
     unrecorded = {}
-    for root, ids in waiting.items():
+    for root, members in waiting.items():
         try:
-            _record(tag_chosen(_chosen(root, ids, options), "shared", why), proposal)
+            _record(tag_chosen(_chosen(members, options), "shared", why), proposal)
         except (SyncError, OSError) as error:
             unrecorded[root] = as_failure(error)
     return Shared(proposal, unrecorded)
 
 
-def _ids_by_project(group: Group) -> dict[Path, list[str]]:
-    found: dict[Path, list[str]] = {}
-    for member in group.same:
-        found.setdefault(member.project, []).append(member.id)
+def _by_project(members: list[Member]) -> dict[Path, list[Member]]:
+    """A project that uses the template twice takes part with the first of its answers files."""
+    found: dict[Path, list[Member]] = {}
+    for member in members:
+        own = found.setdefault(member.project, [])
+        if not own or own[0].answers_file == member.answers_file:
+            own.append(member)
     return found
 
 
-def _sender(group: Group) -> tuple[Path, list[str]]:
-    senders = [member for member in group.same if member.wording == group.wording]
+def _senders_changes(group: Group) -> list[Member]:
+    senders = _by_project([member for member in group.same if member.wording == group.wording])
     if not senders:
         raise SyncError(
             f"Group {group.id} holds answers that backflow leaves as they are: common words, choices or numbers.",
             "Write it into the template yourself, with the variables as shown.",
         )
-    root = senders[0].project
-    return root, [member.id for member in senders if member.project == root]
+    return next(iter(senders.values()))
 
 
-def _chosen(root: Path, ids: list[str], options: Options) -> Chosen:
-    chosen = choose(root, options, ids)
+def _chosen(members: list[Member], options: Options) -> Chosen:
+    """One project's changes as they are now. Its other templates are not opened."""
+    root, ids = members[0].project, [member.id for member in members]
+    chosen = choose(root, replace(options, contact="if-needed", answers_file=members[0].answers_file), ids)
     if own := next((one for one in chosen.by_id if one.tag == "project"), None):
         raise SyncError(f"Change {own.change.id} of {root} was tagged project meanwhile.", "Harvest again.")
     return chosen

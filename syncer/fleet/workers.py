@@ -1,27 +1,31 @@
 """A pool of processes in which one job's failure, even its process's death, stops no other job.
 
-Threads would not do: rendering is CPU-bound, and the renderer redirects stdout and shifts the clock.
+Threads would not do: rendering is CPU-bound, and the renderer redirects stdout and shifts the clock. Nor would
+`multiprocessing`: its processes import modules from the current folder, which a project controls.
 """
 
 import gc
-import multiprocessing
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import tempfile
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from syncer.errors import SyncError
-from syncer.git import isolate_from_caller
+from syncer.upstream.render import keeping_checkouts
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _MOST_BY_DEFAULT = 8
+# Ctrl-C reaches the workers too, and only the command itself is to report it.
+_SERVE = "try:\n from syncer.fleet.workers import serve; serve()\nexcept KeyboardInterrupt: pass"
 
 
 @dataclass(frozen=True)
@@ -42,77 +46,78 @@ def as_failure(error: Exception) -> SyncError:
 
 def run_all(
     work: Callable[[Job, Path], Result], jobs: Sequence[Job], parallelism: Parallelism
-) -> Iterator[tuple[Job, Result | SyncError]]:
-    """Each job with what became of it, as they finish. `work` also gets a folder that lasts as long as the run."""
-    waiting = deque(jobs)
+) -> dict[Job, Result | SyncError]:
+    """What became of each job, in their order. `work` also gets a folder that lasts as long as the run."""
     size = parallelism.jobs or min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
-    busy: dict[Any, tuple[_PoolProcess, Job]] = {}
-    started: list[_PoolProcess] = []
+    waiting, results = deque(jobs), {}
+    busy: dict[Future[Any], tuple[_Worker, Job]] = {}
+    idle: list[_Worker] = []
+    with (
+        tempfile.TemporaryDirectory(prefix="wf-sync-fleet-", ignore_cleanup_errors=True) as scratch,
+        ExitStack() as workers,
+        ThreadPoolExecutor(size) as listeners,
+    ):
+        while waiting or busy:
+            while waiting and len(busy) < size:
+                if not idle:
+                    idle.append(_Worker())
+                    workers.callback(idle[0].stop)
+                worker, job = idle.pop(), waiting.popleft()
+                busy[listeners.submit(worker.do, work, job, Path(scratch).resolve())] = worker, job
+            for finished in wait(busy, return_when=FIRST_COMPLETED).done:
+                worker, job = busy.pop(finished)
+                results[job] = finished.result()
+                if worker.is_alive:
+                    idle.append(worker)
+                parallelism.advance()
+    return {job: results[job] for job in jobs}
 
-    def employ(worker: _PoolProcess) -> None:
-        busy[worker.pipe] = worker, waiting[0]
-        worker.give(waiting.popleft())
 
-    with tempfile.TemporaryDirectory(prefix="wf-sync-fleet-", ignore_cleanup_errors=True) as scratch:
+class _Worker:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}", "-c", _SERVE]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def do(self, work: Callable[[Job, Path], object], job: Job, run: Path) -> Any:
+        assert self._process.stdin and self._process.stdout
         try:
-            while waiting or busy:
-                while waiting and len(busy) < size:
-                    started.append(_PoolProcess(work, Path(scratch).resolve()))
-                    employ(started[-1])
-                for pipe in wait(list(busy)):
-                    worker, job = busy.pop(pipe)
-                    result = worker.result()
-                    if waiting and worker.process.is_alive():
-                        employ(worker)
-                    parallelism.advance()
-                    yield job, result
-        finally:  # a worker finishes its job, or takes it back, before it sees that its pipe is closed
-            for worker in started:
-                worker.pipe.close()
-            for worker in started:
-                worker.process.join()
-
-
-class _PoolProcess:
-    def __init__(self, work: Callable[[Any, Path], object], scratch: Path) -> None:
-        # `spawn` is the one start method that every system has, and it is safe beside the progress bar's thread.
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs, work, scratch))
-        # It inherits this until it is ready, or a Ctrl-C during its imports would print a traceback.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            self.process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
-        theirs.close()
-
-    def give(self, job: object) -> None:
-        with suppress(OSError):  # it is dead, which `result` reports
-            self.pipe.send(job)
-
-    def result(self) -> Any:
-        try:
-            return self.pipe.recv()
-        except (EOFError, OSError):
-            self.process.join()
+            _send((work, job, run), self._process.stdin)
+            return pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.stop()
             return SyncError(
-                f"The process that worked on it died (exit status {self.process.exitcode}).",
+                f"The process that worked on it died (exit status {self._process.returncode}).",
                 "Run again: a pull that was cut short is taken back and done anew.",
             )
 
+    def stop(self) -> None:
+        """It ends when it sees that no more jobs will come."""
+        with suppress(OSError), self._process:  # closes the pipes, and waits
+            pass
 
-def _serve(pipe: Any, work: Callable[[Any, Path], object], scratch: Path) -> None:
+
+def _send(message: object, stream: IO[bytes]) -> None:
+    stream.write(pickle.dumps(message))
+    stream.flush()
+
+
+def serve() -> None:
+    """A worker's life. Jobs come on stdin and results go to stdout, so what it runs gets neither."""
     gc.set_threshold(50_000)  # collecting while Copier is imported is slow
-    isolate_from_caller()
-    tempfile.tempdir = str(scratch)  # so that even a killed worker leaves nothing behind
-    with suppress(EOFError, OSError, KeyboardInterrupt):
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        while True:
-            job = pipe.recv()
-            try:
-                result = work(job, scratch)
-            except Exception as error:
-                result = as_failure(error)
-            pipe.send(result)
-    os._exit(0)  # skips a slow teardown that the whole run would wait for
+    with open(os.dup(0), "rb") as jobs, open(os.dup(1), "wb") as results, open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(2, 1)
+        with suppress(EOFError, OSError), keeping_checkouts():
+            while True:
+                work, job, run = pickle.load(jobs)
+                tempfile.tempdir = str(run)  # so that even a killed worker leaves nothing behind
+                try:
+                    result = work(job, run)
+                except Exception as error:
+                    result = as_failure(error)
+                _send(result, results)
+        os._exit(0)  # skips a slow teardown that the whole run would wait for

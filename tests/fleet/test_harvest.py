@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
-from kit import GUIDE, add_after
+from kit import CONFIG, GUIDE, add_after
 
 from syncer import likeness
 from syncer.fleet.groups import GeneralWording, Member, find_groups
@@ -161,3 +161,18 @@ def test_only_the_wording_and_scope_that_were_sent_are_tagged(lab, template):
 
 def test_the_same_words_under_opposite_headings_are_no_group():
     assert find_groups([member(name, "+- Push to main.", scope=(name,)) for name in ("always", "never")]) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--publish"]])
+def test_sending_under_only_leaves_the_other_templates_alone(lab, template, options):
+    other = lab.template({"build.txt": "x\n"}, f"{CONFIG}_tasks: ['echo ran >> {lab.path}/tasks.log']\n", name="other")
+    projects = [adding(lab, template, name, "- Sleep on every estimate.") for name in ("dock-map", "port-fees")]
+    for project in projects:
+        project.copier("copy", "--defaults", "--trust", "--answers-file", ".other.yml", other.url, ".")
+    lab.write({"tasks.log": None})
+    (group,) = groups(lab, "--only", template.url)
+
+    lab.wf("fleet", "harvest", "fleet", "--only", template.url, "--send", group["id"], "--yes", *options)
+
+    assert "Sleep on every" in template.received() and not (lab.path / "tasks.log").exists()
+    assert f"sent: {group['changes'][1]['id']}" in projects[1].read(".wf-sync.yml")

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from kit import CLASHING, GUIDE, NEWER, REPOSITORY, REWORDED, add_after
+from kit import CLASHING, CONFIG, GUIDE, NEWER, REPOSITORY, REWORDED, add_after
 
 from syncer.fleet.listing import Shard, read_list
 
@@ -244,3 +244,12 @@ def test_the_documented_matrix_passes_actionlint(lab):
     lab.write({"fleet.yml": workflow})
     done = lab.run(actionlint, "fleet.yml")
     assert done.returncode == 0 and "--shard" in workflow, done.stdout + done.stderr
+
+
+def test_a_templates_task_gets_the_users_own_environment_and_the_run_leaves_no_state(lab, template, project):
+    published(lab, project)
+    template.write({"copier.yml": f"{CONFIG}_tasks: ['echo $XDG_CACHE_HOME $XDG_STATE_HOME > {lab.path}/seen']\n"})
+    template.release({"GUIDE.md": NEWER})
+    assert update(lab, "--trust")[0]["result"] == "pushed"
+    assert lab.read("seen").split() == [lab.env["XDG_CACHE_HOME"], lab.env["XDG_STATE_HOME"]]
+    assert not [*lab.home.path.glob(".state/wf-sync/projects/*"), *lab.home.path.glob(".cache/wf-sync/renders/*")]
