@@ -15,7 +15,12 @@ def show_diff(diff: str) -> None:
     """Print a unified diff, or bare `+` and `-` lines, without their secrets."""
     from syncer.hazards.secrets import masked
 
-    runs = [(sign, list(run)) for sign, run in groupby(masked(diff).removesuffix("\n").split("\n"), _sign)]
+    text = masked(diff).removesuffix("\n")
+    output.say(*_coloured(text) if output.on_screen() else [text])
+
+
+def _coloured(diff: str) -> list[output.Part]:
+    runs = [(sign, list(run)) for sign, run in groupby(diff.split("\n"), _sign)]
     parts: list[output.Part] = []
     for index, (sign, run) in enumerate(runs):
         other = index + {"-": 1, "+": -1}.get(sign, 0)
@@ -24,7 +29,7 @@ def show_diff(diff: str) -> None:
             colour = _COLOURS.get(sign, "bold" if sign == "header" else "")
             parts += _by_word(line, runs[other][1][position], colour) if paired else [(line, colour)]
             parts.append("\n")
-    output.say(*parts[:-1])
+    return parts[:-1]
 
 
 def _sign(line: str) -> str:

@@ -140,9 +140,8 @@ class Picker:
             "path": group.members[0].path,
             "diff": group.diff,
             "changes": [
-                {"project": one.project, "id": one.id, "path": one.path, "diff": one.diffs[wording], "near": is_near}
+                _member_entry(one, one.diffs[wording], is_near=wording != group.wording)
                 for wording, members in group.variants.items()
-                for is_near in [wording != group.wording]
                 for one in members
             ],
             "published": is_published,
@@ -158,6 +157,10 @@ class Picker:
         if not all(map(_is_recorded, self.found.groups)):
             return "Nothing was sent. `--send ID --why REASON` tags a group shared and proposes it once."
         return "Nothing to do."
+
+
+def _member_entry(member: Member, diff: str, *, is_near: bool) -> dict[str, Any]:
+    return {"project": member.project, "id": member.id, "path": member.path, "diff": diff, "near": is_near}
 
 
 def _is_recorded(group: Group) -> bool:

@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -39,11 +39,12 @@ def report_status(rows: list[Row], roots: Sequence[Path]) -> int:
     columns = ("Project", "Version", "Behind", "Untagged", "Proposed", "Conflicts", "Waived")
     output.table(columns, ([name(row.path), *_standing(row)] for row in rows))
     show_remarks(rows, name)
+    next_step = "Nothing to do."
     if any(row.behind for row in rows):
-        return _finish(rows, f"{fleet_command('pull', roots)} merges the updates.")
-    if any(row.counts and row.counts.untagged for row in rows):
-        return _finish(rows, f"{fleet_command('harvest', roots)} finds the changes that projects share.")
-    return _finish(rows, "Nothing to do.")
+        next_step = f"{fleet_command('pull', roots)} merges the updates."
+    elif any(row.counts and row.counts.untagged for row in rows):
+        next_step = f"{fleet_command('harvest', roots)} finds the changes that projects share."
+    return _finish(rows, _trouble_step(rows) or next_step)
 
 
 def _standing(row: Row) -> list[str]:
@@ -62,18 +63,33 @@ def report_pull(rows: list[Row], *, dry_run: bool, committed: bool, in_place: bo
     if not output.wants_json():
         show_diffs(rows, name)
     show_remarks(rows, name)
+    if dry_run:
+        next_step = output.AFTER_DRY_RUN if any(row.behind for row in rows) else _trouble_step(rows)
+    else:
+        next_step = _trouble_step(rows) or _after_pulling(rows, committed=committed, in_place=in_place)
+    return _finish(rows, next_step or "Nothing to do.")
+
+
+def _after_pulling(rows: list[Row], *, committed: bool, in_place: bool) -> str | None:
     results = {row.result for row in rows}
-    if dry_run and any(row.behind for row in rows):
-        return _finish(rows, output.AFTER_DRY_RUN, urgent=True)
     if "pushed" in results:
-        return _finish(rows, "Open a request for each pushed branch, or merge it.")
+        return "Open a request for each pushed branch, or merge it."
     if "proposed" in results:
-        return _finish(rows, "Review and merge the requests.")
+        return "Review and merge the requests."
     # A project that is `current` may still have a new version in its answers file.
-    if "updated" in results or (in_place and not dry_run and any(row.version != row.latest for row in rows)):
+    if "updated" in results or (in_place and any(row.version != row.latest for row in rows)):
         review = "Push the commits." if committed else "Review and commit each project."
-        return _finish(rows, f"{review} `wf-sync undo` in a project takes its pull back.")
-    return _finish(rows, "Nothing to do.")
+        return f"{review} `wf-sync undo` in a project takes its pull back."
+    return None
+
+
+def _trouble_step(rows: list[Row]) -> str | None:
+    if any(row.error for row in rows):
+        return "Mend what failed, then run again."
+    if conflicted := next((row for row in rows if row.conflicts), None):
+        place = f"on the branch {conflicted.branch} of" if conflicted.branch else "in"
+        return f"Settle the conflicts {place} {conflicted.path}, then commit. `wf-sync status` there says how."
+    return None
 
 
 def show_diffs(rows: list[Row], name: Namer) -> None:
@@ -97,21 +113,28 @@ def show_remarks(rows: list[Row], name: Namer) -> None:
     """What does not fit in a table. Something that holds for many projects is said once."""
     remarks: dict[tuple[str, str], list[str]] = defaultdict(list)
     for row in rows:
-        running = [file.path for file in row.files if file.runs_code]
-        own = [
-            (row.error, "red"),
-            (row.conflicts and f"Conflicts in {', '.join(row.conflicts)}.", "red"),
-            (running and f"These run code or grant permissions, so read them: {', '.join(running)}.", "yellow"),
-            *((f"Kept {file.path}: {file.note}.", "yellow") for file in row.files if file.action == "kept"),
-            *((note, "") for note in (*row.notes, row.url)),
-        ]
-        for text, style in own:
-            if text:
-                remarks[str(text), style].append(name(row.path))
+        for remark in _remarks(row):
+            remarks[remark].append(name(row.path))
     if remarks:
         output.say()
     for (text, style), names in remarks.items():
         output.say((f"{', '.join(names) if style else some(names)}: ", "bold"), (text, style))
+
+
+def _remarks(row: Row) -> Iterator[tuple[str, str]]:
+    """Each with its style."""
+    if row.error:
+        yield row.error, "red"
+    if row.conflicts:
+        yield f"Conflicts in {', '.join(row.conflicts)}.", "red"
+    if running := [file.path for file in row.files if file.runs_code]:
+        yield code_warning(running), "yellow"
+    yield from ((f"Kept {file.path}: {file.note}.", "yellow") for file in row.files if file.action == "kept")
+    yield from ((note, "") for note in (*row.notes, row.url) if note)
+
+
+def code_warning(paths: Sequence[str]) -> str:
+    return f"These run code or grant permissions, so read them: {', '.join(paths)}."
 
 
 def entry(row: Row) -> dict[str, Any]:
@@ -119,14 +142,9 @@ def entry(row: Row) -> dict[str, Any]:
     return {**(found.pop("counts") or {}), **found}
 
 
-def _finish(rows: list[Row], next_step: str, *, urgent: bool = False) -> int:
+def _finish(rows: list[Row], next_step: str) -> int:
     results = Counter(row.result for row in rows)
     tally = ", ".join(f"{count} {result}" for result, count in results.most_common())
     output.say(f"\n{output.counted(len(rows), 'project')}: {tally}.")
-    if not urgent and any(row.error for row in rows):
-        next_step = "Mend what failed, then run again."
-    elif not urgent and (conflicted := next((row for row in rows if row.conflicts), None)):
-        place = f"on the branch {conflicted.branch} of" if conflicted.branch else "in"
-        next_step = f"Settle the conflicts {place} {conflicted.path}, then commit. `wf-sync status` there says how."
     projects = [entry(row) for row in rows] if output.wants_json() else []
     return output.finish({"projects": projects}, next_step, look=any(row.needs_a_person for row in rows))

@@ -67,7 +67,7 @@ def _show(started: starting.Started, *, dry_run: bool) -> None:
         kept = [replace(row, files=[file for file in row.files if file.action == "kept"]) for row in rows]
         fleet_report.show_remarks(kept, name)
         if running := sorted({file.path for row in rows for file in row.files if file.runs_code}):
-            output.say((f"These run code or grant permissions, so read them: {', '.join(running)}.", "yellow"))
+            output.say((fleet_report.code_warning(running), "yellow"))
 
 
 def _cells(project: starting.Attached, *, dry_run: bool) -> list[str]:

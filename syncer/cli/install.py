@@ -60,8 +60,6 @@ def _next_step(steps: list[InstallStep], *, uninstall: bool, dry_run: bool) -> s
         return "Nothing to do."
     if dry_run:
         return output.AFTER_DRY_RUN
-    return (
-        "Start a new agent session."
-        if uninstall
-        else "Start a new agent session. Run this again after a template update."
-    )
+    if uninstall:
+        return "Start a new agent session."
+    return "Start a new agent session. Run this again after a template update."

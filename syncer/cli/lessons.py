@@ -28,8 +28,9 @@ def lessons(folders: tuple[Path, ...], dismiss: tuple[str, ...]) -> int:
         found = listing.list_lessons(roots)
     if dismissed:
         output.say(f"Dismissed {', '.join(dismissed)}.")
-    for group in [] if output.wants_json() else found.groups:
-        _show(group, with_projects=bool(folders))
+    if not output.wants_json():
+        for group in found.groups:
+            _show(group, with_projects=bool(folders))
     if not found.groups:
         output.say("The agents' memories hold no lesson that the rules lack.")
     for reason in found.skipped:

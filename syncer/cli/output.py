@@ -43,6 +43,11 @@ def _report_stream() -> TextIO:
     return sys.stderr if wants_json() else sys.stdout
 
 
+def on_screen() -> bool:
+    """Whether the report goes to a terminal, where styles show."""
+    return _report_stream().isatty()
+
+
 @cache
 def _console(stream: TextIO) -> "Console":
     from rich.console import Console

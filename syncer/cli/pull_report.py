@@ -18,17 +18,18 @@ _RULE_STYLES = {"+": "green", "-": "red", ">": "cyan"}
 
 def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
     _show_files(pulled)
-    is_adoption = not all(step.old for step in pulled.steps)
-    if not (dry_run or is_adoption or output.wants_json()):
-        _show_rules([outcome for outcome in pulled.files if outcome.action not in _WITH_DIFF])
-    diffs = {id(one): one.diff for one in pulled.files if dry_run or one.action in _WITH_DIFF}
-    for diff in filter(None, [] if output.wants_json() else diffs.values()):
-        output.say()
-        show_diff(diff)
+    diffs = [one.diff if dry_run or one.action in _WITH_DIFF else None for one in pulled.files]
+    if not output.wants_json():
+        is_adoption = not all(step.old for step in pulled.steps)
+        if not dry_run and not is_adoption:
+            _show_rules([outcome for outcome in pulled.files if outcome.action not in _WITH_DIFF])
+        for diff in filter(None, diffs):
+            output.say()
+            show_diff(diff)
     for note in pulled.notes:
         output.note(note)
     result = {
-        "files": [_entry(outcome, diffs.get(id(outcome))) for outcome in pulled.files],
+        "files": list(map(_entry, pulled.files, diffs)),
         "templates": [_move_entry(step) for step in pulled.steps],
         "notes": pulled.notes,
         "dry_run": dry_run,

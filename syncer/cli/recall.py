@@ -33,9 +33,9 @@ def recall(query: tuple[str, ...], limit: int, page: str | None) -> int:
         raise SyncError("The query is empty.", "Describe the problem in plain words, in English or Chinese.")
     with output.progress("Searching"):
         answer = search.recall(Path.cwd(), question, limit)
-    for hit in [] if output.wants_json() else answer.hits:
-        _show_hit(hit)
-        output.say()
+    if not output.wants_json():
+        for hit in answer.hits:
+            _show_hit(hit)
     if not answer.hits:
         output.say("Nothing found.")
     for reason in answer.unread:
@@ -50,7 +50,7 @@ recall.context_settings["ignore_unknown_options"] = True  # a question may be ab
 def _show_hit(hit: Hit) -> None:
     note = f"  [{hit.note}]" if hit.note else ""
     output.say((f"{hit.path}:{hit.line}", "bold"), (f"  {hit.heading}".rstrip(), "cyan"), (note, "yellow"))
-    output.say("\n".join(f"  {line}".rstrip() for line in hit.text.split("\n")))
+    output.say("\n".join(f"  {line}".rstrip() for line in hit.text.split("\n")), "\n")
 
 
 def _next_step(hits: list[Hit]) -> str:
@@ -60,8 +60,6 @@ def _next_step(hits: list[Hit]) -> str:
         return "`wf-sync pull` brings in the rules that are still upstream."
     if hits[0].origin == "page":
         return f"`{page_command(hits[0].path)}` prints the whole page."
-    return (
-        f"Read {hits[0].path} around line {hits[0].line}, and build on it."
-        if hits[0].origin != "history"
-        else "`git log -p context.md` shows what was overwritten, and by what."
-    )
+    if hits[0].origin == "history":
+        return "`git log -p context.md` shows what was overwritten, and by what."
+    return f"Read {hits[0].path} around line {hits[0].line}, and build on it."

@@ -120,8 +120,9 @@ def _next_for(changes: list[Tracked]) -> str | None:
 def diff(names: tuple[str, ...], **choices: Any) -> int:
     """Show how this project differs from its template, change by change."""
     changes = Workspace(".", Options(**choices)).changes(*names)
-    for one in [] if output.wants_json() else changes:
-        show_change(one)
+    if not output.wants_json():
+        for one in changes:
+            show_change(one)
     if not changes:
         output.say("No changes.")
     return output.finish(

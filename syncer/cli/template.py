@@ -65,7 +65,7 @@ def new(folder: Path, project: Path | None, name: str | None, **choices: Any) ->
 @click.argument("branches", nargs=-1, metavar="[BRANCH]...")
 @click.option("--all", "everything", is_flag=True, help="Merge every proposal that waits.")
 def accept(branches: tuple[str, ...], everything: bool) -> int:
-    """List the waiting proposals, or merge them, in the template's clone."""
+    """List or merge the proposals, in a template's clone."""
     from syncer.authoring import accept as accepting
     from syncer.hazards.secrets import masked
 

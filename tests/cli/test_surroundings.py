@@ -30,6 +30,12 @@ def test_a_note_keeps_its_place_when_both_streams_go_to_one_pipe(template, proje
     assert len(lines) == 4 and lines[1] == "Up to date." and "release" in lines[2]
 
 
+def test_only_a_terminal_gets_the_changed_words_picked_out(project):
+    project.replace("GUIDE.md", "riskiest", "slowest")
+    assert "\x1b[7mslowest\x1b[0m" in project.with_env(TERM="xterm").on_terminal("diff", keys=[]).stdout
+    assert "+- Name the slowest step.\n" in project.wf("diff").stdout
+
+
 def test_chinese_names_in_an_ascii_locale(lab):
     template = lab.template({"规则.md": GUIDE})
     project = lab.project(template.url, "项目").with_env(LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
