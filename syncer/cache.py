@@ -4,7 +4,7 @@ import os
 import pickle
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -73,6 +73,26 @@ def remember(kind: str, key: object, compute: Callable[[], T]) -> T:
         value = compute()
         store(kind, key, value)
     return value
+
+
+class Table:
+    """Many small values in one entry, each under a key that holds all that it depends on."""
+
+    def __init__(self, kind: str, key: object) -> None:
+        self._name = kind, key
+        self._stored: dict[Hashable, Any] = load(kind, key) or {}
+        self._used: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._used:
+            self._used[key] = self._stored[key] if key in self._stored else compute()
+        value: T = self._used[key]
+        return value
+
+    def save(self) -> None:
+        """Only the values that this run has asked for are kept."""
+        if not self._used.keys() <= self._stored.keys():
+            store(*self._name, self._used)
 
 
 @cache

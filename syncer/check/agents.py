@@ -8,6 +8,7 @@ from pathlib import Path
 from syncer.agents import CODEX
 from syncer.check.finding import Finding, Fixable, editing
 from syncer.check.repeats import would_repeat
+from syncer.disk import digest
 from syncer.formats.blocks import required_blocks
 from syncer.project.folder import CheckedDocument, Folder
 from syncer.project.imports import with_imports
@@ -19,7 +20,7 @@ _CODEX_FILES = (CODEX.override, CODEX.instructions[0])  # in a folder, Codex rea
 def past_codex_cap(folder: Folder, documents: Collection[str]) -> Iterator[Finding]:
     """Codex joins one file a folder, from the repository's top down to where it runs, and cuts the tail."""
     cap = codex_cap(folder.data(CODEX_CONFIG))
-    for path in documents:
+    for path in (path for path in documents if path.endswith(_CODEX_FILES)):
         own = folder.root / path
         if own.name not in _CODEX_FILES or own != _codex_file(own.parent):
             continue
@@ -39,14 +40,15 @@ def _codex_file(folder: Path) -> Path | None:
 
 def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Mapping[str, str]) -> Iterator[Finding]:
     """Claude Code reads an AGENTS.md only where it finds no CLAUDE.md."""
-    for path in documents:
+    for path in (path for path in documents if path.endswith("AGENTS.md")):
         here, name = posixpath.split(path)
         beside = [posixpath.join(here, claude) for claude in ("CLAUDE.md", ".claude/CLAUDE.md")]
         hiding = list(filter(folder.document, beside)) if name == "AGENTS.md" else []
         if not hiding or not (agents := folder.document(path)):
             continue
-        loaded = with_imports(folder, hiding)
-        if not (line := _first_unread(agents, loaded, shipped.get(path, ""))):
+        loaded, signpost = with_imports(folder, hiding), shipped.get(path, "")
+        key = "unread", digest(signpost), *(document.checksum for document in (agents, *loaded))
+        if not (line := folder.facts.remember(key, partial(_first_unread, agents, loaded, signpost))):
             continue
         importing = "@" + posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
         hides = f"This file hides {path} from Claude Code, which never sees its line {line}."
@@ -64,12 +66,12 @@ def _append(line: str, body: str) -> str:
 
 def _first_unread(agents: CheckedDocument, loaded: list[CheckedDocument], shipped: str) -> int | None:
     """The line of the first rule that Claude Code does not get. A file that only leads to CLAUDE.md has none."""
-    read = {_words(document.text_of(rule)) for document in loaded for rule in document.rules}
+    read = {_words(rule.text) for document in loaded for rule in document.rules}
     leads_there = "CLAUDE.md" in agents.body
     repeated = {at for block in required_blocks(agents.body) for at in range(block.start, block.end)}
     signpost = {line.strip() for line in shipped.split("\n")}
     for rule in agents.rules:
-        words = _words(agents.text_of(rule))
+        words = _words(rule.text)
         if words in read or rule.kind in ("heading", "html", "code", "other"):
             continue
         is_shipped = signpost.issuperset(line.strip() for line in agents.lines[rule.start : rule.end])

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from syncer import cache
 from syncer.check.finding import Finding, Fixable, editing
-from syncer.disk import digest
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.hazards import scan as hazards
 from syncer.merge.text import marker_lines
@@ -31,36 +29,29 @@ def secrets(path: str, body: str) -> Iterator[Finding]:
 
 def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
     """A code block may show an invisible character, but not a message spelled in them."""
-    whole, outside_code = lines(body), lines(prose)
-    for hazard in hazards.hidden_text(body):
+    hidden = hazards.hidden_text(body)
+    whole, outside_code = (lines(body), lines(prose)) if hidden else ([], [])
+    for hazard in hidden:
         if outside_code[hazard.line - 1] != "\n" or _SPELLS_A_MESSAGE.search(whole[hazard.line - 1]):
             message = f"This line holds {hazard.what}, which an agent reads and a reviewer cannot see. Retype it."
             yield Finding("hidden-unicode", path, hazard.line, message)
 
 
-def in_documents(documents: list[CheckedDocument], root: Path) -> Iterator[Finding]:
-    """Scanning is slow, so the cache has a checksum of each document that had no finding last time."""
-    known: set[str] = cache.load("clean-documents", root) or set()
-    clean: set[str] = set()
-    for document in documents:
-        checksum = digest(document.path, document.body)
-        found = [] if checksum in known else list(in_document(document, root))
-        clean.update(() if found else [checksum])
-        yield from found
-    if clean != known:
-        cache.store("clean-documents", root, clean)
-
-
 def in_document(document: CheckedDocument, root: Path) -> Iterator[Finding]:
-    yield from conflict_markers(document.path, document.body)
-    yield from secrets(document.path, document.body)
-    yield from hidden_text(document.path, document.body, document.prose)
+    yield from document.fact(_faults)
     yield from _absolute_paths(document, root)
-    if stray := _NOT_UTF8.search(document.body):
-        line = document.body.count("\n", 0, stray.start()) + 1
-        yield Finding("unreadable", document.path, line, "This line is not UTF-8. Save the file as UTF-8.")
     if document.path.rpartition("/")[2].lower() == CONTEXT_FILE:
         yield from _timestamps(document)
+
+
+def _faults(document: CheckedDocument) -> list[Finding]:
+    """Those whose messages quote nothing."""
+    path, body = document.path, document.body
+    found = [*conflict_markers(path, body), *secrets(path, body), *hidden_text(path, body, document.prose)]
+    if not body.isascii() and (stray := _NOT_UTF8.search(body)):
+        line = body.count("\n", 0, stray.start()) + 1
+        found.append(Finding("unreadable", path, line, "This line is not UTF-8. Save the file as UTF-8."))
+    return found
 
 
 def _timestamps(document: CheckedDocument) -> Iterator[Finding]:
@@ -75,13 +66,23 @@ def _timestamps(document: CheckedDocument) -> Iterator[Finding]:
 
 
 def _absolute_paths(document: CheckedDocument, root: Path) -> Iterator[Finding]:
+    message = "This path does not exist on other machines. Write it relative to the project."
+    own = _made_relative(document, root) if f"{root.as_posix()}/" in document.body else {}
+    if own:
+        relative = {document.lines[line - 1]: text for line, text in own.items()}
+        mend = editing(document.path, lambda body: "".join(relative.get(line, line) for line in lines(body)))
+        yield from (Fixable("absolute-path", document.path, line, message, mend) for line in own)
+    others = (line for line in document.fact(_lines_with_machine_paths) if line not in own)
+    yield from (Finding("absolute-path", document.path, line, message) for line in others)
+
+
+def _lines_with_machine_paths(document: CheckedDocument) -> list[int]:
+    return [hazard.line for hazard in hazards.machine_paths(document.prose)]
+
+
+def _made_relative(document: CheckedDocument, root: Path) -> dict[int, str]:
+    """The lines with a path into the project, as they should be."""
     # A link's target counts from its document, so it is left to a person.
     in_project = re.compile(rf"(?<![\w./\\:~-])(?<!\]\(){re.escape(root.as_posix())}/(?=[\w.])")
-    absolute = (hazard.line for hazard in hazards.absolute_paths(document.prose))
-    own = {line for line in absolute if in_project.search(document.lines[line - 1])}
-    relative = {text: in_project.sub("", text) for text in (document.lines[line - 1] for line in own)}
-    mend = editing(document.path, lambda body: "".join(relative.get(line, line) for line in lines(body)))
-    message = "This path does not exist on other machines. Write it relative to the project."
-    for line in own | {hazard.line for hazard in hazards.machine_paths(document.prose)}:
-        facts = "absolute-path", document.path, line, message
-        yield Fixable(*facts, mend) if line in own else Finding(*facts)
+    absolute = {hazard.line: document.lines[hazard.line - 1] for hazard in hazards.absolute_paths(document.prose)}
+    return {line: in_project.sub("", text) for line, text in absolute.items() if in_project.search(text)}

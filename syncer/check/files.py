@@ -43,9 +43,9 @@ def _findings(
     documents = with_imports(folder, named)
     paths = sorted(document.path for document in documents)
     yield from (Finding("unreadable", path, 1, reason) for path, reason in list(folder.unreadable.items()))
-    yield from content.in_documents(documents, folder.root)
     links = Links(folder)
     for document in documents:
+        yield from content.in_document(document, folder.root)
         yield from endings.crlf(document.path, folder.data(document.path))
         yield from links.broken_links(document)
         yield from links.broken_imports(document) if document.path != CONTEXT_FILE else ()

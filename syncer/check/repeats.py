@@ -2,45 +2,54 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
 
 from syncer import likeness
 from syncer.agents import CLAUDE, CLIS, CODEX, AgentCli
 from syncer.check.finding import Finding
 from syncer.formats.blocks import required_blocks
+from syncer.formats.markdown import front_matter_end
 from syncer.project.folder import CheckedDocument, Folder
 from syncer.project.imports import with_imports
 
 _FEWEST_WORDS = 4  # anything shorter is a label
-_NUMBERED = re.compile(r"\s*\d+[.)]\s")
+_STEP_OR_IMPORT = re.compile(r"\s*\d+[.)]\s|@")
 
 
-@dataclass(frozen=True)
-class _LoadedRule:
+class _LoadedRule(NamedTuple):
     path: str
     line: int
-    words: tuple[str, ...]
+    words: str
     scope: tuple[str, ...]  # its headings and the line that leads into its list
     is_required: bool
 
 
-def loaded_twice(folder: Folder, documents: Collection[str]) -> Iterator[Finding]:
-    reported = set()
+class _Repeat(NamedTuple):
+    path: str
+    line: int
+    first_path: str
+    first_line: int
+
+
+def loaded_twice(folder: Folder, documents: Collection[str]) -> Iterable[Finding]:
+    found: dict[tuple[str, int], Finding] = {}
     for cli in CLIS:
         for here in sorted({"", *(posixpath.dirname(path) for path in documents if path.endswith(cli.instructions))}):
-            for first, again in _repeats(_loaded(folder, cli, here, documents)):
-                if (again.path, again.line) not in reported:
-                    reported.add((again.path, again.line))
-                    message = f"{cli.title} also loads this rule from {first.path}:{first.line}. Keep one of the two."
-                    yield Finding("loaded-twice", again.path, again.line, message)
+            loaded = _loaded(folder, cli, here, documents)
+            key = "repeats", *((document.path, document.checksum) for document in loaded)
+            for path, line, first_path, first_line in folder.facts.remember(key, partial(_repeats, loaded)):
+                message = f"{cli.title} also loads this rule from {first_path}:{first_line}. Keep one of the two."
+                found.setdefault((path, line), Finding("loaded-twice", path, line, message))
+    return found.values()
 
 
 def would_repeat(loaded: list[CheckedDocument], imported: list[CheckedDocument]) -> bool:
     """Whether an agent that also read `imported` would get a rule of `loaded` once more."""
     paths = {document.path for document in loaded}
     both = [*loaded, *(document for document in imported if document.path not in paths)]
-    return any(first.path in paths and again.path not in paths for first, again in _repeats(both))
+    return any(repeat.first_path in paths and repeat.path not in paths for repeat in _repeats(both))
 
 
 def _loaded(folder: Folder, cli: AgentCli, here: str, documents: Collection[str]) -> list[CheckedDocument]:
@@ -59,21 +68,29 @@ def _loaded(folder: Folder, cli: AgentCli, here: str, documents: Collection[str]
 
 def _is_for_all_paths(folder: Folder, path: str) -> bool:
     document = folder.document(path)
-    front = (document.text_of(rule) for rule in document.rules if rule.kind == "front_matter") if document else ()
-    return not any("\npaths:" in text for text in front)
+    return not document or not any(
+        line.startswith("paths:") for line in document.lines[: front_matter_end(document.body)]
+    )
 
 
-def _repeats(documents: list[CheckedDocument]) -> Iterator[tuple[_LoadedRule, _LoadedRule]]:
+def _repeats(documents: list[CheckedDocument]) -> list[_Repeat]:
     """Within a file, the same words under another heading are meant. Between files, headings seldom agree."""
-    in_file: dict[object, _LoadedRule] = {}
+    found = []
+    in_file: dict[object, int] = {}
     anywhere: dict[object, _LoadedRule] = {}
     for rule in (rule for document in documents for rule in _rules_of(document)):
-        first = in_file.setdefault((rule.path, rule.scope, rule.words), rule)
-        elsewhere = anywhere.setdefault((likeness.is_negated(" ".join(rule.scope)), rule.words), rule)
-        if first is not rule:
-            yield first, rule
-        elif elsewhere.path != rule.path and not (elsewhere.is_required and rule.is_required):  # neither may go
-            yield elsewhere, rule
+        first = in_file.setdefault((rule.path, rule.scope, rule.words), rule.line)
+        other = anywhere.setdefault((_is_negated(rule.scope), rule.words), rule)
+        if first != rule.line:
+            found.append(_Repeat(rule.path, rule.line, rule.path, first))
+        elif other.path != rule.path and not (other.is_required and rule.is_required):  # neither may go
+            found.append(_Repeat(rule.path, rule.line, other.path, other.line))
+    return found
+
+
+@cache
+def _is_negated(scope: tuple[str, ...]) -> bool:
+    return likeness.is_negated(" ".join(scope))
 
 
 def _rules_of(document: CheckedDocument) -> Iterator[_LoadedRule]:
@@ -81,11 +98,11 @@ def _rules_of(document: CheckedDocument) -> Iterator[_LoadedRule]:
     required = {line for block in required_blocks(document.body) for line in range(block.start, block.end)}
     lead = ""
     for rule in document.rules:
-        text = document.text_of(rule)
-        leads_in = text.rstrip("*_ \n").endswith((":", "："))
+        leads_in = rule.text.rstrip("*_ \n").endswith((":", "："))
         if rule.kind != "item":
-            lead = text if leads_in else ""
-        stands_alone = rule.kind in ("paragraph", "item") and rule.level <= 1 and not _NUMBERED.match(text)
-        words = tuple(likeness.words(text))
-        if stands_alone and not leads_in and len(words) >= _FEWEST_WORDS and not text.startswith("@"):
-            yield _LoadedRule(document.path, rule.start + 1, words, (*rule.headings, lead), rule.start in required)
+            lead = rule.text if leads_in else ""
+        if rule.kind not in ("paragraph", "item") or rule.level > 1 or leads_in or _STEP_OR_IMPORT.match(rule.text):
+            continue
+        if len(words := likeness.words(rule.text)) >= _FEWEST_WORDS:
+            scope = *rule.headings, lead
+            yield _LoadedRule(document.path, rule.start + 1, " ".join(words), scope, rule.start in required)

@@ -1,39 +1,68 @@
 """Required blocks that were dropped, or altered with no tag that excuses it."""
 
+import hashlib
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from syncer.check.finding import Finding, Fixable, editing
+from syncer.disk import File
 from syncer.formats.blocks import required_blocks
 from syncer.git import Git
 from syncer.project.folder import Folder
 from syncer.sync.baseline import Baseline
 from syncer.sync.required import dropped_blocks, restore_blocks
-from syncer.sync.survey import Tracked, survey
 from syncer.text import decode_text
+
+if TYPE_CHECKING:
+    from syncer.sync.survey import Tracked
 
 _RULE = "required-block"
 
 
-def against_template(baselines: list[Baseline]) -> Iterator[Finding]:
+def against_template(folder: Folder, baselines: list[Baseline]) -> Iterator[Finding]:
+    """Only where a block is touched does it take the tags, and so a survey of all files."""
+    touched = [
+        (place, baseline.files[path], baseline.ours(path))
+        for baseline in baselines
+        for path, place in baseline.places.items()
+        if _touches_a_block(folder, path, baseline.files[path], baseline.ours(path))
+    ]
     dropped = set()
-    for baseline in baselines:
-        for path, place in baseline.places.items():
-            base, ours = baseline.files[path], baseline.ours(path)
-            for name, finding in _dropped(place, base.data, ours.data) if ours else ():
-                dropped.add((place, name))
-                yield finding
-    for one in survey(baselines) if baselines else ():
-        if (
-            one.change.required
-            and (one.place, one.change.required) not in dropped
-            and one.tag != "shared"
-            and not one.is_waiver
-        ):
-            yield Finding(_RULE, one.place, one.change.line, _altered(one))
+    for place, base, ours in touched:
+        for name, finding in _dropped(place, base.data, ours.data) if ours else ():
+            dropped.add((place, name))
+            yield finding
+    if touched:
+        from syncer.sync.survey import survey
+
+        altered = (one for one in survey(baselines) if one.change.required)
+        for one in altered:
+            if (one.place, one.change.required) not in dropped and one.tag != "shared" and not one.is_waiver:
+                yield Finding(_RULE, one.place, one.change.line, _altered(one))
 
 
-def _altered(one: Tracked) -> str:
+def _touches_a_block(folder: Folder, path: str, base: File, ours: File | None) -> bool:
+    if (ours and ours.data == base.data) or not _may_have_blocks(base.data):
+        return False
+    if not ours:
+        return True
+
+    def compare() -> bool:
+        from syncer.changes.find import find_changes
+
+        is_dropped = any(_dropped(path, base.data, ours.data))
+        return is_dropped or any(change.required for change in find_changes(path, base, ours))
+
+    sides = ((hashlib.sha256(file.data).digest(), file.link) for file in (base, ours))
+    return folder.facts.remember(("touched", path, *sides), compare)
+
+
+def _may_have_blocks(data: bytes) -> bool:
+    return b"wf:" in data.lower()
+
+
+def _altered(one: "Tracked") -> str:
     name, change_id = one.change.required, one.change.id
     waive = f"`wf-sync tag project {change_id} --why REASON`"
     if one.change.kind == "deleted":
@@ -58,7 +87,7 @@ def against_last_pull(folder: Folder, answers_file: str, documents: list[str]) -
 
 
 def _dropped(path: str, base: bytes, ours: bytes) -> Iterator[tuple[str, Finding]]:
-    if b"wf:" not in base or not (old := decode_text(base, path)) or not (new := decode_text(ours, path)):
+    if not _may_have_blocks(base) or not (old := decode_text(base, path)) or not (new := decode_text(ours, path)):
         return
     emptied = {block.name: block.start for block in required_blocks(new.body)}
     for block in dropped_blocks(old.body, new.body):

@@ -55,10 +55,11 @@ def check(start: Path, options: Options) -> Report:
     documents = workflow_documents(folder, managed, markdown_files(folder.root))
     found = list(check_files(folder, documents, managed, shipped))
     try:
-        found += required.against_template(baselines)
+        found += required.against_template(folder, baselines)
         found += (one for file in unread for one in required.against_last_pull(folder, file, documents))
     except LimitError as error:
         unread[""] = error.cause
+    folder.facts.save()
     return Report(_in_order(found), list(unread.values()))
 
 

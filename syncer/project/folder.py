@@ -1,10 +1,14 @@
-"""A folder's documents, each read and parsed once."""
+"""A folder's documents. Each is read once, and parsed only for what the cache does not know of its text."""
 
+import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
+from syncer import cache
 from syncer.formats.document import Rule
 from syncer.formats.markdown import rules
 from syncer.limits import LimitError
@@ -12,54 +16,57 @@ from syncer.project.draft import Draft
 from syncer.project.root import upwards
 from syncer.text import decode, lines, why_not_text
 
+T = TypeVar("T")
 _QUOTE_MARKS = re.compile(r"(?m)^(?: {0,3}> ?)++")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)[^\n]{1,1000}?(?<!`)\1(?!`)")
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 
 
-def _without_comments(text: str) -> str:
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-
-
 @dataclass(frozen=True)
 class CheckedDocument:
-    """Every view of the text keeps its line numbers."""
+    """Every view of the text keeps its line numbers, and `markup` its columns too."""
 
     path: str
     body: str
-    rules: list[Rule]
+    checksum: bytes
+    facts: cache.Table
+
+    def fact(self, find: "Callable[[CheckedDocument], T]") -> T:
+        """What the function finds in this very text. It is cached, so it holds none of the text."""
+        return self.facts.remember((find.__name__, self.path, self.checksum), lambda: find(self))
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return rules(self.body, self.path)
 
     @cached_property
     def lines(self) -> list[str]:
         return lines(self.body)
 
-    def text_of(self, rule: Rule) -> str:
-        return "".join(self.lines[rule.start : rule.end])
-
     @cached_property
     def prose(self) -> str:
         """Without code blocks."""
         kept = list(self.lines)
-        for start, end in (span for rule in self.rules for span in self._code_in(rule)):
+        for start, end in self.fact(_code_blocks):
             kept[start:end] = ["\n"] * (end - start)
         return "".join(kept)
 
     @cached_property
     def markup(self) -> str:
         """Where links and imports count: without code spans and comments either."""
-        return _without_comments(_CODE_SPAN.sub("code", self.prose))
+        text = _CODE_SPAN.sub(lambda span: "c" * len(span[0]), self.prose) if "`" in self.prose else self.prose
+        return _COMMENT.sub(lambda comment: re.sub(".", " ", comment[0]), text)
 
-    @cached_property
-    def instructions(self) -> str:
-        """What an agent takes for a rule: without comments, but with code spans."""
-        return _without_comments(_CODE_SPAN.sub(lambda span: span[0].replace("<!--", "<!"), self.prose))
 
-    def _code_in(self, rule: Rule) -> list[tuple[int, int]]:
-        if rule.kind != "quote":
-            is_pre = rule.kind == "html" and self.lines[rule.start].lstrip().lower().startswith("<pre")
-            return [(rule.start, rule.end)] if rule.kind == "code" or is_pre else []
-        inner = rules(_QUOTE_MARKS.sub("", self.text_of(rule)), self.path)
-        return [(rule.start + one.start, rule.start + one.end) for one in inner if one.kind == "code"]
+def _code_blocks(document: CheckedDocument) -> list[tuple[int, int]]:
+    found = []
+    for rule in document.rules:
+        if rule.kind == "code" or (rule.kind == "html" and rule.text.lstrip().lower().startswith("<pre")):
+            found.append((rule.start, rule.end))
+        elif rule.kind == "quote":
+            inner = rules(_QUOTE_MARKS.sub("", rule.text), document.path)
+            found += [(rule.start + one.start, rule.start + one.end) for one in inner if one.kind == "code"]
+    return found
 
 
 class Folder:
@@ -68,12 +75,16 @@ class Folder:
         self.top = next((folder for folder in upwards(self.root) if (folder / ".git").exists()), self.root)
         self.draft = Draft(self.root)
         self.unreadable: dict[str, str] = {}  # the documents that were asked for in vain, with the reason
+        self.facts = cache.Table("documents", self.root)  # whoever has looked at all documents may save it
+        self._places: dict[str, str | None] = {}
         self._documents: dict[str, CheckedDocument | None] = {}
 
     def place(self, path: str) -> str | None:
         """Where the file really is; None if it is missing, or a link leads out of the project."""
-        place = self.draft.locate(path)
-        return place if place and self.draft.read(place) else None
+        if path not in self._places:
+            place = self.draft.locate(path)
+            self._places[path] = place if place and self.draft.read(place) else None
+        return self._places[path]
 
     def data(self, path: str) -> bytes:
         file = self.draft.read(place) if (place := self.place(path)) else None
@@ -86,12 +97,14 @@ class Folder:
         return self._documents[place] if place else None
 
     def _parsed(self, path: str) -> CheckedDocument | None:
-        if reason := why_not_text(self.data(path)):
+        data = self.data(path)
+        if reason := why_not_text(data):
             self.unreadable[path] = f"The file is {reason}, so agents cannot read it."
             return None
         try:
-            body = decode(self.data(path), path).body
-            return CheckedDocument(path, body, rules(body, path))
+            document = CheckedDocument(path, decode(data, path).body, hashlib.sha256(data).digest(), self.facts)
+            document.fact(_code_blocks)  # a text that is nested too deeply fails here
         except LimitError as error:
             self.unreadable[path] = str(error)
             return None
+        return document

@@ -16,14 +16,19 @@ _FILE_NAME = re.compile(r"(?i)\.{1,2}/.+|.*\.(?:md[cx]?|markdown|txt|rst|json|ya
 
 def imports(document: CheckedDocument, folder: Folder) -> Iterator[tuple[int, str]]:
     """The line and the path, from the project's root, of each import. `@name` and `@scope/package` are none."""
-    here = posixpath.dirname(document.path)
-    for number, line in enumerate(lines(document.markup) if "@" in document.body else (), 1):
-        for found in _IMPORT.finditer(line):
-            name = found[1].replace("\\ ", " ").partition("#")[0].rstrip(".,;:!?)*\"'")
-            first, slash, _ = name.partition("/")
-            is_path = _FILE_NAME.fullmatch(name) or (slash and os.path.isdir(folder.root / here / first))
-            if is_path and not name.startswith(("~", "/")) and not ELSEWHERE.match(name):
-                yield number, posixpath.normpath(posixpath.join(here, name))
+    for line, start, end in document.fact(_mentions) if "@" in document.body else ():
+        here = posixpath.dirname(document.path)
+        name = document.lines[line - 1][start:end].replace("\\ ", " ").partition("#")[0].rstrip(".,;:!?)*\"'")
+        first, slash, _ = name.partition("/")
+        is_path = _FILE_NAME.fullmatch(name) or (slash and os.path.isdir(folder.root / here / first))
+        if is_path and not name.startswith(("~", "/")) and not ELSEWHERE.match(name):
+            yield line, posixpath.normpath(posixpath.join(here, name))
+
+
+def _mentions(document: CheckedDocument) -> list[tuple[int, int, int]]:
+    """The line and the columns of each word after an `@`."""
+    marked = ((number, line) for number, line in enumerate(lines(document.markup), 1) if "@" in line)
+    return [(number, *found.span(1)) for number, line in marked for found in _IMPORT.finditer(line)]
 
 
 def with_imports(folder: Folder, paths: list[str]) -> list[CheckedDocument]:

@@ -113,6 +113,35 @@ def test_links_are_read_as_a_forge_reads_them(folder):
     assert found(folder) == [("broken-link", "CLAUDE.md", line) for line in (5, 6, 7, 9)]
 
 
+def test_an_unchanged_document_gets_the_findings_that_other_files_cause(lab, folder):
+    rule = "- Run the zanzibar suite before a push.\n"
+    folder.write(
+        {"CLAUDE.md": f"@a.md\n\n{rule}- See `x` <!-- y --> [it](a.md#zanzibar).\n", "AGENTS.md": "- Be brief.\n"}
+    )
+    folder.write({"a.md": "# Zanzibar\n\n- Be brief.\n"})
+    assert found(folder) == []
+    folder.write({"a.md": f"# Elsewhere\n\n{rule}"})
+    expected = [("hidden-agents", "CLAUDE.md", 1), ("broken-link", "CLAUDE.md", 4), ("loaded-twice", "a.md", 3)]
+    assert found(folder) == found(folder) == expected
+    folder.write({"a.md": None})
+    assert ("broken-import", "CLAUDE.md", 1) in found(folder)
+    assert not any(b"zanzibar" in data.lower() for data in lab.home.files().values())
+
+
+def test_a_secret_in_a_broken_link_is_neither_shown_nor_cached(lab, folder):
+    folder.write({"CLAUDE.md": f"[a](hook?token={TOKEN}) and @./{TOKEN}.md\n"})
+    said = folder.wf("check", exit=1).stdout
+    assert "broken-link" in said and "broken-import" in said and TOKEN not in said
+    assert not any(TOKEN.encode() in data for data in lab.home.files().values())
+
+
+def test_a_dropped_block_is_mended_whatever_the_letter_case_of_its_markers(lab):
+    text = "# Rules\n\n<!-- WF:required k -->\n- Think.\n<!-- /WF:required -->\n"
+    project = lab.project(lab.template({**PIN, "CLAUDE.md": text}).url)
+    project.write({"CLAUDE.md": "# Rules\n"})
+    assert found(project, "--fix") == [] and project.read("CLAUDE.md") == text
+
+
 def test_imported_documents_are_checked_and_other_files_are_not(folder):
     path = FAULTS["absolute-path"]
     folder.write({"CLAUDE.md": "@docs/a.md\n", "docs/a.md": f"@../CLAUDE.md\n{path}", "README.md": path})
