@@ -4,6 +4,7 @@ Likeness may rank, group, pair an edit with its original, or turn a merge into a
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -38,12 +39,14 @@ _CODE_OR_STOP = re.compile(
 )
 _NEGATION = re.compile(
     r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b|禁止|避免|不要|不得|[不别勿]"
+    r"|[❌❎✖✗✘🚫⛔🛑🙅👎]|~~(?=\w)|:(?:x|no_entry\w*):"
 )
 _REVERSAL = re.compile(
     r"\b(?:after|disable|deny|exclude|optional|unless|skip|anti|bad\b|bann|block(?:ed|list)|danger|deprecat|disallow"
     r"|discourag|former|legacy|mistake|non\b|obsolete|old\b|outdated|pitfall|prohibit|removed|unsafe|unsupported|wrong)"
     r"|[后反旧]|危险|错误|[废弃]|过时"
 )
+_CONDITION = re.compile(r"\b(?:only|except|if|when|while|until|that|which)\b|[仅只除若]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
 _FILLER = re.compile(
     "a|an|the|all|any|each|every|always|never|not|no|do|does|don|must|should|can|may|you|your|we|our|it|its|is|are|be"
@@ -132,11 +135,17 @@ def without_numbering(heading: str) -> str:
     return _NUMBERING.sub("", heading)
 
 
+def _symbols(text: str) -> set[str]:
+    """A red light in place of a green one is another word."""
+    return {sign for sign in text if unicodedata.category(sign) == "So"}
+
+
 def is_a_rewording(one: str, other: str) -> bool:
-    """For headings and lead-ins, where one word decides: one only says more than the other, or both are long."""
-    first, second = (set(map(stem, words(text))) for text in (one, other))
+    """For headings and lead-ins, where one word decides: one says more, but no condition, or both are long."""
+    first, second = ({*map(stem, words(text)), *_symbols(text)} for text in (one, other))
     is_long = min(len(first), len(second)) >= _LONG_WORDS
-    return first <= second or second <= first or (is_long and similarity(one, other) >= SAME_SCOPE)
+    is_alike = first <= second or second <= first or (is_long and similarity(one, other) >= SAME_SCOPE)
+    return is_alike and set(_CONDITION.findall(one.lower())) == set(_CONDITION.findall(other.lower()))
 
 
 class Index(Generic[T]):

@@ -11,7 +11,7 @@ from syncer.changes.change import ID_LENGTH, Change
 from syncer.diff import hunks
 from syncer.disk import digest
 from syncer.formats.blocks import beside_project_blocks, is_required_marker, required_blocks
-from syncer.formats.document import Document, Rule
+from syncer.formats.document import Document, Rule, Scope
 from syncer.formats.documents import read_document, read_versions
 from syncer.formats.registry import format_of
 from syncer.merge.pairing import has_one_shape, is_distinctive, pair
@@ -132,7 +132,7 @@ class Comparison:
     def _add(self, difference: Difference, line: int, seen: Counter[str]) -> None:
         old, new, rule = difference.old, difference.new, difference.rule
         wordings = difference.wordings
-        scopes = [side.scope for side in (old, new) if side and difference.is_placed] or [rule.scope]
+        scopes = [_scope_in_ids(side) for side in ((old, new) if difference.is_placed else (rule,)) if side]
         stem = digest(self._id_name, scopes, wordings)[:ID_LENGTH]
         seen[stem] += 1
         change = Change(
@@ -225,6 +225,14 @@ def _is_changed(old: Rule | None, new: Rule) -> bool:
     return old.wording != new.wording or old.kind != new.kind or (new.kind == "heading" and old.level != new.level)
 
 
+def _scope_in_ids(rule: Rule) -> Scope:
+    """Ledgers store ids, and format 2 makes them without a lead-in that stands in an item or ends in a comment."""
+    outer = rule.ancestors()
+    return tuple(
+        one.label for one in outer if one.kind != "paragraph" or not (one.level or one.wording.endswith("-->"))
+    )
+
+
 def _wording(rule: Rule | None, with_children: bool) -> str:
     return "" if not rule else rule.whole_wording if with_children else rule.wording
 
@@ -234,7 +242,7 @@ def _shown(scope: Rule) -> str:
     if scope.node or scope.kind == "heading":
         is_document = scope.node and scope.parent and not scope.parent.parent and not scope.name.startswith("[")
         return "" if is_document else scope.name.rpartition(" ")[2] if scope.kind == "entry" else scope.name
-    return scope.text.strip().partition("\n")[0]
+    return "front matter" if scope.kind == "front_matter" else scope.text.strip().partition("\n")[0]
 
 
 def _reason(difference: Difference) -> str:

@@ -119,7 +119,11 @@ def _is_top(rule: Rule) -> bool:
 
 
 def is_lead_in(rule: Rule) -> bool:
-    return rule.kind == "paragraph" and not rule.level and bool(_LEAD_IN.fullmatch(rule.wording))
+    return rule.kind == "paragraph" and bool(_LEAD_IN.fullmatch(_without_last_comment(rule.wording)))
+
+
+def _without_last_comment(wording: str) -> str:
+    return wording.rpartition("<!--")[0].rstrip() if wording.endswith("-->") else wording
 
 
 def opens_a_section(block: Rule) -> bool:
@@ -146,7 +150,7 @@ def _holds(outer: Rule, inner_depth: int, rule: Rule, depth: int) -> bool:
         return depth >= inner_depth
     if outer.kind == "row":
         return rule.kind == "row" and rule.role == "rule"
-    return leads_in(outer.children, rule)
+    return depth >= inner_depth and leads_in(outer.children, rule)
 
 
 def leads_in(held: Iterable[Rule], rule: Rule) -> bool:

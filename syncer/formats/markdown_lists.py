@@ -49,8 +49,8 @@ def shifted(text: str, by: int) -> str:
 
 def offset_of(rule: Rule) -> int:
     """How far it is indented beyond the text of the item that it stands in."""
-    parent = rule.parent
-    return max(0, indent_of(rule.text) - (ItemStart.of(parent.text).column if parent and parent.kind == "item" else 0))
+    item = rule.parent.parent if rule.parent and rule.parent.kind == "paragraph" else rule.parent
+    return max(0, indent_of(rule.text) - (ItemStart.of(item.text).column if item and item.kind == "item" else 0))
 
 
 def restarted(text: str, start: ItemStart) -> str:

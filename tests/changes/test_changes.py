@@ -178,3 +178,14 @@ def test_a_project_block_may_be_typed_with_any_space(space):
 def test_a_rule_with_a_project_block_in_it_is_not_taken_for_removed(line):
     found = changes("A.md", "- Sign every tag.\n- Keep commits small.\n", f"{line}\n")
     assert [change.diff for change in found if not change.private] == ["-- Keep commits small.\n"]
+
+
+def test_a_rule_brings_the_lead_in_that_stands_in_its_item():
+    ours = "- Pull.\n- Deploy with care.\n\n  Never do these:\n  - Skip the tests.\n"
+    assert each_alone("A.md", "- Pull.\n", ours)[-1] == ours
+
+
+def test_stored_ids_under_such_a_lead_in_still_hold():
+    base = "- Deploy with care.\n\n  Never do these:\n  - Push.\n\nNever: <!-- why -->\n\n- Guess.\n"
+    ours = add_after(add_after(base, "Push.", "  - Skip the tests."), "Guess.", "- Drop tables.")
+    assert [change.id for change in changes("A.md", base, ours)] == ["a7ecbb7ceb41", "8d22ddd2fcb9"]
