@@ -1,5 +1,6 @@
 """Copier's answers file: read as Copier reads it, and edited so that only the changed answers move."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,11 @@ def read_answers(root: Path, file: str) -> Answers:
     if reason := why_not_text(saved):
         raise SyncError(f"{file} is {reason}.", "Save it as UTF-8 text, then run again.")
     text = decode(saved, file).body
+    if re.search(r"(?m)^<{7}", text):
+        raise SyncError(
+            f"{file} has git's conflict markers.",
+            "Keep the side with the newer `_commit`, since git has merged that version's text into your files.",
+        )
     has_token = without_credentials(text) != text
     data = load_yaml(text, file) if has_token else cache.remember("answers", text, lambda: load_yaml(text, file))
     if not isinstance(data, dict) or not isinstance(data.get("_src_path"), str):

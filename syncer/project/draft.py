@@ -60,6 +60,7 @@ class Draft:
         self.root = root
         self._modes = IndexModes(root)
         self._on_disk: dict[str, File | None] = {}
+        self._names: dict[str, dict[str, str]] = {}  # on disk: by folder, and in lower case
         self._pending: dict[str, File | None] = {}
         self._removed_by_folded_name: dict[str, str] = {}
 
@@ -117,6 +118,15 @@ class Draft:
                 return None
             path = resolved
         return None
+
+    def other_spelling(self, path: str) -> str | None:
+        """A file beside the path whose name differs in letter case alone. A clone on Windows or macOS has only one."""
+        folder, slash, name = path.rpartition("/")
+        if folder not in self._names:
+            listed = os.listdir(self.root / folder) if os.path.isdir(self.root / folder) else []
+            self._names[folder] = {entry.casefold(): entry for entry in listed}
+        twin = folder + slash + self._names[folder].get(name.casefold(), name)
+        return twin if twin != path and not self.read(path) and self.read(twin) else None
 
     def obstacle(self, path: str, moving: str | None = None) -> str | None:
         """A file where the path needs a folder, or a folder with content where it needs a file."""

@@ -13,6 +13,7 @@ from syncer.changes.change import FORMAT_1_ID_LENGTH
 from syncer.disk import save
 from syncer.errors import SyncError
 from syncer.formats.yaml_files import load_yaml
+from syncer.project.draft import Draft
 from syncer.project.ledger_file import Content, Record, dump, parse
 from syncer.project.root import LEDGER_FILE
 from syncer.text import decode, why_not_text
@@ -53,6 +54,8 @@ class Ledger:
     def __init__(self, root: Path) -> None:
         self._path = root / LEDGER_FILE
         saved = self._path.read_bytes() if self._path.is_file() else b""
+        if not saved and (twin := Draft(root).other_spelling(LEDGER_FILE)):
+            raise SyncError(f"{twin} is not read under that name.", f"Run `git mv {twin} {LEDGER_FILE}`.")
         if reason := why_not_text(saved):
             raise SyncError(
                 f"{LEDGER_FILE}, line 1: the file is {reason}.", "Restore it from git, or save it as UTF-8."

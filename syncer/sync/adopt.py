@@ -27,6 +27,7 @@ from syncer.sync.baseline import Baseline
 from syncer.sync.candidates import renders_of
 from syncer.sync.codex_room import room_for_codex
 from syncer.sync.evident import evident_answers
+from syncer.sync.guards import refuse_misfit_main_files
 from syncer.sync.hand_written import HandWritten
 from syncer.sync.incoming import Incoming
 from syncer.sync.options import Options
@@ -98,6 +99,7 @@ def _adopt(
             f"{root} already has a template, recorded in {latest.answers_file}.",
             "Update it with `wf-sync pull`. To add a second template, give it an --answers-file of its own.",
         )
+    refuse_misfit_main_files(draft, latest.files)
     answers = Answers(latest.answers_file, recipe.address, None, {})
     project = Project(root, [answers], Ledger(root))
     answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)

@@ -39,7 +39,7 @@ def room_for_codex(before: Draft, after: Draft, template: Render) -> Outcome | N
         return None
     cap = (needed // _USUAL_CAP + 1) * _USUAL_CAP
     raised = replace(saved or File(b""), data=text.encode(f"{_KEY} = {cap}\n{text.body}"))
-    note = f"Codex would stop reading {AGENTS_MD} at {_USUAL_CAP:,} bytes"
+    note = f"{_KEY} is now {cap}, or Codex would stop reading {AGENTS_MD} at {_USUAL_CAP:,} bytes"
     return Outcome(place, "merged" if saved else "added", saved, raised, note)
 
 

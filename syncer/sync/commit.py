@@ -1,4 +1,4 @@
-"""Commit what a pull wrote, and nothing else."""
+"""Commit the files that a pull wrote, and no others."""
 
 import shutil
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from syncer.git import Done, Git
 from syncer.protocols.machines.checkout import unfinished_operation
 from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.sync.pull import Pulled
+from syncer.text import readable, why_not_text
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
@@ -23,13 +24,30 @@ def commit_pull(pulled: Pulled) -> str | None:
         repository = open_repository(pulled.root)
         if pulled.written and (operation := unfinished_operation(repository)):
             return f"a {operation} is under way"
-        done = _commit(repository, {repository.prefix + path for path in pulled.written}, subject)
+        notes = _own_edits(repository, pulled)
+        message = "\n\n".join([subject, *notes])
+        done = _commit(repository, {repository.prefix + path for path in pulled.written}, message)
     except SyncError as error:  # the pull itself is done
         return error.cause.rstrip(".")
-    return done.reason if done and done.status else None
+    if done and done.status:
+        return done.reason
+    pulled.notes.extend(notes if done else [])
+    return None
 
 
-def _commit(repository: LocalRepository, paths: set[str], subject: str) -> Done | None:
+def _own_edits(repository: LocalRepository, pulled: Pulled) -> list[str]:
+    """Files are committed whole."""
+    before = {one.old_path or one.path: one.before for one in pulled.files if one.writes and one.before}
+    committed = repository.git.blobs([f"HEAD:{repository.prefix}{path}" for path in before])
+    edited = [
+        path
+        for (path, file), data in zip(before.items(), committed, strict=True)
+        if data is not None and not why_not_text(file.data) and readable(data) != readable(file.data)
+    ]
+    return [f"The commit also holds the edits of {', '.join(edited)} that were uncommitted."] if edited else []
+
+
+def _commit(repository: LocalRepository, paths: set[str], message: str) -> Done | None:
     git = repository.git
     if present := paths & _listed(git, "ls-files", "--cached", "--others", "--exclude-standard"):
         git.must("add", "--force", *_FROM_STDIN, stdin=_joined(present))
@@ -37,13 +55,13 @@ def _commit(repository: LocalRepository, paths: set[str], subject: str) -> Done 
     if not staged & paths:
         return None
     if staged <= paths:
-        return git.run("commit", "--quiet", "--message", subject)
+        return git.run("commit", "--quiet", "--message", message)
     # Not `git commit PATH...`, which takes the modes from the disk and so loses those that only the index has.
     with TemporaryDirectory(prefix="wf-sync-") as scratch:
         index = shutil.copy2(git.folder / git.text("rev-parse", "--git-path", "index"), Path(scratch, "index"))
         partial = git.with_env(GIT_INDEX_FILE=str(index))
         partial.must("reset", "--quiet", *_FROM_STDIN, stdin=_joined(staged - paths))
-        return partial.run("commit", "--quiet", "--message", subject)
+        return partial.run("commit", "--quiet", "--message", message)
 
 
 def _listed(git: Git, *command: str) -> set[str]:

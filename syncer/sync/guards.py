@@ -7,11 +7,13 @@ from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
 from syncer.merge.result import OURS_MARKER
 from syncer.merge.text import marker_lines
+from syncer.project.draft import Draft
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
 from syncer.text import decode_text, is_utf16, why_not_text
 
 _SHOWN = 5
+_READABLE_SHARE = 0.9  # a stray line in another encoding merges, and stays as it is
 
 
 def unresolved_conflicts(baseline: Baseline) -> list[tuple[str, int]]:
@@ -56,6 +58,17 @@ def refuse_unreadable_documents(baseline: Baseline) -> None:
     for path, problem in unreadable_documents(baseline).items():
         if path in needed:
             raise SyncError(problem, "Mend that, then run again.")
+
+
+def refuse_misfit_main_files(draft: Draft, paths: Collection[str]) -> None:
+    """At adoption. Taken as they are, the template's rules would never be joined to the project's."""
+    for path in (name for name in MAIN_FILES if name in paths):
+        if twin := draft.other_spelling(path):
+            raise SyncError(f"On Linux, agents read {path} and not {twin}.", f"Run `git mv {twin} {path}` first.")
+        data = file.data if (place := draft.locate(path)) and (file := draft.read(place)) else b""
+        is_utf8 = len(data.decode("utf-8", "ignore").encode()) >= _READABLE_SHARE * len(data)
+        if cause := why_not_text(data) or (None if is_utf8 else "in another encoding than UTF-8 (save it as that)"):
+            raise SyncError(f"{path} is {cause}.", "Mend that, then run again.")
 
 
 def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:

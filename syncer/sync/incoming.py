@@ -61,6 +61,12 @@ class Incoming:
         if (version, recipe) == (baseline.version, baseline.recipe) and is_current:
             return cls(baseline, version, recipe, baseline.render)
         recipe, rendered = render_asking(baseline.mirror, version, recipe, baseline.render.variables, ask=options.ask)
+        if baseline.render.has_settings and not rendered.has_settings:
+            raise SyncError(
+                f"Template version {version.name} has no copier.yml, or an empty one: its sources would replace "
+                "the project's files.",
+                "Restore copier.yml in the template, under exactly that name.",
+            )
         merges = merges_in(baseline.mirror, baseline.proposals, baseline.version.commit, version.commit)
         return cls(baseline, version, recipe, rendered, merges)
 

@@ -232,6 +232,8 @@ class _Planner:
             return None if same else Outcome(path, "kept", note=f"not added: it is a link to {place}")
         if obstacle := self._draft.obstacle(place):
             return Outcome(path, "kept", note=f"not added: your {obstacle} is in its way", waits=True)
+        if (twin := self._draft.other_spelling(place)) and twin not in new.files:
+            return Outcome(path, "kept", note=f"not added: rename your {twin}, which differs in case alone", waits=True)
         theirs = self._incoming.file(path)
         if not ours:
             return Outcome(place, "added", None, theirs)

@@ -360,6 +360,7 @@ class _MemoryWorker(Worker):
             message="\n".join(self._render_string(text).strip() for text in texts).strip(),
             volatile=self.volatile or bool(self.unsafe_features),
             cacheable=not self.external_files and not any(file.is_lfs_pointer for file in self.files.values()),
+            has_settings=bool(template._raw_config),
             uses_location=self.uses_location,
             external_files=tuple(sorted(self.external_files)),
             has_earlier_data=bool(self.recipe.external),

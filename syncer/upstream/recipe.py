@@ -71,6 +71,7 @@ class Render:
     message: str  # the template's messages before and after the operation
     volatile: bool  # another render might differ
     cacheable: bool
+    has_settings: bool  # a copier.yml with something in it
     holes: dict[str, Holes] = field(default_factory=dict)
     lagging: frozenset[str] = frozenset()  # in a base: the files that are of an older version, or left out
     uses_location: bool = False  # it read `_folder_name` or `dst_path`

@@ -100,3 +100,15 @@ def test_settings_that_only_look_like_the_templates_gain_its_entries(lab):
     package.wf("adopt", template.url)
     assert sorted(json.loads(package.read("settings.json"))["permissions"]["deny"]) == ["Bash(rm)", "Read(.env)"]
     assert ".env" in package.read(".gitignore")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "cause"),
+    [("Claude.md", "utf-8", "git mv Claude.md"), ("CLAUDE.md", "utf-16", "UTF-16"), ("CLAUDE.md", "gbk", "encoding")],
+)
+def test_a_main_file_that_agents_cannot_read_is_refused_with_the_cause(lab, name, encoding, cause):
+    template = lab.template({"CLAUDE.md": GUIDE})
+    project = lab.inside("project")
+    project.write({name: "# 规则\n\n- 先查记忆，再动手。\n".encode(encoding)})
+    assert cause in project.wf("adopt", template.url, exit=2).stderr
+    assert list(project.files()) == [name]

@@ -265,3 +265,34 @@ def test_undo_is_not_offered_for_the_markers_of_a_git_merge(project):
     project.write({"GUIDE.md": f"{GUIDE}<<<<<<< HEAD\n- One.\n=======\n- Two.\n>>>>>>> origin/main\n"})
     said = project.wf("pull", exit=2).stderr
     assert "markers in GUIDE.md" in said and "undo" not in said
+
+
+def test_a_version_without_its_copier_yml_is_refused(template, project):
+    before = project.files()
+    template.git("mv", "copier.yml", "Copier.yml")
+    template.release()
+    assert "no copier.yml" in project.wf("pull", exit=2).stderr
+    assert project.files() == before
+
+
+def test_a_new_file_waits_beside_one_that_differs_in_case(template, project):
+    project.write({"notes.md": "- Mine.\n"})
+    template.release({"NOTES.md": "- Theirs.\n"})
+    assert project.pull(exit=1) == {"NOTES.md": "kept"} and "NOTES.md" not in project.files()
+    project.write({"notes.md": None})
+    assert project.pull() == {"NOTES.md": "added"}
+
+
+def test_a_commit_says_that_it_holds_uncommitted_edits(template, project):
+    project.write({"GUIDE.md": GUIDE + "- A draft.\n"})
+    template.release({"GUIDE.md": NEWER})
+    assert "edits of GUIDE.md" in " ".join(project.json("pull", "--commit")["notes"])
+    assert "edits of GUIDE.md" in project.git("log", "-1", "--format=%b")
+
+
+def test_stored_files_that_cannot_be_read_name_the_cause(project):
+    project.write({".Wf-Sync.Yml": "format: 2\n"})
+    assert "git mv .Wf-Sync.Yml" in project.wf("status", exit=2).stderr
+    both = "<<<<<<< HEAD\n_commit: v1\n=======\n_commit: v2\n>>>>>>> laptop\n"
+    project.write({".Wf-Sync.Yml": None, ".copier-answers.yml": both + project.read(".copier-answers.yml")})
+    assert "conflict markers" in project.wf("status", exit=2).stderr
