@@ -60,18 +60,21 @@ def write_file(path: Path, file: File) -> None:
         if file.link and not file.placeholder:
             _link(draft, os.fsdecode(file.data), path)
         else:
-            draft.touch()
-            default = file.permissions or stat.S_IMODE(draft.stat().st_mode)
-            mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else default
-            if file.executable != bool(mode & stat.S_IXUSR):
-                mode = mode | (mode & 0o444) >> 2 if file.executable else mode & ~0o111
             with draft.open("wb") as stream:
-                draft.chmod(mode)
+                draft.chmod(_mode_for(file, path, default=stat.S_IMODE(os.fstat(stream.fileno()).st_mode)))
                 stream.write(file.data)
         _replace(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _mode_for(file: File, path: Path, default: int) -> int:
+    """That of the file which it replaces, but for being executable."""
+    mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else file.permissions or default
+    if file.executable == bool(mode & stat.S_IXUSR):
+        return mode
+    return mode | (mode & 0o444) >> 2 if file.executable else mode & ~0o111
 
 
 def _link(draft: Path, target: str, path: Path) -> None:

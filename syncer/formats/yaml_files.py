@@ -42,13 +42,18 @@ def compose_yaml(text: str, name: str) -> "Node | None":
 
 def load_yaml(text: str, name: str) -> Any:
     """The plain data, read by the library that Copier uses: to ruamel.yaml, `y` or `1e3` is another value."""
+    return load_with_nodes(text, name)[0]
+
+
+def load_with_nodes(text: str, name: str) -> tuple[Any, Any]:
+    """As `load_yaml`, and the tree of nodes, each with its position in the text."""
     import yaml
 
     with _reporting(name, yaml.YAMLError):
         loader = yaml.SafeLoader(text)
         root = loader.get_single_node()
         _expanded_size(root, name, {}, 1)
-        return None if root is None else loader.construct_document(root)
+        return None if root is None else loader.construct_document(root), root
 
 
 def refuse_oversized(data: object, name: str) -> None:

@@ -6,7 +6,7 @@ from syncer.formats.document import Document
 from syncer.formats.markdown import front_matter_end, read_markdown
 from syncer.merge.markdown import merge_markdown
 from syncer.merge.regions import narrowed
-from syncer.merge.result import Merged, assemble, one_sided
+from syncer.merge.result import Conflict, Merged, assemble, one_sided
 from syncer.text import lines
 
 
@@ -14,7 +14,7 @@ def merge_prose(name: str, base: str, ours: str, theirs: str, *, is_join: bool =
     """With `is_join`, all of both is wanted, however alike two rules are."""
     fronts, bodies = zip(*map(_split, (base, ours, theirs)), strict=True)
     body = one_sided(*bodies) or merge_markdown(*_read(name, *bodies), is_join=is_join)
-    return _joined(_front_matter(*fronts), body)
+    return _joined(merge_front_matter(*fronts), body)
 
 
 def merge_unrelated_prose(name: str, ours: str, theirs: str) -> Merged:
@@ -26,15 +26,7 @@ def merge_unrelated_prose(name: str, ours: str, theirs: str) -> Merged:
         body = assemble([mine], blended=True)
     else:
         body = merge_markdown(*documents) if own <= other else assemble(narrowed(lines(mine), lines(new)), blended=True)
-    return _joined(_front_matter("", our_front, their_front), body)
-
-
-def _front_matter(base: str, ours: str, theirs: str) -> Merged:
-    if trivial := one_sided(base, ours, theirs):
-        return trivial
-    from syncer.merge.front_matter import merge_front_matter  # it brings in all the merging of data
-
-    return merge_front_matter(base, ours, theirs)
+    return _joined(merge_front_matter("", our_front, their_front), body)
 
 
 def _read(name: str, base: str, ours: str, theirs: str) -> tuple[Document, Document, Document]:
@@ -49,3 +41,16 @@ def _split(text: str) -> tuple[str, str]:
 
 def _joined(front: Merged, body: Merged) -> Merged:
     return assemble(front.parts + body.parts, blended="blended" in (front.outcome, body.outcome))
+
+
+def merge_front_matter(base: str, ours: str, theirs: str) -> Merged:
+    """Each text has its `---` fences, or is empty where the file has no front matter."""
+    if merged := one_sided(base, ours, theirs):
+        return merged
+    if not ours or not theirs:
+        return assemble([Conflict(ours, theirs)], blended=False)
+    from syncer.merge.data import merge_data  # slow to import, and seldom needed
+
+    insides = ["".join(lines(text)[1:-1]) for text in (base, ours, theirs)]
+    merged = merge_data("The front matter", "yaml", *insides, lenient=True)
+    return assemble([lines(ours)[0], *merged.parts, lines(ours)[-1]], blended=merged.outcome == "blended")

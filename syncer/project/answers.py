@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncer import cache
 from syncer.errors import SyncError, without_credentials
-from syncer.formats.yaml_files import compose_yaml, load_yaml
+from syncer.formats.yaml_files import load_with_nodes, load_yaml
 from syncer.text import decode, lines, why_not_text
 
 
@@ -39,26 +39,33 @@ def read_answers(root: Path, file: str) -> Answers:
         )
     commit = data.get("_commit")
     if commit is not None and not isinstance(commit, str):  # 1.10 and 0123456 must stay as they are spelled
-        commit = _entries(text, file)["_commit"].partition(":")[2].partition("#")[0].strip()
+        commit = next(str(value.value) for key, value in load_with_nodes(text, file)[1].value if key.value == "_commit")
     values = {key: value for key, value in data.items() if not str(key).startswith("_")}
     return Answers(file, data["_src_path"], commit, values)
 
 
-def _entries(text: str, file: str) -> dict[str, str]:
-    """The lines of each top-level key, without the comments and blank lines that follow it."""
-    from ruamel.yaml.nodes import MappingNode
+class _Entry(NamedTuple):
+    """A top-level key."""
 
-    root = compose_yaml(text, file)
-    if not isinstance(root, MappingNode) or root.flow_style or root.start_mark.column:
+    value: Any
+    text: str  # its lines, without the comments and blank lines that follow
+    comment: str  # at the end of its line
+
+
+def _entries(text: str, file: str) -> dict[str, _Entry]:
+    """Empty unless each key starts a line."""
+    data, root = load_with_nodes(text, file)
+    if not isinstance(data, dict) or root.flow_style or any(key.start_mark.column for key, _ in root.value):
         return {}
-    all_lines = lines(text)
-    starts = [key.start_mark.line for key, _ in root.value]
+    starts = [key.start_mark.index for key, _ in root.value]
     entries = {}
-    for (key, _), start, end in zip(root.value, starts, [*starts[1:], len(all_lines)], strict=True):
-        own = all_lines[start:end]
-        while not own[-1].strip() or own[-1].startswith(("#", "...")):
+    for (key, value), start, end in zip(root.value, starts, [*starts[1:], len(text)], strict=False):
+        own = lines(text[start:end])
+        while own and (not own[-1].strip() or own[-1].startswith(("#", "..."))):
             own.pop()
-        entries[key.value] = "".join(own)
+        rest = text[value.end_mark.index : start + len("".join(own))].rstrip()
+        comment = rest if value.end_mark.index > start and rest.lstrip(" \t").startswith("#") else ""
+        entries[key.value] = _Entry(data.get(key.value), "".join(own), comment)
     return entries
 
 
@@ -68,23 +75,16 @@ def updated_answers(saved: bytes, rendered: str, file: str, dropped: set[str]) -
     old, new = _entries(text.body, file), _entries(rendered, file)
     if not old or not new:
         return text.encode(rendered)
-    old_values, new_values = load_yaml(text.body, file), load_yaml(rendered, file)
-    body, previous = f"\n{text.body}", next(iter(old.values()))
+    body, previous = f"\n{text.body}", next(iter(old.values())).text
     for key in dropped & old.keys() - new.keys():
-        body = body.replace(f"\n{old[key]}", "\n", 1)
+        body = body.replace(f"\n{old[key].text}", "\n", 1)
     for key, entry in new.items():
         if key not in old:
-            body = body.replace(f"\n{previous}", f"\n{previous}{entry}", 1) if previous in body else body + entry
-            previous = entry
-        elif old_values.get(key) != new_values.get(key):
-            previous = _with_comment_of(old[key], entry)
-            body = body.replace(f"\n{old[key]}", f"\n{previous}", 1)
+            added = body.replace(f"\n{previous}", f"\n{previous}{entry.text}", 1)
+            body, previous = added if previous in body else body + entry.text, entry.text
+        elif old[key].value != entry.value:
+            previous = f"{entry.text.rstrip()}{old[key].comment}\n" if entry.text.count("\n") == 1 else entry.text
+            body = body.replace(f"\n{old[key].text}", f"\n{previous}", 1)
         else:
-            previous = old[key]
+            previous = old[key].text
     return text.encode(body[1:])
-
-
-def _with_comment_of(old: str, new: str) -> str:
-    root = compose_yaml(old, "the answers file")
-    comment = old[root.value[0][1].end_mark.index :].rstrip() if root else ""
-    return f"{new.rstrip()}{comment}\n" if comment.lstrip(" \t").startswith("#") and new.count("\n") == 1 else new

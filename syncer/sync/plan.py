@@ -12,10 +12,10 @@ from itertools import chain
 from syncer.disk import File
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import Draft, is_one_file, walk
-from syncer.sync.deleted_rules import required_again
 from syncer.sync.file_merge import merge_file, same_content
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
+from syncer.sync.required import required_again
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The rules that a pull brought and took away, in their own words: masked, and short enough for a screen or a hook."""
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from textwrap import dedent
 
+from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
 from syncer.sync.outcome import Outcome
@@ -11,7 +13,7 @@ from syncer.text import text_of
 _CHARACTERS = 4000
 _RULE_CHARACTERS = 800
 _PLACE_CHARACTERS = 200
-_FILES = 20  # comparing more would slow a large pull
+_COMPARED_BYTES = 100_000  # comparing more would slow a large pull
 
 
 def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
@@ -19,7 +21,9 @@ def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
     room, last_place = _CHARACTERS, ""
     seen = set()
     written = [one for one in files if one.writes and one.action != "conflict" and is_markdown(one.path)]
-    for path, scope, sign, text in (entry for outcome in written[:_FILES] for entry in _rules_of(outcome)):
+    before_each = accumulate((len((one.after or one.before or File(b"")).data) for one in written), initial=0)
+    compared = [one for one, size in zip(written, before_each, strict=False) if size < _COMPARED_BYTES]
+    for path, scope, sign, text in (entry for outcome in compared for entry in _rules_of(outcome)):
         if (scope, sign, text) in seen:  # CLAUDE.md and AGENTS.md often say the same
             continue
         seen.add((scope, sign, text))
@@ -30,7 +34,7 @@ def rule_lines(files: Iterable[Outcome]) -> Iterator[str]:
         if room < 0:
             break
         yield from lines
-    if room < 0 or written[_FILES:]:
+    if room < 0 or len(compared) < len(written):
         yield "There are more: `git diff` shows them all."
 
 

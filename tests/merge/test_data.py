@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from syncer.limits import LimitError
-from syncer.merge.front_matter import merge_front_matter
+from syncer.merge.prose import merge_front_matter
 from syncer.merge.result import Conflict
 from syncer.merge.text import merge_text, merge_unrelated
 
