@@ -11,9 +11,9 @@ from packaging.version import Version
 
 from syncer.agents import CLIS, skill_file
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary
-from syncer.disk import File, read_file
+from syncer.disk import File
 from syncer.errors import SyncError
-from syncer.upstream.bundled import bundled_template, render_bundled
+from syncer.upstream.bundled import bundled_files, render_bundled
 from syncer.upstream.recipe import Recipe
 
 RECORD_FILE = ".wf-sync-bundled.json"
@@ -46,10 +46,7 @@ def read_record(saved: bytes) -> BundledPart:
 
 
 def whole_template() -> BundledPart:
-    top = bundled_template()
-    files = {path: read_file(path) for path in (top / "copier.yml", *(top / "template").rglob("*"))}
-    texts = {path.relative_to(top).as_posix(): file.data.decode() for path, file in files.items() if file}
-    return BundledPart({path: text.replace("\r\n", "\n") for path, text in texts.items()})
+    return BundledPart({path: data.decode().replace("\r\n", "\n") for path, data in bundled_files().items()})
 
 
 def rendered(answers: Mapping[str, Any]) -> dict[str, File]:

@@ -1,12 +1,12 @@
 """The managed block in a global instruction file. Every byte outside it stays."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from syncer.disk import digest, save
-from syncer.install.merging import is_unedited, update
 from syncer.install.record import InstallRecord
-from syncer.install.step import InstallStep
+from syncer.install.step import InstallStep, is_unedited, update
 from syncer.text import decode, why_not_text
 
 # The checksum tells an unedited block even on a machine that got the file with the user's dotfiles.
@@ -44,34 +44,26 @@ class GlobalFile:
         """The template's text as last installed, if that is known, and the block's text now."""
         begin, end = self._markers
         ours = decode(self._data[begin.end() : end.start()], self._key).body
-        known = (
-            text for text in (ours, self._record.blocks.get(self._key, "")) if _checksum(text) == begin[2].decode()
-        )
-        return next(known, self._record.blocks.get(self._key)), ours
+        return ours if _checksum(ours) == begin[2].decode() else self._record.blocks.get(self._key), ours
 
     def _block(self, text: str, theirs: str) -> bytes:
-        return (
-            (_BEGIN.format(_checksum(theirs)) + text + _END)
-            .encode("utf-8", "surrogateescape")
-            .replace(b"\n", self._newline)
-        )
+        marked = _BEGIN.format(_checksum(theirs)) + text + _END
+        return marked.encode("utf-8", "surrogateescape").replace(b"\n", self._newline)
 
     def install(self, theirs: str) -> InstallStep:
         if obstacle := self._obstacle():
             return obstacle
         if not self._markers:
             return InstallStep(self._path, "added", apply=lambda: self._append(theirs))
-        new = update(self._path.name, *self._texts(), theirs)
+        step, text = update(self._path, *self._texts(), theirs)
         begin, end = self._markers
 
         def apply() -> None:
-            if new.action != "unchanged":
-                save(self._path, self._data[: begin.start()] + self._block(new.text, theirs) + self._data[end.end() :])
+            if step.action != "unchanged":
+                save(self._path, self._data[: begin.start()] + self._block(text, theirs) + self._data[end.end() :])
             self._record.blocks[self._key] = theirs
 
-        if new.action == "conflict":
-            return InstallStep(self._path, new.action, new.note, diff=new.diff)
-        return InstallStep(self._path, new.action, new.note, apply, new.diff)
+        return step if step.action == "conflict" else replace(step, apply=apply)
 
     def _append(self, theirs: str) -> None:
         gap = 0 if not self._data else 1 if self._data.endswith(b"\n") else 2

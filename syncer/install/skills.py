@@ -8,9 +8,8 @@ from pathlib import Path
 
 from syncer.disk import File, config_folder, read_file, write_file
 from syncer.formats.markdown import front_matter_end
-from syncer.install.merging import is_unedited, update
 from syncer.install.record import InstallRecord
-from syncer.install.step import InstallStep
+from syncer.install.step import InstallStep, is_unedited, update
 from syncer.text import decode_text, lines
 
 Skills = dict[str, dict[str, File]]  # for each name, the files by their paths in its folder
@@ -21,16 +20,17 @@ def global_name(name: str) -> str:
     return f"{name}-global"
 
 
-def as_global(name: str, skill: File) -> File:
-    """A SKILL.md with its global name, that gives way to a project's own copy."""
-    text = decode_text(skill.data, name)
-    if not text:
-        return skill
+def as_global(name: str, files: dict[str, File]) -> dict[str, File]:
+    """The skill with its global name, and giving way to a project's own copy."""
+    skill = files["SKILL.md"]
+    if not (text := decode_text(skill.data, name)):
+        return files
     saved, end = lines(text.body), front_matter_end(text.body)
     front = [f"name: {global_name(name)}\n" if line.startswith("name:") else line for line in saved[:end]]
     advice = f"If this project has a skill called `{name}`, follow that one instead.\n"
     body = "".join(saved[end:]).lstrip("\n")
-    return replace(skill, data=text.encode("\n".join(filter(None, ["".join(front), advice, body]))))
+    renamed = "\n".join(filter(None, ["".join(front), advice, body]))
+    return files | {"SKILL.md": replace(skill, data=text.encode(renamed))}
 
 
 def _stored(data: bytes) -> str:
@@ -81,12 +81,11 @@ class SkillFolders:
         base, style = self._base(path), decode_text(ours.data, str(path))
         if not (style and decode_text(theirs.data, str(path))) and base != _stored(ours.data) != _stored(theirs.data):
             return InstallStep(path, "kept", "you replaced it, and it is not text")
-        new = update(path.name, base, _body(ours.data, path), _body(theirs.data, path))
-        if new.action == "conflict":
-            return InstallStep(path, new.action, new.note, diff=new.diff)
-        merged = replace(ours, data=style.encode(new.text)) if style and new.action != "updated" else theirs
-        result = None if new.action == "unchanged" else merged
-        return InstallStep(path, new.action, new.note, partial(self._write, path, result, theirs), new.diff)
+        step, text = update(path, base, _body(ours.data, path), _body(theirs.data, path))
+        if step.action == "conflict":
+            return step
+        merged = replace(ours, data=style.encode(text)) if style and step.action != "updated" else theirs
+        return replace(step, apply=partial(self._write, path, None if step.action == "unchanged" else merged, theirs))
 
     def _write(self, path: Path, file: File | None, theirs: File) -> None:
         if file:

@@ -1,12 +1,12 @@
 """What there is to install: a template's required blocks and skills."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from syncer.address import local_path
 from syncer.agents import CLAUDE, skill_file
+from syncer.disk import File
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
@@ -18,7 +18,7 @@ from syncer.sync.guards import refuse_hidden_text
 from syncer.sync.opening import baselines
 from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
-from syncer.text import decode_text, lines
+from syncer.text import lines, text_of
 from syncer.upstream.bundled import render_bundled
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe, Render
@@ -72,23 +72,45 @@ def _from_project(start: Path, options: Options, record: InstallRecord) -> Globa
     found = baselines(project, options)
     renders = [render(one.mirror, one.version, replace(one.recipe, data=given)) for one in found]
     name = ", ".join(without_credentials(one.answers.address) for one in found)
-    return replace(_source(name, renders, given, options), project=str(project.root))
+    return replace(_content(name, renders, given, options), project=str(project.root))
 
 
 def _from_template(start: Path, options: Options, record: InstallRecord) -> GlobalContent:
     address = _name(options.template, start) if options.template else ""
     given = (record.data if (record.template, record.project) == (address, "") else {}) | dict(options.data)
-    source = _source(address or _BUNDLED, [_standalone(start, replace(options, data=given))], given, options)
+    source = _content(address or _BUNDLED, [_standalone(start, replace(options, data=given))], given, options)
     return replace(source, template=address, ref=options.vcs_ref or "")
 
 
-def _source(name: str, renders: list[Render], given: dict[str, str], options: Options) -> GlobalContent:
+def _content(name: str, renders: list[Render], given: dict[str, str], options: Options) -> GlobalContent:
+    """Each required block once, with CLAUDE.md's first, and each skill. Of several templates, the first one's count."""
+    rules: dict[str, str] = {}
+    skills: Skills = {}
+    taken = []
+    for path, file in (entry for one in renders for entry in sorted(one.files.items(), key=_main_file_first)):
+        if (parts := skill_file(path)) and not file.link:
+            skills.setdefault(parts[0], {}).setdefault(parts[1], file)
+        elif blocks := _blocks_in(path, file):
+            for block, text in blocks:
+                rules.setdefault(block, text)
+        else:
+            continue
+        taken.append(Outcome(path, "added", None, file))
     if not options.allow_hidden_text:
-        files = ((path, file) for one in renders for path, file in one.files.items())
-        taken = ((path, file) for path, file in files if skill_file(path) or b"wf:required" in file.data)
-        refuse_hidden_text(Outcome(path, "added", None, file) for path, file in taken)
+        refuse_hidden_text(taken)
+    whole = {skill: as_global(skill, files) for skill, files in skills.items() if "SKILL.md" in files}
     data = {key: value for key, value in given.items() if any(key in one.answers for one in renders)}
-    return GlobalContent(name, _rules(renders), _skills(renders), data=data)
+    return GlobalContent(name, "\n".join(rules.values()), whole, data=data)
+
+
+def _main_file_first(entry: tuple[str, File]) -> tuple[bool, str]:
+    return entry[0] != CLAUDE.instructions[0], entry[0]
+
+
+def _blocks_in(path: str, file: File) -> list[tuple[str, str]]:
+    """The name and text of each required block."""
+    text = (b"required" in file.data.lower() and is_markdown(path) and text_of(file, path)) or ""
+    return [(block.name, "".join(lines(text)[block.start : block.end])) for block in required_blocks(text)]
 
 
 def _name(address: str, start: Path) -> str:
@@ -103,27 +125,3 @@ def _standalone(start: Path, options: Options) -> Render:
         return render_bundled(recipe)
     mirror = Mirror(_name(address, start) if local_path(address) else address, home)
     return render(mirror, version_at(mirror, options.vcs_ref), recipe)
-
-
-def _rules(renders: Iterable[Render]) -> str:
-    """Each required block once, with CLAUDE.md's first."""
-    found: dict[str, str] = {}
-    for one in renders:
-        for path in sorted(filter(is_markdown, one.files), key=lambda path: (path != CLAUDE.instructions[0], path)):
-            if not skill_file(path) and (text := decode_text(one.files[path].data, path)):
-                for block in required_blocks(text.body):
-                    found.setdefault(block.name, "".join(lines(text.body)[block.start : block.end]))
-    return "\n".join(found.values())
-
-
-def _skills(renders: Iterable[Render]) -> Skills:
-    found: Skills = {}
-    for one in renders:
-        for path, file in sorted(one.files.items()):
-            if (parts := skill_file(path)) and not file.link:
-                found.setdefault(parts[0], {}).setdefault(parts[1], file)
-    return {
-        name: files | {"SKILL.md": as_global(name, files["SKILL.md"])}
-        for name, files in found.items()
-        if "SKILL.md" in files
-    }

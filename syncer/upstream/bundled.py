@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from syncer.disk import digest
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import Recipe, Render
+from syncer.upstream.render import remembered
 from syncer.upstream.versions import Version
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -14,7 +16,18 @@ def bundled_template() -> Path:
     return _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 
-def render_bundled(recipe: Recipe) -> Render:
-    from syncer.upstream.copier_private import render_checkout
+def bundled_files() -> dict[str, bytes]:
+    top = bundled_template()
+    paths = [top / "copier.yml", *sorted((top / "template").rglob("*"))]
+    return {path.relative_to(top).as_posix(): path.read_bytes() for path in paths if path.is_file()}
 
-    return render_checkout(Checkout(bundled_template(), {}), Version("bundled", "bundled"), recipe)
+
+def render_bundled(recipe: Recipe) -> Render:
+    version = Version(digest(bundled_files()), "bundled")
+
+    def anew() -> Render:
+        from syncer.upstream.copier_private import render_checkout
+
+        return render_checkout(Checkout(bundled_template(), {}), version, recipe)
+
+    return remembered(version, recipe, anew)

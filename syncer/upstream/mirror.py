@@ -52,7 +52,7 @@ class Checkout:
     config: dict[str, object] | None = None  # copier.yml as Copier read it, if the files will not change
 
 
-def _parse_refs(listing: str) -> Refs:
+def parse_refs(listing: str) -> Refs:
     targets = {}
     default_branch = None
     for line in listing.splitlines():
@@ -133,7 +133,7 @@ class Mirror:
 
     @cached_property
     def refs(self) -> Refs:
-        return _parse_refs(self.listing)
+        return parse_refs(self.listing)
 
     def _unreachable(self, reason: str) -> Unreachable:
         return Unreachable(
@@ -158,7 +158,7 @@ class Mirror:
         else:
             from concurrent.futures import ThreadPoolExecutor
 
-            old, new = _parse_refs(self._stored_listing() or ""), _parse_refs(listed.text)
+            old, new = parse_refs(self._stored_listing() or ""), parse_refs(listed.text)
             with holding(self.folder.with_suffix(".lock"), self.address, patience), ThreadPoolExecutor(1) as pool:
                 fetching = pool.submit(self._fetch, listed.text)
                 if self._meanwhile and (old.tags or old.head) != (new.tags or new.head):
@@ -180,7 +180,7 @@ class Mirror:
         return git_env(self.url)
 
     def _fetch(self, listing: str) -> None:
-        refs = _parse_refs(listing)
+        refs = parse_refs(listing)
         refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
         if refs.head and not refs.default_branch:
             refspecs.append("+HEAD:refs/wf-sync/head")

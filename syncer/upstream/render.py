@@ -47,6 +47,10 @@ def keeping_checkouts() -> Iterator[None]:
 
 def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
     """The version rendered with the recipe, and its holes."""
+    return remembered(version, recipe, lambda: _render_anew(mirror, version, recipe))
+
+
+def remembered(version: Version, recipe: Recipe, compute: Callable[[], Render]) -> Render:
     stored = None if recipe.data else _stored(version, recipe)
     if stored and digest(read_file(stored[1].resolve())) == stored[2]:
         if stored[0].unsafe and not recipe.trust:
@@ -55,7 +59,17 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
             require_trust(recipe, stored[0].unsafe)
         return stored[0]
 
-    from syncer.upstream.copier_private import render_checkout, settings_file, with_config
+    from syncer.upstream.copier_private import settings_file
+
+    result = compute()
+    if result.cacheable and not recipe.data:  # data and external files may hold secrets
+        key = _key(version, recipe, skip_tasks=result.skipped_tasks)
+        cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
+    return result
+
+
+def _render_anew(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
+    from syncer.upstream.copier_private import render_checkout, with_config
 
     keeper, kept = _keeping.get((None, {}))
     source = mirror.url, version.commit, mirror.contact
@@ -68,9 +82,6 @@ def render(mirror: Mirror, version: Version, recipe: Recipe) -> Render:
         if keeper and source not in kept and len(kept) < _CHECKOUTS_KEPT and not runs_code:
             kept[source] = with_config(checkout)
             keeper.push(cleanup.pop_all())
-    if result.cacheable and not recipe.data:  # data and external files may hold secrets
-        key = _key(version, recipe, skip_tasks=result.skipped_tasks)
-        cache.store("renders", key, (result, settings_file(), digest(read_file(settings_file().resolve()))))
     return result
 
 

@@ -160,8 +160,18 @@ def test_skills_are_copied_where_links_fail_and_go_when_the_template_drops_them(
     assert list(lab.home.path.rglob("lesson*")) == []
 
 
-def test_a_template_with_hidden_text_is_refused(lab, template):
-    template.release({"CLAUDE.md": RULES.replace("first", "first\u202e")})
+def test_a_second_install_of_the_bundled_rules_needs_no_copier_unless_its_defaults_changed(lab):
+    lab.wf("install")
+    again = lab.run("python", "-X", "importtime", "-m", "syncer", "install")
+    assert again.returncode == 0 and "syncer.install" in again.stderr and "copier._main" not in again.stderr
+    lab.home.write({".config/copier/settings.yml": "defaults: {language: zh}\n"})
+    lab.wf("install")
+    assert "记忆优先" in lab.home.read(CLAUDE)
+
+
+@pytest.mark.parametrize("marker", ["wf:required", "WF: Required"])
+def test_a_template_with_hidden_text_is_refused(lab, template, marker):
+    template.release({"CLAUDE.md": RULES.replace("first", "first\u202e").replace("wf:required", marker)})
     before = tree(lab)
     assert "CLAUDE.md:4" in lab.wf("install", "--template", template.url, exit=2).stderr
     assert tree(lab) == before
