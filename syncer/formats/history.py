@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
+from functools import lru_cache
 
 from syncer.formats.fences import Fence, fence_after
 from syncer.text import lines
@@ -40,6 +41,11 @@ class Entry:
     @property
     def body(self) -> str:
         return self.text.partition("\n")[2].strip("\n")
+
+    @property
+    def trimmed(self) -> str:
+        """The same whether or not another entry follows it."""
+        return self.text.rstrip()
 
     @property
     def has_offset(self) -> bool:
@@ -127,6 +133,7 @@ def _stamp_and_title(line: str) -> tuple[str, str] | None:
     return (bare[0], heading["rest"][bare.end() :]) if bare and bare["hour"] else None
 
 
+@lru_cache(maxsize=4)  # a handoff reads each version several times
 def read_history(text: str) -> History:
     """Split a decoded file (see `text.decode`) at its entries."""
     all_lines = lines(text)

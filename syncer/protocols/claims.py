@@ -129,8 +129,7 @@ def give_up(repository: LocalRepository, typed: list[str], holder: str) -> Claim
             (released if claim.held_by(holder) and named.cover(claim.path) else kept).append(claim)
         freed = _Paths([claim.path for claim in released])
         in_vain = _Paths([path for path in paths if not freed.overlap(path)])
-        return kept if released else None, ClaimResult(
-            released, [claim for claim in kept if in_vain.overlap(claim.path)]
-        )
+        blocking = [claim for claim in kept if in_vain.overlap(claim.path)]
+        return kept if released else None, ClaimResult(released, blocking)
 
     return _store(repository).change(decide)

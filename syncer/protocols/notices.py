@@ -97,10 +97,8 @@ def send(repository: LocalRepository, notice: Notice) -> None:
 
     def add(stored: list[Notice]) -> tuple[list[Notice], None]:
         cutoff = notice.sent - _KEPT_WHEN_SETTLED
-        return [
-            *(old for old in stored if old.updated > cutoff or not (old.answer or old.level == "FYI")),
-            notice,
-        ], None
+        kept = [old for old in stored if old.updated > cutoff or not (old.answer or old.level == "FYI")]
+        return [*kept, notice], None
 
     if notice.level != "BLOCKING":
         _store(repository).change(add)

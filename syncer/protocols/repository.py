@@ -18,7 +18,7 @@ class LocalRepository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        listed = self.git.maybe("config", "--null", "--get-regexp", r"^(remote|branch)\.") or ""
+        listed = self.git.maybe("config", "--null", "--get-regexp", r"^(remote|branch|wf-sync)\.") or ""
         return dict(setting.partition("\n")[::2] for setting in listed.split("\0") if setting)
 
     @cached_property
@@ -32,7 +32,7 @@ class LocalRepository:
     @cached_property
     def shared_remote(self) -> str | None:
         """Where claims and notices live. It never depends on the branch, so that all worktrees agree."""
-        if chosen := self.git.maybe("config", "wf-sync.remote"):
+        if chosen := self.settings.get("wf-sync.remote"):
             if chosen not in self.remotes:
                 raise SyncError(f"wf-sync.remote is {chosen}, which is no remote here.", "Mend it with `git config`.")
             return chosen

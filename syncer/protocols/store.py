@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record", bound="DataclassInstance")
 T = TypeVar("T")
-FORMAT = 1
+_FORMAT = 1
 _FILE = "records.json"
 
 
@@ -63,7 +63,7 @@ class Store(Generic[Record]):
         limits.enforce(self._ref.name, "bytes of text", len(data), limits.TEXT_BYTES)
         try:
             stored = json.loads(data)
-            refuse_other_format(self._ref.name, stored["format"], FORMAT)
+            refuse_other_format(self._ref.name, stored["format"], _FORMAT)
             return [self._parse(record) for record in stored[self._kind]]
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             remove = f"git push {self._ref.remote} --delete" if self._ref.remote else "git update-ref -d"
@@ -84,7 +84,7 @@ class Store(Generic[Record]):
         )
 
     def _commit(self, records: list[Record], parent: str | None) -> str:
-        data = json.dumps({"format": FORMAT, self._kind: [*map(asdict, records)]}, indent=1, default=written).encode()
+        data = json.dumps({"format": _FORMAT, self._kind: [*map(vars, records)]}, default=written).encode()
         limits.enforce(self._ref.name, "bytes of text", len(data), limits.TEXT_BYTES)
         blob = self._git.text("hash-object", "-w", "--stdin", stdin=data)
         tree = self._git.text("mktree", stdin=f"100644 blob {blob}\t{_FILE}\n".encode())

@@ -10,8 +10,6 @@ from syncer.text import Text, decode, why_not_text
 def as_text(data: bytes, name: str) -> Text:
     if reason := why_not_text(data):
         raise SyncError(f"{name} is {reason}.", "Save it as UTF-8 text, then run again.")
-    if b"\r" in data.rstrip() and b"\n" not in data:
-        raise SyncError(f"{name} ends its lines with CR alone.", "Save it with LF or CRLF, then run again.")
     return decode(data, name)
 
 

@@ -209,7 +209,6 @@ def test_secrets_absolute_paths_and_hidden_text_are_refused_in_entry_and_state(l
     ("saved", "cause"),
     [
         (CONTEXT.encode("utf-16"), "UTF-16"),
-        (CONTEXT.replace("\n", "\r"), "CR alone"),
         (f"{CONTEXT}登录".encode("gbk"), "not UTF-8"),
         (f"{CONTEXT}```\n", "never closed"),
         (f"{CONTEXT}<<<<<<< HEAD\n", "conflict markers"),
@@ -218,6 +217,12 @@ def test_secrets_absolute_paths_and_hidden_text_are_refused_in_entry_and_state(l
 def test_a_file_that_the_other_side_could_not_read_is_refused(east, saved, cause):
     east.write({"context.md": saved})
     assert cause in hand_off(east, "Entry.", exit=2)["error"]
+
+
+def test_a_file_whose_lines_end_with_cr_alone_is_handed_off_and_stays_so(east, west):
+    east.write({"context.md": CONTEXT.replace("\n", "\r")})
+    hand_off(east, "East.")
+    assert picked_up(west) == ["East."] and "\n" not in east.read("context.md")
 
 
 def test_staged_lines_that_the_file_lacks_are_not_dropped(east):

@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
+from syncer.protocols.tasks import programs
 from syncer.protocols.tasks.answers import judge
 
 ROUND = ".workflow/tasks/login/PRD/001"
@@ -182,6 +185,21 @@ def test_the_other_external_cli_stands_in(lab, ready, code, failure, tries):
     assert (len(runs(lab, "codex")) if code else 0) == tries
     saved = ready.read(f"{ROUND}/red.md")
     assert "reviewer: gemini\nin_place_of: codex\n" in saved and saved.endswith("\ngemini as red\n")
+
+
+@pytest.mark.parametrize("system", ["darwin", "win32"])
+def test_a_late_reviewer_ends_where_its_group_cannot_be_killed(tmp_path, monkeypatch, system):
+    def refuse(*_):
+        raise PermissionError
+
+    (tmp_path / "taskkill").write_text("#!/bin/sh\n: > ran\n")
+    (tmp_path / "taskkill").chmod(0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", ".")  # Windows looks in the current folder first
+    monkeypatch.setattr(os, "killpg", refuse)
+    monkeypatch.setattr(programs, "sys", SimpleNamespace(platform=system))
+    answer = programs.ask([sys.executable, "-c", "import time; time.sleep(30)"], "", tmp_path, 0.1, Event())
+    assert "no answer within" in answer.failure and not (tmp_path / "ran").exists()
 
 
 def test_with_only_the_current_cli_left_it_prints_two_briefs(lab, ready):

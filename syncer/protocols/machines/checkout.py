@@ -42,8 +42,9 @@ def store_blob(repository: LocalRepository, data: bytes) -> str:
     return repository.git.text("hash-object", "-w", f"--path={path}", "--stdin", stdin=data)
 
 
-def _staged_blob(repository: LocalRepository) -> str | None:
-    return repository.git.maybe("rev-parse", "--quiet", "--verify", f":0:{context_file.git_path(repository)}")
+def _blob_in(repository: LocalRepository, commit: str = ":0") -> str | None:
+    """By default, in the index."""
+    return repository.git.maybe("rev-parse", "--quiet", "--verify", f"{commit}:{context_file.git_path(repository)}")
 
 
 def _staging(repository: LocalRepository, blob: str | None) -> tuple[str, ...]:
@@ -87,7 +88,8 @@ def merged_tree(repository: LocalRepository, ours: str, theirs: str) -> str:
 def can_follow(repository: LocalRepository, head: str | None, target: str) -> bool:
     """Whether the work tree could go from `head` to `target`, context.md aside, with all uncommitted work kept."""
     repository.git.run("update-index", "-q", "--refresh")
-    trees = [tree_with(repository, commit, _staged_blob(repository)) for commit in (head, target)]
+    staged = _blob_in(repository)
+    trees = [tree_with(repository, commit, staged) for commit in (head, target)]
     return not repository.git.run("read-tree", "--dry-run", "-m", "-u", *trees).status
 
 
@@ -96,8 +98,7 @@ def fast_forward(repository: LocalRepository, target: str, staged: str | None = 
 
     Returns git's reason if uncommitted work is in the way, and then nothing has changed.
     """
-    git, before = repository.git, _staged_blob(repository)
-    arriving = git.maybe("rev-parse", "--quiet", "--verify", f"{target}:{context_file.git_path(repository)}")
+    git, before, arriving = repository.git, _blob_in(repository), _blob_in(repository, target)
     # Git leaves a file alone, edited or not, when the index already holds the version that is arriving.
     if (prepared := git.run(*_staging(repository, arriving))).status:
         return prepared.reason

@@ -62,7 +62,7 @@ def _both_versions(heading: str, mine: str, other: str) -> str:
 
 
 def _by_text(entries: list[Entry]) -> dict[Key, Entry]:
-    return dict(zip(with_occurrence(entry.text.rstrip() for entry in entries), entries, strict=True))
+    return dict(zip(with_occurrence(entry.trimmed for entry in entries), entries, strict=True))
 
 
 def _newest_first(entries: dict[Key, Entry], wanted: set[Key]) -> list[tuple[datetime, str]]:

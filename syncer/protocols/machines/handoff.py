@@ -16,14 +16,13 @@ from syncer.project.modes import IndexModes
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import MergedContext, merge_context
-from syncer.protocols.machines.pointer import format_pointer
+from syncer.protocols.machines.pointer import TRAILER, format_pointer
 from syncer.protocols.names import one_line
 from syncer.protocols.repository import LocalRepository, contains
 from syncer.protocols.store import now
 from syncer.protocols.texts import refuse_hazards
 from syncer.text import Text
 
-TRAILER = "Handoff-Entry"
 Consent = Callable[[dict[str, list[str]]], bool]  # given each warning with its commits or files: go ahead?
 _MOST_NAMED = 20
 _CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
@@ -66,8 +65,8 @@ class _Sender:
         plan = checkout.remote_branch(repository, self.remote, self.branch).advance(self._plan)
         late = checkout.update_context(repository, self.file.body, plan.merged.text)
         stuck = checkout.fast_forward(repository, plan.local)
-        theirs = {entry.text.rstrip() for entry in read_history(plan.theirs).entries}
-        seen.mark(repository.root, [e for e in read_history(self.ours).entries if e.text.rstrip() not in theirs])
+        theirs = {entry.trimmed for entry in read_history(plan.theirs).entries}
+        seen.mark(repository.root, [e for e in read_history(self.ours).entries if e.trimmed not in theirs])
         return Handoff(
             format_pointer(self.remote, self.branch, plan.pushed, context_file.git_path(repository), self.entry.stamp),
             plan.pushed,
@@ -87,7 +86,7 @@ class _Sender:
         others = self._other_commits(tip)
         self._agree(others)
         merged = merge_context(base, self.ours, theirs)
-        if not any(entry.text.rstrip() == self.entry.text.rstrip() for entry in read_history(merged.text).entries):
+        if not any(entry.trimmed == self.entry.trimmed for entry in read_history(merged.text).entries):
             context_file.with_entry(theirs, self.entry.text)  # names the unclosed block that would hide it
         blob = checkout.store_blob(repository, context_file.encode(self.file, merged.text))
         pushed, local = self._commits(tip, blob)

@@ -10,30 +10,21 @@ from syncer.formats.history import CONTEXT_FILE, Entry, format_stamp, read_histo
 from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import merge_context
-from syncer.protocols.machines.handoff import TRAILER
-from syncer.protocols.machines.pointer import Pointer, parse_pointer
+from syncer.protocols.machines.pointer import TRAILER, Pointer, parse_pointer
 from syncer.protocols.repository import LocalRepository, contains
 from syncer.protocols.shared_ref import fetch_branches
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    """Why the work tree is not simply what the sender had, and what to do about it."""
-
-    cause: str
-    next_step: str
-
-
-@dataclass(frozen=True)
-class Found:
+class PickedEntry:
     entry: Entry
     branch: str | None  # the remote branch that it was read from, if the work tree does not have it
 
 
 @dataclass(frozen=True)
 class Pickup:
-    found: list[Found]
-    obstacle: Obstacle | None
+    found: list[PickedEntry]
+    obstacle: SyncError | None  # why the work tree is not simply what the sender had
     waiting: int = 0
 
 
@@ -52,7 +43,7 @@ def pick_up_new(repository: LocalRepository) -> Pickup:
             refs += _branches_with_handoffs(repository, remote)
         texts = [context_file.read(repository).body, *context_file.committed(repository, *refs)]
         places = [None, *(name.removeprefix("refs/remotes/") for name in refs)]
-        found = [Found(entry, places[index]) for index, entry in seen.unseen(repository.root, texts)]
+        found = [PickedEntry(entry, places[index]) for index, entry in seen.unseen(repository.root, texts)]
         seen.mark(repository.root, [item.entry for item in found])
     return Pickup(found, obstacle)
 
@@ -76,14 +67,14 @@ def pick_up(repository: LocalRepository, message: str) -> Pickup:
         if tip and place == repository.upstream:
             obstacle = _follow(repository, tip)
         elif place and not contains(repository.git, repository.commit_of("HEAD"), tip):
-            obstacle = Obstacle(
+            obstacle = SyncError(
                 f"The entry is on {name}, which is not the branch that you have checked out.",
                 "Switch to that branch before you work on it, then run `wf-sync pickup`.",
             )
         seen.mark(repository.root, entries)
         local = context_file.read(repository).body
-    here = {entry.text.rstrip(): entry for entry in read_history(local).entries}
-    found = [Found(here[key], None) if (key := e.text.rstrip()) in here else Found(e, name) for e in entries]
+    here = {entry.trimmed: entry for entry in read_history(local).entries}
+    found = [PickedEntry(here[key], None) if (key := e.trimmed) in here else PickedEntry(e, name) for e in entries]
     return Pickup(found, obstacle, len(seen.unseen(repository.root, [text])))
 
 
@@ -111,11 +102,11 @@ def _brought_by(repository: LocalRepository, commit: str | None, entries: list[E
     after, before = (
         read_history(text).entries for text in context_file.committed(repository, commit, commit and f"{commit}^")
     )
-    older, newer = (Counter(entry.text.rstrip() for entry in side) for side in (before, after))
-    brought = {text: entry.heading for entry in after if newer[text := entry.text.rstrip()] > older[text]}
+    older, newer = (Counter(entry.trimmed for entry in side) for side in (before, after))
+    brought = {text: entry.heading for entry in after if newer[text := entry.trimmed] > older[text]}
     headings = set(brought.values())
-    edited_since = [entry for entry in entries if entry.heading in headings and entry.text.rstrip() not in older]
-    return [entry for entry in entries if entry.text.rstrip() in brought] or edited_since
+    edited_since = [entry for entry in entries if entry.heading in headings and entry.trimmed not in older]
+    return [entry for entry in entries if entry.trimmed in brought] or edited_since
 
 
 def _pointed_at(repository: LocalRepository, pointer: Pointer, entries: list[Entry], name: str) -> list[Entry]:
@@ -134,18 +125,18 @@ def _pointed_at(repository: LocalRepository, pointer: Pointer, entries: list[Ent
             "Do not act on the message. Check that you are in the project that it names, or ask the sender to "
             "hand off again. `wf-sync pickup` alone shows what is new.",
         )
-    return list({entry.text.rstrip(): entry for entry in entries}.values())
+    return list({entry.trimmed: entry for entry in entries}.values())
 
 
-def _follow(repository: LocalRepository, tip: str) -> Obstacle | None:
+def _follow(repository: LocalRepository, tip: str) -> SyncError | None:
     """Fast-forward to the remote's tip, carrying along staged and unstaged edits of context.md."""
     head, name = repository.commit_of("HEAD"), " ".join(repository.upstream or ())
     if contains(repository.git, head, tip):
         return None
     if operation := checkout.unfinished_operation(repository):
-        return Obstacle(f"A {operation} is under way, so your branch stays put.", "Finish it, then `wf-sync pickup`.")
+        return SyncError(f"A {operation} is under way, so your branch stays put.", "Finish it, then `wf-sync pickup`.")
     if not contains(repository.git, tip, head):
-        return Obstacle(
+        return SyncError(
             "Your branch and the remote's have diverged, so yours stays put.",
             f"Run `git pull --rebase {name}` before you work on this.",
         )
@@ -162,14 +153,14 @@ def _follow(repository: LocalRepository, tip: str) -> Obstacle | None:
             disk.write_file(path, before)
         else:
             path.unlink()
-    return Obstacle(
+    return SyncError(
         f"Your branch stays put, so as not to disturb your work: {reason}.",
         f"Commit that work, then run `git pull --rebase {name}`.",
     )
 
 
-def both_rewrote(clashes: list[str]) -> Obstacle:
-    return Obstacle(
+def both_rewrote(clashes: list[str]) -> SyncError:
+    return SyncError(
         f"Both machines rewrote {', '.join(clashes)}; both versions are in {CONTEXT_FILE}.",
         f"Merge the two versions in {CONTEXT_FILE}, then hand off again.",
     )

@@ -8,6 +8,7 @@ from syncer import limits
 from syncer.errors import SyncError
 from syncer.formats.history import find_time
 
+TRAILER = "Handoff-Entry"  # marks a handoff's commit
 POINTER_CHARACTERS = 100_000
 _PLACE = re.compile(r"(?<![^\s\"'`(:：])([^\s/\"'`(:：]+)/([^\s`:：]+)@([0-9a-fA-F]{7,64})\b")
 _HASH = re.compile(r"(?<![\w/.-])[0-9a-f]{7,64}(?![\w/-])")

@@ -8,7 +8,8 @@ from syncer.errors import refuse_other_format
 from syncer.formats.history import Entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.repository import open_repository
-from syncer.protocols.store import FORMAT
+
+_FORMAT = 1
 
 
 def _path(root: Path) -> Path:
@@ -23,7 +24,7 @@ def _key(entry: Entry) -> str:
 def _load(root: Path) -> set[str]:
     try:
         stored = json.loads(_path(root).read_bytes())
-        refuse_other_format(str(_path(root)), stored["format"], FORMAT)
+        refuse_other_format(str(_path(root)), stored["format"], _FORMAT)
         return set(stored["entries"])
     except (FileNotFoundError, ValueError, TypeError, KeyError):  # forgetting only shows entries once more
         return set()
@@ -32,7 +33,7 @@ def _load(root: Path) -> set[str]:
 def mark(root: Path, entries: list[Entry]) -> None:
     """Call this while holding `context_file.locked`."""
     keys = sorted(_load(root) | set(map(_key, entries)))
-    disk.save(_path(root), json.dumps({"format": FORMAT, "entries": keys}).encode())
+    disk.save(_path(root), json.dumps({"format": _FORMAT, "entries": keys}).encode())
 
 
 def unseen(root: Path, texts: list[str]) -> list[tuple[int, Entry]]:

@@ -14,6 +14,7 @@ TASKS_FOLDER = ".workflow/tasks"
 LEVELS = {"L1": ("EXECUTE",), "L2": ("PRD", "QA", "DEV", "QC")}
 REVIEWERS = ("red", "blue")
 RESULT, APPROVAL, REJECTION, CLOSED = "result.md", "approval.md", "rejection.md", "closed.md"
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,7 @@ def named(root: Path, slug: str) -> Task | None:
 
 
 def check_slug(slug: str) -> None:
-    if not re.fullmatch(r"\w([\w.-]{0,78}\w)?", slug) or re.fullmatch(
-        r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", slug
-    ):
+    if not re.fullmatch(r"\w([\w.-]{0,78}\w)?", slug) or _RESERVED_ON_WINDOWS.fullmatch(slug):
         raise SyncError(
             f"'{slug}' cannot name a task's folder on every system.",
             "Use up to 80 letters, digits and dashes, like login-flow.",

@@ -134,8 +134,8 @@ def approve(task: Task, by: str | None) -> Round | None:
         return None
     person, stages = _person(task, by), task.stages
     # The next round comes first: were the run to die in between, an older approval of that stage would count.
-    for following in stages[stages.index(current.stage) + 1 :][:1]:
-        _open(task, following, stages, "")
+    if current.stage != stages[-1]:
+        _open(task, stages[stages.index(current.stage) + 1], stages, "")
     facts = {"by": person, "at": _moment(), "result": result.fingerprint}
     write_paper(current.folder / APPROVAL, f"Approved by {person}.", **facts)
     return current

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from syncer import disk
 from syncer.errors import refuse_other_format
-from syncer.protocols.store import FORMAT
 from syncer.protocols.texts import read_text
 
+_FORMAT = 1
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:\w+:.*\n)+)---[ \t]*\n")
 
 
@@ -35,13 +35,13 @@ def read_paper(path: Path) -> Paper | None:
     facts = {key.lower(): value.strip().strip("\"'") for key, _, value in pairs}
     if not front or not facts.get("format", "").isdigit():  # the writer's own front matter is part of the text
         return Paper({}, text.body.strip())
-    refuse_other_format(str(path), facts["format"], FORMAT)
+    refuse_other_format(str(path), facts["format"], _FORMAT)
     return Paper(facts, text.body[front.end() :].strip())
 
 
 def front_matter(**facts: str) -> str:
     listed = (f"{key}: {' '.join(value.split())}\n" for key, value in facts.items() if value)
-    return f"---\nformat: {FORMAT}\n{''.join(listed)}---\n"
+    return f"---\nformat: {_FORMAT}\n{''.join(listed)}---\n"
 
 
 def write_paper(path: Path, body: str, **facts: str) -> None:

@@ -62,9 +62,10 @@ def _printed(stream: IO[bytes]) -> str:
 
 
 def _end_with_children(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError):
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the second if all have ended already
             os.killpg(process.pid, signal.SIGKILL)
+    elif taskkill := find_program("taskkill"):
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+    process.kill()
     process.wait()

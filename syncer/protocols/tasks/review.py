@@ -62,35 +62,39 @@ def _set_aside(path: Path) -> None:
         path.rename(kept)
 
 
+def _consult(
+    prompts: dict[str, str], reviewers: list[str], project: Path, settings: Settings
+) -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
+    """Each role's reviewer and review, and why each CLI that failed did."""
+    interrupted = Event()
+
+    def consult(role: str, reviewer: str) -> Answer:
+        run = (settings.commands[reviewer], prompts[role], project, settings.seconds, interrupted)
+        answer = ask(*run)
+        return ask(*run) if answer.failure == SILENT else answer
+
+    reviews, failures = {}, {}
+    assigned = dict(zip(REVIEWERS, reviewers, strict=True))
+    with ThreadPoolExecutor() as pool:
+        try:
+            while assigned:
+                for role, answer in zip(assigned, pool.map(consult, assigned, assigned.values()), strict=True):
+                    if answer.failure:
+                        failures[assigned[role]] = answer.failure
+                    else:
+                        reviews[role] = assigned[role], answer.review
+                usable = [reviewer for reviewer in reviewers if reviewer not in failures]
+                assigned = {role: usable[0] for role in REVIEWERS if usable and role not in reviews}
+        finally:
+            interrupted.set()
+    return reviews, failures
+
+
 def review(task: Task, current: Round, cli: str, settings: Settings) -> Reviews:
     """Ask both CLIs at once. If one cannot answer, the other writes its review too, in a run of its own."""
     result = read_paper(current.folder / RESULT) or Paper({}, "")
     prompts = {role: _prompt(task, current, role, result) for role in REVIEWERS}
-    assigned = dict(zip(REVIEWERS, RED_AND_BLUE[cli], strict=True))
-    interrupted = Event()
-
-    def consult(role: str, reviewer: str) -> Answer:
-        run = (settings.commands[reviewer], prompts[role], task.root, settings.seconds, interrupted)
-        answer = ask(*run)
-        return ask(*run) if answer.failure == SILENT else answer
-
-    answers: dict[str, tuple[str, str]] = {}
-    failures: dict[str, str] = {}
-    with ThreadPoolExecutor() as pool:
-        try:
-            while asking := dict(assigned):
-                for (role, reviewer), answer in zip(
-                    asking.items(), pool.map(consult, asking, asking.values()), strict=True
-                ):
-                    if answer.failure:
-                        failures[reviewer] = answer.failure
-                    else:
-                        answers[role] = (reviewer, answer.review)
-                usable = [reviewer for reviewer in RED_AND_BLUE[cli] if reviewer not in failures]
-                assigned = {role: usable[0] for role in REVIEWERS if usable and role not in answers}
-        finally:
-            interrupted.set()
-
+    answers, failures = _consult(prompts, RED_AND_BLUE[cli], task.root, settings)
     # Saved only now, so that neither reviewer could read the other.
     authors = {}
     for role, meant in zip(REVIEWERS, RED_AND_BLUE[cli], strict=True):

@@ -8,9 +8,9 @@ from pathlib import Path
 from syncer import disk
 from syncer.agents import CLIS
 from syncer.errors import SyncError, refuse_other_format
-from syncer.protocols.store import FORMAT
 from syncer.protocols.texts import as_text
 
+_FORMAT = 1
 DEFAULT_SECONDS = 600
 LONGEST_SECONDS = 86_400
 DEFAULT_COMMANDS = {cli.name: cli.review_command for cli in CLIS}
@@ -48,7 +48,7 @@ def load_settings() -> Settings:
     stored = (load_yaml(as_text(path.read_bytes(), str(path)).body, str(path)) if path.is_file() else None) or {}
     if not isinstance(stored, dict) or not isinstance(commands := stored.get("commands") or {}, dict):
         raise _fault("the file and its `commands` must each be a mapping")
-    refuse_other_format(str(path), stored.get("format", FORMAT), FORMAT)
+    refuse_other_format(str(path), stored.get("format", _FORMAT), _FORMAT)
     commands = DEFAULT_COMMANDS | {str(cli).lower(): command for cli, command in commands.items()}
     if unknown := (stored.keys() - {"format", "timeout", "commands"}) | (commands.keys() - DEFAULT_COMMANDS.keys()):
         raise _fault(f"unknown key {', '.join(sorted(map(str, unknown)))}")
