@@ -26,3 +26,11 @@ def refuse_other_format(name: str, found: object, known: int) -> None:
     """What users store carries a format number, so that an older wf-sync never misreads it."""
     if str(found) != str(known):
         raise SyncError(f"{name} has format {found}, and this wf-sync reads format {known}.", "Upgrade wf-sync.")
+
+
+def as_failure(error: Exception) -> SyncError:
+    if isinstance(error, SyncError):
+        return error
+    if isinstance(error, OSError):
+        return SyncError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Fix that, then run again.")
+    return SyncError(f"wf-sync failed with {error!r}.", "Run it in this project alone, and report the fault.")

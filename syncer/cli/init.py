@@ -13,6 +13,7 @@ from syncer.cli.fleet_harvest import Picker
 from syncer.errors import SyncError
 from syncer.fleet import init as starting
 from syncer.fleet.discover import find_repositories
+from syncer.fleet.harvest import Gathered
 from syncer.fleet.workers import Parallelism
 from syncer.sync.options import Options
 
@@ -70,7 +71,7 @@ def _show(started: starting.Started, *, dry_run: bool) -> None:
             output.say((fleet_report.code_warning(running), "yellow"))
 
 
-def _cells(project: starting.Attached, *, dry_run: bool) -> list[str]:
+def _cells(project: Gathered, *, dry_run: bool) -> list[str]:
     row, answers = project.row, project.answers
     actions = Counter("new" if file.action == "added" else "edited" for file in row.files if file.action != "kept")
     return [

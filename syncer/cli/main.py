@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from syncer.cli import output, streams
-from syncer.errors import SyncError
+from syncer.errors import SyncError, as_failure
 from syncer.git import isolate_from_caller
 
 # Each command's module. They load on use, since importing is most of a quick command's time.
@@ -76,10 +76,8 @@ def run(args: list[str]) -> int:
         failure = SyncError(error.format_message(), "Fix that, then run again.")
     except click.Abort:
         failure = SyncError("Interrupted.", "Run the command again to finish.")
-    except OSError as error:
-        failure = SyncError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Fix that, then run again.")
-    except SyncError as error:
-        failure = error
+    except (SyncError, OSError) as error:
+        failure = as_failure(error)
     output.fail(failure, as_json="--json" in args)
     return 2
 

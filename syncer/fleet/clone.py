@@ -1,6 +1,5 @@
 """A throwaway clone of one repository, and its update branch."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from syncer.forge.author import author_for
 from syncer.forge.connect import git_env
 from syncer.forge.publish import Publisher
 from syncer.git import Git, object_format
+from syncer.upstream.mirror import Refs, parse_refs
 
 BRANCH = "wf-sync/update"
 # Our commits name their own tree, so that one which a person amended no longer passes for ours.
@@ -32,8 +32,9 @@ class Clone:
         self._git = Git(self.folder, {"GIT_REFLOG_ACTION": "wf-sync", "GIT_LFS_SKIP_SMUDGE": "1"})
         self._signed_in = self._git.with_env(**git_env(listed.url))
         self.publisher = Publisher(listed.url, self._signed_in)
-        self.default_branch, has_update = self._start()
-        wanted = [self.default_branch, BRANCH] if has_update else [self.default_branch]
+        refs = self._start()
+        self.default_branch = str(refs.default_branch)
+        wanted = [self.default_branch, BRANCH] if BRANCH in refs.branches else [self.default_branch]
         refspecs = [f"refs/heads/{branch}:refs/theirs/{branch}" for branch in wanted]
         self._transfer("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._url, *refspecs)
         self.base, *tips = self._git.text("rev-parse", *(f"refs/theirs/{branch}" for branch in wanted)).split()
@@ -48,17 +49,14 @@ class Clone:
             )
         return done.text
 
-    def _start(self) -> tuple[str, bool]:
-        """Start the repository. Returns the default branch, and whether the update branch exists."""
-        usual = ("main", "master")  # for a bare repository whose HEAD names a branch that was never pushed
-        patterns = ("HEAD", *(f"refs/heads/{name}" for name in (*usual, BRANCH)))
-        listing = self._transfer("ls-remote", "--symref", "--", self._url, *patterns, timeout=_ANSWER_SECONDS)
-        names = re.findall(r"(?m)\trefs/heads/(.+)$", listing)
-        defaults = re.findall(r"(?m)^ref: refs/heads/(.+)\tHEAD$", listing) + [n for n in usual if n in names]
-        if not defaults or defaults[0] == BRANCH:
+    def _start(self) -> Refs:
+        """Start the repository. Returns those of the refs that matter."""
+        patterns = ("HEAD", *(f"refs/heads/{name}" for name in ("main", "master", BRANCH)))
+        refs = parse_refs(self._transfer("ls-remote", "--symref", "--", self._url, *patterns, timeout=_ANSWER_SECONDS))
+        if not refs.head or refs.default_branch in (None, BRANCH):
             raise SyncError("The repository has no default branch to update.", "Push the project to it first.")
-        self._git.must("init", "--quiet", "--template=", object_format(listing.split()[-2]))
-        return defaults[0], BRANCH in names
+        self._git.must("init", "--quiet", "--template=", object_format(refs.head))
+        return refs
 
     def has_commits_of_others(self) -> bool:
         """Whether replacing the update branch would lose somebody's work."""

@@ -1,17 +1,32 @@
-"""One attempt to reach each template, however many workers need it."""
+"""A project's templates, and one attempt to reach each, however many workers need it."""
 
 import pickle
 from dataclasses import replace
 from pathlib import Path
 
 from syncer.disk import File, write_file
-from syncer.fleet.listing import answers_file_for
+from syncer.errors import SyncError
+from syncer.fleet.listing import identity_of
 from syncer.project.lock import holding
 from syncer.project.project import open_project
+from syncer.project.root import answers_files
 from syncer.sync.options import Options
 from syncer.upstream.mirror import Mirror, Unreachable
 
 _PATIENCE_SECONDS = 3600
+
+
+def answers_file_for(root: Path, template: str) -> str | None:
+    """The project's answers file for the template with this identity, if it has one."""
+    templates = open_project(root).templates if answers_files(root) else []
+    return next((one.file for one in templates if identity_of(Mirror(one.address, root).url) == template), None)
+
+
+def uses(root: Path, template: str | None) -> bool:
+    try:
+        return template is None or bool(answers_file_for(root, template))
+    except (SyncError, OSError):  # it cannot be told: let its row say why
+        return True
 
 
 def narrowed(root: Path, options: Options) -> Options:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, NOT_SEARCHED, RULE_FOLDERS, WORKTREES, is_personal
 from syncer.errors import SyncError
-from syncer.fleet.listing import answers_file_for
+from syncer.fleet.contact import uses
 from syncer.project.root import is_project
 from syncer.sync.evident import CLAUDE_FILES
 
@@ -27,13 +27,6 @@ def find_projects(roots: Sequence[Path], only: str | None = None) -> list[Path]:
     if not (users := [root for root in found if uses(root, only)]):
         raise SyncError(f"No project there uses {only}.", "Name the template by the `_src_path` of an answers file.")
     return users
-
-
-def uses(root: Path, template: str | None) -> bool:
-    try:
-        return template is None or bool(answers_file_for(root, template))
-    except (SyncError, OSError):  # it cannot be told: let its row say why
-        return True
 
 
 def projects_under(root: Path) -> Iterator[Path]:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from syncer.backflow.generalise import Expression, Vocabulary
 from syncer.changes.change import Change
@@ -35,24 +36,36 @@ class Harvest:
     users: Counter[str]  # how many projects each template has
 
 
+@dataclass(frozen=True)
+class Gathered:
+    """One project's part of a harvest."""
+
+    row: Row
+    templates: Collection[str] = ()
+    members: Sequence[Member] = ()
+    answers: Mapping[str, Any] = field(default_factory=dict)  # after `init`
+
+    @classmethod
+    def failed(cls, root: Path, error: SyncError) -> "Gathered":
+        return cls(failed(root, error))
+
+
 def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> Harvest:
-    rows, members = [], []
-    users: Counter[str] = Counter()
-    for root, found in run_all(partial(_gather, options=options), projects, parallelism).items():
-        row, templates, own = (failed(root, found), [], []) if isinstance(found, SyncError) else found
-        rows.append(row)
-        users.update(templates)
-        members += own
-    return Harvest(rows, find_groups(members), users)
+    return harvest_of(run_all(partial(_gather, options=options), projects, parallelism, Gathered.failed))
 
 
-def _gather(root: Path, run: Path, *, options: Options) -> tuple[Row, list[str], list[Member]]:
+def harvest_of(projects: list[Gathered]) -> Harvest:
+    groups = find_groups([member for one in projects for member in one.members])
+    return Harvest([one.row for one in projects], groups, Counter(name for one in projects for name in one.templates))
+
+
+def _gather(root: Path, run: Path, *, options: Options) -> Gathered:
     options = narrowed(root, options)
     row, found = look_at(root, run, options)
     offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
     baselines = dict.fromkeys(one.baseline for one in offered)
     members = [member for baseline in baselines for member in members_of(baseline, offered)]
-    return row, list({identity_of(mirror.url) for mirror in mirrors_of(root, options)}), members
+    return Gathered(row, {identity_of(mirror.url) for mirror in mirrors_of(root, options)}, members)
 
 
 def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:

@@ -1,24 +1,22 @@
 """Init: make the person's template, adopt their projects, and find the rules that those share."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from syncer import likeness
 from syncer.agents import MAIN_FILES
 from syncer.authoring.new import from_bundled, refuse_if_used
 from syncer.errors import SyncError
-from syncer.fleet.contact import for_pulling
-from syncer.fleet.groups import Group, Member, find_groups
-from syncer.fleet.harvest import Harvest, members_of
-from syncer.fleet.listing import answers_file_for, identity_of
+from syncer.fleet.contact import answers_file_for, for_pulling
+from syncer.fleet.groups import Group, Member
+from syncer.fleet.harvest import Gathered, Harvest, harvest_of, members_of
+from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
-from syncer.fleet.rows import Row, Touched, failed, row_of
+from syncer.fleet.rows import Row, row_of
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
@@ -45,19 +43,10 @@ _NEEDING_ROLES = ("cross_machine", "parallel_work")
 
 
 @dataclass(frozen=True)
-class Attached:
-    """One project, after `init`."""
-
-    row: Row
-    answers: Mapping[str, Any] = field(default_factory=dict)
-    members: list[Member] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class Started:
     template: Path
     is_new: bool
-    projects: list[Attached]
+    projects: list[Gathered]
     harvest: Harvest
 
 
@@ -70,11 +59,9 @@ def init(
         _refuse_wrong_answers(options.data, folder)
     with _template(folder, is_new=is_new, dry_run=dry_run) as address:
         work = partial(_attach, address=address, options=options, dry_run=dry_run)
-        done = run_all(work, projects, parallelism)
-    found = [Attached(failed(root, one)) if isinstance(one, SyncError) else one for root, one in done.items()]
-    groups = list(filter(_is_worth_offering, find_groups([member for one in found for member in one.members])))
-    users = Counter(identity_of(address) for one in found if one.answers)
-    return Started(folder, is_new, found, Harvest([one.row for one in found], groups, users))
+        found = run_all(work, projects, parallelism, Gathered.failed)
+    harvest = harvest_of(found)
+    return Started(folder, is_new, found, replace(harvest, groups=list(filter(_is_worth_offering, harvest.groups))))
 
 
 def _is_worth_offering(group: Group) -> bool:
@@ -107,25 +94,27 @@ def _template(folder: Path, *, is_new: bool, dry_run: bool) -> Iterator[str]:
     yield str(folder)
 
 
-def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: bool) -> Attached:
+def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: bool) -> Gathered:
     options = for_pulling([Mirror(address, root)], options, run)
-    if file := answers_file_for(root, identity_of(address)):
+    template = identity_of(address)
+    if file := answers_file_for(root, template):
         (baseline,) = baselines(open_project(root, file), options)
         row, _ = look_at(root, run, replace(options, answers_file=file))
-        return Attached(row, baseline.render.answers, _rules_added(baseline))
+        return Gathered(row, [template], _rules_added(baseline), baseline.render.answers)
     folder, others = Folder(root), answers_files(root)
     if others and any(required_blocks(readable(folder.data(name))) for name in MAIN_FILES):
-        return Attached(Row(str(root), "skipped", notes=["Its rules come from another template already."]))
-    answers = {**_methodology(options.data), **evident_answers(folder), "agents": agents_in_use(folder)}
+        return Gathered(Row(str(root), "skipped", notes=["Its rules come from another template already."]))
+    evident = {**_methodology(options.data), **evident_answers(folder), "agents": agents_in_use(folder)}
     file = _SECOND_ANSWERS_FILE if others else None
-    recipe = Recipe(address, root, file, answers, options.data, options.trust, options.skip_tasks, "copy")
+    recipe = Recipe(address, root, file, evident, options.data, options.trust, options.skip_tasks, "copy")
     mirror = Mirror(address, root, options.contact)
     adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
-    files = [Touched(one.path, one.action, one.note, one.runs_code, one.diff) for one in adopted.files]
     notes = [f"{one.path}: {one.note}." for one in adopted.files if one.note and one.action == "added"]
-    row = replace(row_of(adopted, dry_run=dry_run), files=files, notes=adopted.warnings + notes, behind=False)
-    row = row if row.conflicts else replace(row, result="adopted")
-    return Attached(row, adopted.steps[0].answers, [] if adopted.conflicts else _rules_added(adopted.baseline))
+    row = replace(row_of(adopted, dry_run=dry_run, all_diffs=True), notes=adopted.warnings + notes, behind=False)
+    answers = adopted.steps[0].answers
+    if row.conflicts:
+        return Gathered(row, [template], [], answers)
+    return Gathered(replace(row, result="adopted"), [template], _rules_added(adopted.baseline), answers)
 
 
 def _methodology(data: Mapping[str, str]) -> dict[str, bool]:

@@ -2,15 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from syncer.address import git_url, local_path, parse_remote
 from syncer.disk import digest
 from syncer.errors import SyncError, without_credentials
-from syncer.project.project import open_project
-from syncer.project.root import answers_files
 from syncer.text import decode, why_not_text
-from syncer.upstream.mirror import Mirror
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
@@ -39,12 +35,6 @@ def identity_of(address: str) -> str:
         return f"{remote.host if remote.scheme == 'ssh' else remote.authority}/{remote.path.casefold()}"
     path = local_path(address)
     return str(path.resolve()) if path else git_url(address)
-
-
-def answers_file_for(root: Path, template: str) -> str | None:
-    """The project's answers file for the template with this identity, if it has one."""
-    templates = open_project(root).templates if answers_files(root) else []
-    return next((one.file for one in templates if identity_of(Mirror(one.address, root).url) == template), None)
 
 
 def read_list(saved: bytes, name: str) -> list[Listed]:

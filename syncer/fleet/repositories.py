@@ -10,14 +10,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from syncer.disk import cache_folder, move_own_folders
-from syncer.errors import SyncError
+from syncer.errors import SyncError, as_failure
 from syncer.fleet import request_text
 from syncer.fleet.clone import BRANCH, Clone
-from syncer.fleet.contact import for_pulling, mirrors_of, narrowed
-from syncer.fleet.discover import projects_under, uses
+from syncer.fleet.contact import for_pulling, mirrors_of, narrowed, uses
+from syncer.fleet.discover import projects_under
 from syncer.fleet.listing import Listed
 from syncer.fleet.rows import Result, Row, failed, row_of
-from syncer.fleet.workers import Parallelism, as_failure, run_all
+from syncer.fleet.workers import Parallelism, run_all
 from syncer.forge.api import ForgeError
 from syncer.forge.base import Forge, Request
 from syncer.forge.rate_limits import pauses
@@ -30,13 +30,9 @@ def pull_repositories(
     listed: Sequence[Listed], options: Options, parallelism: Parallelism, *, dry_run: bool
 ) -> list[Row]:
     """One row for each project: a repository may hold several."""
-    done = run_all(partial(_update, options=options, dry_run=dry_run), listed, parallelism)
-    found = ([failed(one.name, got)] if isinstance(got, SyncError) else got for one, got in done.items())
-    return [row for rows in found for row in rows]
-
-
-def _has_update(row: Row) -> bool:
-    return row.result in ("updated", "conflict")
+    work = partial(_update, options=options, dry_run=dry_run)
+    done = run_all(work, listed, parallelism, lambda one, error: [failed(one.name, error)])
+    return [row for rows in done for row in rows]
 
 
 def _update(listed: Listed, run: Path, *, options: Options, dry_run: bool) -> list[Row]:
@@ -55,7 +51,7 @@ def _update(listed: Listed, run: Path, *, options: Options, dry_run: bool) -> li
             )
         rows = [projects.pull(root) for root in roots if uses(root, options.only)]
         rows = rows or [Row(".", "skipped", notes=["It does not use that template."])]
-        if any(map(_has_update, rows)):
+        if any(row.has_update for row in rows):
             rows = _propose(clone, projects, rows, dry_run=dry_run)
     return [replace(row, path=listed.name if row.path == "." else f"{listed.name}/{row.path}") for row in rows]
 
@@ -68,7 +64,7 @@ def _propose(clone: Clone, projects: "_Projects", rows: list[Row], *, dry_run: b
         rows, is_new = [row for row, _ in continued], any(wrote for _, wrote in continued)
     else:
         is_new = not clone.repeats_branch()
-    if dry_run or not any(map(_has_update, rows)):
+    if dry_run or not any(row.has_update for row in rows):
         return _marked(rows, "behind")
     # A request that has nothing to do with conflicts stays as ready as people made it.
     draft = any(row.conflicts for row in rows) or (False if is_new or had_conflicts else None)
@@ -84,7 +80,7 @@ def _publish(clone: Clone, rows: list[Row], *, is_new: bool, draft: bool | None)
         return _without_request(rows, error)
     if declined:
         note = f"{declined.url} was closed unmerged, so no request is opened until there is a newer version."
-        return [_left_behind(row, note) if _has_update(row) else row for row in rows]
+        return [_left_behind(row, note) if row.has_update else row for row in rows]
     if is_new:
         clone.push(request_text.subject(rows))
     title, body = request_text.title(rows), request_text.body(rows)
@@ -116,7 +112,7 @@ def _marked(rows: list[Row], result: Result, note: str = "", **fields: Any) -> l
         notes = [*row.notes, note] if note else row.notes
         return replace(row, result="conflict" if row.conflicts else result, behind=True, notes=notes, **fields)
 
-    return [mark(row) if _has_update(row) else row for row in rows]
+    return [mark(row) if row.has_update else row for row in rows]
 
 
 @dataclass(frozen=True)
@@ -139,7 +135,7 @@ class _Projects:
 
     def carry_on(self, row: Row) -> tuple[Row, bool]:
         """Pull on top of what people made of the update branch. Gives the row as it is now, and whether that wrote."""
-        if not _has_update(row):
+        if not row.has_update:
             return row, False
         root = self.clone.folder / row.path
         unsettled = status(root, replace(narrowed(root, self.options), contact="if-needed"))
@@ -151,4 +147,4 @@ class _Projects:
             return again, False
         files = {file.path: file for file in row.files} | {f.path: f for f in again.files if f.diff or f.runs_code}
         result: Result = "conflict" if again.conflicts else "updated"
-        return replace(row, result=result, conflicts=again.conflicts, files=[*files.values()]), _has_update(again)
+        return replace(row, result=result, conflicts=again.conflicts, files=[*files.values()]), again.has_update

@@ -10,7 +10,7 @@ from syncer.hazards.secrets import masked
 
 
 def subject(rows: list[Row]) -> str:
-    versions = dict.fromkeys(row.latest for row in rows if row.result in ("updated", "conflict"))
+    versions = dict.fromkeys(row.latest for row in rows if row.has_update)
     return inert.plain(f"Update the template to {', '.join(versions)}")
 
 

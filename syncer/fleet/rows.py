@@ -7,6 +7,7 @@ from syncer.errors import SyncError
 from syncer.project.root import LEDGER_FILE
 
 if TYPE_CHECKING:
+    from syncer.sync.outcome import Outcome
     from syncer.sync.pull import Pulled
 
 Result = Literal["current", "behind", "updated", "pushed", "proposed", "conflict", "failed", "adopted", "skipped"]
@@ -15,7 +16,7 @@ _WITH_DIFF = ("blended", "restored")
 
 @dataclass(frozen=True)
 class Touched:
-    """One file of a pull. Only a blend or a restored block has its diff."""
+    """One file of a pull. As a rule, only a blend or a restored block has its diff."""
 
     path: str
     action: str
@@ -50,12 +51,16 @@ class Row:
     def needs_a_person(self) -> bool:
         return bool(self.error or self.conflicts)
 
+    @property
+    def has_update(self) -> bool:
+        return self.result in ("updated", "conflict")
+
 
 def failed(path: object, error: SyncError) -> Row:
     return Row(str(path), "failed", error=str(error))
 
 
-def row_of(pulled: "Pulled", *, dry_run: bool) -> Row:
+def row_of(pulled: "Pulled", *, dry_run: bool, all_diffs: bool = False) -> Row:
     bookkeeping = {LEDGER_FILE, *(step.answers_file for step in pulled.steps)}
     changed = any(outcome.writes for outcome in pulled.files) or bool(set(pulled.written) - bookkeeping)
     moved: Result = "behind" if dry_run else "updated"
@@ -66,9 +71,10 @@ def row_of(pulled: "Pulled", *, dry_run: bool) -> Row:
         version=", ".join(step.old for step in pulled.steps),
         latest=", ".join(step.new for step in pulled.steps),
         conflicts=pulled.conflicts + pulled.waiting,
-        files=[
-            Touched(one.path, one.action, one.note, one.runs_code, one.diff if one.action in _WITH_DIFF else "")
-            for one in pulled.files
-        ],
+        files=[_touched(one, all_diffs or one.action in _WITH_DIFF) for one in pulled.files],
         notes=pulled.notes,
     )
+
+
+def _touched(file: "Outcome", with_diff: bool) -> Touched:
+    return Touched(file.path, file.action, file.note, file.runs_code, file.diff if with_diff else "")

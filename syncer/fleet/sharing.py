@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from syncer.errors import SyncError
+from syncer.errors import SyncError, as_failure
 from syncer.fleet.groups import Group, Member
-from syncer.fleet.workers import as_failure
 from syncer.project.ledger import Ledger, Proposal
 from syncer.proposals.states import is_open
 from syncer.sync.opening import editing_ledger

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from syncer.errors import SyncError
+from syncer.errors import SyncError, as_failure
 from syncer.upstream.render import keeping_checkouts
 
 Job = TypeVar("Job")
@@ -36,17 +36,12 @@ class Parallelism:
     advance: Callable[[], None]
 
 
-def as_failure(error: Exception) -> SyncError:
-    if isinstance(error, SyncError):
-        return error
-    if isinstance(error, OSError):
-        return SyncError(f"{error.filename or 'A file'}: {error.strerror or error}.", "Fix that, then run again.")
-    return SyncError(f"wf-sync failed with {error!r}.", "Run it in this project alone, and report the fault.")
-
-
 def run_all(
-    work: Callable[[Job, Path], Result], jobs: Sequence[Job], parallelism: Parallelism
-) -> dict[Job, Result | SyncError]:
+    work: Callable[[Job, Path], Result],
+    jobs: Sequence[Job],
+    parallelism: Parallelism,
+    failed: Callable[[Job, SyncError], Result],
+) -> list[Result]:
     """What became of each job, in their order. `work` also gets a folder that lasts as long as the run."""
     size = parallelism.jobs or min(os.cpu_count() or 1, _MOST_BY_DEFAULT)
     waiting, results = deque(jobs), {}
@@ -66,11 +61,12 @@ def run_all(
                 busy[listeners.submit(worker.do, work, job, Path(scratch).resolve())] = worker, job
             for finished in wait(busy, return_when=FIRST_COMPLETED).done:
                 worker, job = busy.pop(finished)
-                results[job] = finished.result()
+                result = finished.result()
+                results[job] = failed(job, result) if isinstance(result, SyncError) else result
                 if worker.is_alive:
                     idle.append(worker)
                 parallelism.advance()
-    return {job: results[job] for job in jobs}
+    return [results[job] for job in jobs]
 
 
 class _Worker:
