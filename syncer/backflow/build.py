@@ -1,138 +1,148 @@
 """From a set of changes to the template's new sources, each change proved by rendering or refused."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from syncer.agents import MAIN_FILES
-from syncer.backflow.filing import Filing
-from syncer.backflow.jobs import EditedFile, Job, Patch, whole_file_job
-from syncer.backflow.other_answers import damage, other_answers, spelled
+from syncer.backflow.candidates import Candidate, going
+from syncer.backflow.filing import filed_text, trees
+from syncer.backflow.jobs import EditedFile, Job, joined, wanted_text, whole_file_job
+from syncer.backflow.reach import Reach, times_in
 from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
 from syncer.backflow.sections import with_rules
 from syncer.backflow.source import SourceEdit
-from syncer.backflow.wanted import wanted_text
-from syncer.backflow.workbench import Workbench
+from syncer.backflow.workbench import Sources, Workbench
 from syncer.changes.change import Change
 from syncer.disk import File
 from syncer.formats.data import read_data
 from syncer.formats.registry import DATA_FORMATS, format_of
-from syncer.likeness import words
-from syncer.text import decode, readable
+from syncer.text import decode
 
 _NOT_PROVED = (
     "rendering the edited source does not give this change and nothing else; it may be in one turn of a loop, or in a "
     "fragment that the file has twice. Make it everywhere that the text repeats, or in the template itself"
 )
+_LEFT_OUT = "the template's `_exclude` or its conditions leave this file out"
 _IN_PLACE = ("edit", "rewritten")  # the kinds of change that edit a source
 _NO_SOURCE = "its text cannot be traced to a source (a task or a filter may make it); edit the template itself"
 
+_Maker = Callable[[list[Change]], Job]  # one file's job, for some of its changes
+_Claimed = defaultdict[tuple[str, int], set[SourceEdit]]  # by source and literal
+
 
 class Builder:
-    """After `build`: the `jobs` that go, why the other changes are `refused`, and `notes` on those that go."""
+    """Refuses the candidates that cannot be written, and adds its notes to the others."""
 
-    def __init__(self, bench: Workbench, changes: Sequence[Change], filings: Mapping[str, Filing]) -> None:
-        self.bench, self._baseline, self._filings = bench, bench.incoming.baseline, filings
-        self._traces = bench.traces({self._path(change) for change in changes if change.kind in _IN_PLACE})
+    def __init__(self, bench: Workbench, candidates: Sequence[Candidate]) -> None:
+        self._bench, self._baseline = bench, bench.incoming.baseline
+        self._candidates = {one.change.id: one for one in candidates}
+        edits = (one.change for one in going(candidates) if one.change.kind in _IN_PLACE)
+        self._traces = bench.traces(set(map(self._path, edits)))
         self.vocabulary = bench.vocabulary(self._traces)
         self.jobs: list[Job] = []
-        self.refused: dict[str, Refused] = {}
-        self.notes: defaultdict[str, list[str]] = defaultdict(list)
-        self._makers: dict[str, Callable[[list[Change]], Job]] = {}
+        self._makers: dict[str, _Maker] = {}
+        self._reach = Reach(bench, self._traces)
 
     def _path(self, change: Change) -> str:
-        filing = self._filings.get(change.id)
-        return filing.path if filing else self.bench.incoming.new_name(change.path)
+        filing = self._candidates[change.id].filing
+        return filing.path if filing else self._bench.incoming.new_name(change.path)
 
     def _refuse(self, change: Change, refusal: Refused) -> None:
-        self.refused[change.id] = refusal
+        self._candidates[change.id].refuse(refusal)
 
-    def build(self, changes: Sequence[Change]) -> dict[str, File | None]:
-        """The template's files that change; None for one that goes."""
-        self.jobs, self.notes = [], defaultdict(list)
+    def build(self) -> Sources:
+        """For all but the changes that go into a fragment of learned rules."""
+        self._make_jobs()
+        while orphans := _replaced_by_the_refused(list(self._candidates.values())):
+            for one in orphans:
+                one.refuse(Refused("it makes room for a change that is refused; name its id to send it alone"))
+            self._make_jobs()
+        for change in (change for job in self.jobs for change in job.changes):
+            self._candidates[change.id].notes += dict.fromkeys(self._reach.notes[change.id])
+        return self._bench.sources_with(joined(self.jobs))
+
+    def sources_for(self, change: Change) -> Sources:
+        """What this change alone does to the sources."""
+        return self._bench.sources_with(self._makers[self._path(change)]([change]).patch)
+
+    def _make_jobs(self) -> None:
         by_path = defaultdict(list)
-        for change in changes:
-            by_path[self._path(change)].append(change)
-        claimed: defaultdict[tuple[str, int], set[SourceEdit]] = defaultdict(set)
-        for path, own in by_path.items():
-            self._plan(path, own, claimed)
+        for one in going(self._candidates.values()):
+            if not one.goes_into_fragment:
+                by_path[self._path(one.change)].append(one.change)
+        self.jobs, self._reach = [], Reach(self._bench, self._traces)
+        claimed: _Claimed = defaultdict(set)
+        for path, changes in by_path.items():
+            self._plan(path, changes, claimed)
         try:
             rendered = self._render(self.jobs)
         except Refused:
-            rendered = {}
-        harmed = self._harm_to_others(self.jobs) if rendered else {}
-        doubtful = [job for job in self.jobs if job.path in harmed or not self._gives(job, rendered)]
-        if doubtful:  # each is proved by itself, since a fragment may bring it another file's change as well
-            paths = {job.path for job in doubtful}
-            proved = [job for job in self.jobs if job.path not in paths] + [self._proved(job) for job in doubtful]
-            self.jobs = sift([job for job in proved if job.changes], self._render, self._refuse_job)
-            self._send_twins_once(self._render(self.jobs), paths)
-            rendered = self._render(self.jobs)
-        self._note_reach(rendered)
-        return self.bench.sources_with(_joined(self.jobs))
+            rendered = self._prove_singly(self.jobs)
+        else:
+            harmed = self._reach.harm_to_others(self.jobs)
+            if doubtful := [job for job in self.jobs if job.path in harmed or not self._gives(job, rendered)]:
+                rendered = self._prove_singly(doubtful)
+        self._reach.note_other_files(self.jobs, rendered)
 
-    def sources_for(self, change: Change) -> dict[str, File | None]:
-        """What this change alone does to the sources."""
-        return self.bench.sources_with(self._makers[self._path(change)]([change]).patch)
-
-    def _plan(self, path: str, changes: list[Change], claimed: defaultdict[tuple[str, int], set[SourceEdit]]) -> None:
+    def _plan(self, path: str, changes: list[Change], claimed: _Claimed) -> None:
         try:
             is_edit = changes[0].kind in _IN_PLACE
             self._makers[path] = self._edits(path) if is_edit else self._whole_file(path, changes[0])
         except Refused as refusal:
-            self.refused |= {change.id: refusal for change in changes}
+            for change in changes:
+                self._refuse(change, refusal)
+            return
 
         def attempt(chosen: list[Change]) -> None:
             job = self._makers[path](chosen)
             self._check_data(job)
-            self.bench.sources_with(job.patch)
+            self._bench.sources_with(job.patch)
             if any(_collide(edit, other) for edit, _ in job.patch.edits for other in claimed[edit.source, edit.index]):
                 raise Refused("another shared change edits the same text of the same fragment in another way")
 
-        waiting = [change for change in changes if change.id not in self.refused]
-        if accepted := sift(waiting, attempt, self._refuse):
+        if accepted := sift(changes, attempt, self._refuse):
             self.jobs.append(self._makers[path](accepted))
             for edit, _ in self.jobs[-1].patch.edits:
-                claimed[edit.source, edit.index].update([edit] if edit.start < edit.end else [])
+                if edit.start < edit.end:
+                    claimed[edit.source, edit.index].add(edit)
 
-    def _whole_file(self, path: str, change: Change) -> Callable[[list[Change]], Job]:
-        ours = self._baseline.ours_or_new(change.path)
-        now, base = self.bench.head.files.get(path), self._baseline.render.files.get(change.path)
-        job = whole_file_job(path, change, ours, self.bench.head, self.vocabulary) if now == base else None
-        if job is None:
+    def _whole_file(self, path: str, change: Change) -> _Maker:
+        ours, head = self._baseline.ours_or_new(change.path), self._bench.head
+        now = head.files.get(path)
+        if now != self._baseline.render.files.get(change.path):
             wanted = change.added.encode("utf-8", "surrogateescape") if change.added or not ours else ours.data
-            has_it = self.bench.same(path, now.data if now else None, wanted if ours else None)
+            has_it = self._bench.same(path, now.data if now else None, wanted if ours else None)
             raise AlreadyUpstream(HAS_IT) if has_it else Refused(MOVED_ON)
+        job = whole_file_job(path, change, ours, head, self.vocabulary)
         return lambda _: job
 
-    def _edits(self, path: str) -> Callable[[list[Change]], Job]:
+    def _edits(self, path: str) -> _Maker:
         if path not in self._traces:
-            raise Refused(_NO_SOURCE if path in self.bench.head.files else "the template has dropped this file")
-        file = EditedFile(path, self._traces[path], self.bench.tracer.sources, self.vocabulary)
+            raise Refused(_NO_SOURCE if path in self._bench.head.files else "the template has dropped this file")
+        file = EditedFile(path, self._traces[path], self._bench.tracer.sources, self.vocabulary)
 
         @lru_cache(maxsize=1)  # a job is tried, then made, then explained
         def job(*changes: Change) -> Job:
-            return file.job(list(changes), self._wanted(file.body, list(changes)))
+            return file.job(list(changes), self._wanted(file.body, changes))
 
         return lambda changes: job(*changes)
 
-    def _wanted(self, head: str, changes: list[Change]) -> str:
-        in_place = [change for change in changes if change.id not in self._filings]
+    def _wanted(self, head: str, changes: Sequence[Change]) -> str:
+        filings = [self._candidates[change.id].filing for change in changes]
+        in_place = [change for change, filing in zip(changes, filings, strict=True) if not filing]
         text = wanted_text(self._baseline.compared(in_place[0].path), head, in_place) if in_place else head
-        for change in changes:
-            if filing := self._filings.get(change.id):
-                rules = filing.with_scope(change.added)
-                if with_rules(head, filing.heading, rules) == head:
-                    raise AlreadyUpstream(HAS_IT)
-                text = with_rules(text, filing.heading, rules)
+        for tree in trees(filter(None, filings)):
+            heading, rules, before = tree[0].heading, filed_text(tree), text
+            text = with_rules(before, heading, rules)
+            if text == before and with_rules(head, heading, rules) == head:
+                raise AlreadyUpstream(HAS_IT)
         return text
 
     def _check_data(self, job: Job) -> None:
-        form, now = format_of(job.path), self.bench.head.files.get(job.path)
+        form, now = format_of(job.path), self._bench.head.files.get(job.path)
         if form in DATA_FORMATS and now and job.wanted is not None:
             before, after = (read_data(decode(data, job.path).body, form, job.path) for data in (now.data, job.wanted))
             loses_strictness = form == "json" and _is_plain_json(now.data) and not _is_plain_json(job.wanted)
@@ -140,98 +150,59 @@ class Builder:
                 raise Refused(f"with it, {job.path} would not be valid {form.upper()}; share the changes that it needs")
 
     def _render(self, jobs: list[Job], *, alone: bool = False) -> dict[str, File]:
-        files = self.bench.sources_with(_joined(jobs))
-        own = {*files, *(self.bench.head.sources.get(job.path, "") for job in jobs)}
-        with self.bench.holding(files):
-            return self.bench.render(own if alone else None) if jobs else self.bench.head.files
+        files = self._bench.sources_with(joined(jobs))
+        own = {*files, *(self._bench.head.sources.get(job.path, "") for job in jobs)}
+        with self._bench.holding(files):
+            return self._bench.render(own if alone else None).files if jobs else self._bench.head.files
 
     def _gives(self, job: Job, rendered: Mapping[str, File]) -> bool:
         found = rendered.get(job.path)
-        return bool(rendered) and self.bench.same(job.path, found.data if found else None, job.wanted)
+        return self._bench.same(job.path, found.data if found else None, job.wanted)
 
-    def _harm_to_others(self, jobs: list[Job]) -> dict[str, str]:
-        """By path. Also notes each change that some other answers do not get."""
-        bench, harm = self.bench, {}
-        edited = [job for job in jobs if job.patch.edits]
-        only = {bench.head.sources[job.path] for job in edited}
-        involved = only | {span.source for job in edited for span in self._traces[job.path].spans}
-        if any(job.path in MAIN_FILES for job in edited):  # an answer may move the rules to another of these
-            only |= {bench.head.syntax.subdirectory + name + bench.head.syntax.suffix for name in MAIN_FILES}
-        for answers in other_answers(bench, involved):
-            with suppress(Refused):  # the template need not render with every answer, and then we cannot tell
-                before = bench.render(only, answers=answers)
-                with bench.holding(bench.sources_with(_joined(jobs))):
-                    after = bench.render(only, answers=answers)
-                for job in (job for job in edited if job.path in before and job.path in after):
-                    old, new = (decode(side[job.path].data, job.path).body for side in (before, after))
-                    if found := damage(job, self._traces[job.path].text, old, new):
-                        harm[job.path] = f"in a project with {spelled(answers)}, {found}"
-                    for change in job.changes:
-                        if not change.removed and _count_in(change, before) == _count_in(change, after):
-                            self.notes[change.id].append(f"a project with {spelled(answers)} does not get it")
-        return harm
+    def _prove_singly(self, doubtful: list[Job]) -> dict[str, File]:
+        """Each by itself, since a fragment may bring it another file's change as well. Returns the new render."""
+        paths = {job.path for job in doubtful}
+        proved = [job for job in self.jobs if job.path not in paths] + [self._proved(job) for job in doubtful]
+        self.jobs = sift([job for job in proved if job.changes], self._render, self._refuse_job)
+        self._send_twins_once(paths)
+        return self._render(self.jobs)
 
     def _proved(self, job: Job) -> Job:
         def attempt(changes: list[Change]) -> None:
             part = self._makers[job.path](changes)
-            if not self._gives(part, {"": File(b""), **self._render([part], alone=True)}):
-                excluded = "the template's `_exclude` or its conditions leave this file out"
-                raise Refused(_NOT_PROVED if changes[0].kind in _IN_PLACE else excluded)
-            for harm in self._harm_to_others([part]).values():
+            if not self._gives(part, self._render([part], alone=True)):
+                raise Refused(_NOT_PROVED if changes[0].kind in _IN_PLACE else _LEFT_OUT)
+            for harm in self._reach.harm_to_others([part]).values():
                 raise Refused(f"{harm}; make this edit in the template itself")
 
         accepted = sift(job.changes, attempt, self._refuse)
         return self._makers[job.path](accepted) if accepted else replace(job, changes=[])
 
     def _refuse_job(self, job: Job, refusal: Refused) -> None:
-        self.refused |= {change.id: refusal for change in job.changes}
+        for change in job.changes:
+            self._refuse(change, refusal)
 
-    def _send_twins_once(self, rendered: Mapping[str, File], paths: set[str]) -> None:
+    def _send_twins_once(self, paths: set[str]) -> None:
         """A rule added to two files may have gone into a shared fragment from one, and beside it from the other."""
+        rendered = self._render(self.jobs)
         for index, job in enumerate(self.jobs):
             if job.path in paths and job.wanted and job.path in rendered:
-                got, wanted = readable(rendered[job.path].data), readable(job.wanted)
-                own = [change for change in job.changes if _count(change, got) <= _count(change, wanted)]
+                got, wanted = times_in(rendered[job.path].data), times_in(job.wanted)
+                own = [change for change in job.changes if got(change) <= wanted(change)]
                 if len(own) < len(job.changes):
                     self.jobs[index] = replace(self._makers[job.path](own), changes=job.changes)
-                    return self._send_twins_once(self._render(self.jobs), paths - {job.path})
-        return None
+                    rendered = self._render(self.jobs)
 
-    def _note_reach(self, rendered: Mapping[str, File]) -> None:
-        head, edited = self.bench.head, {job.path for job in self.jobs}
-        reached = {
-            path: file.data.decode("utf-8", "replace")
-            for path, file in rendered.items()
-            if path in head.files and path not in edited and not self.bench.same(path, file.data, head.files[path].data)
-        }
-        for job in self.jobs:
-            unrendered = self._unrendered_text(job)
-            for change in job.changes:
-                removed = change.removed.strip()
-                if others := [path for path, text in reached.items() if _count(change, text)]:
-                    self.notes[change.id].append(f"through a shared fragment it also reaches {', '.join(others)}")
-                if len(removed) > 8 and removed in unrendered:
-                    self.notes[change.id].append(
-                        "the old text also stands in a branch that this project does not render"
-                    )
 
-    def _unrendered_text(self, job: Job) -> str:
-        trace = self._traces.get(job.path)
-        shown = {(span.source, span.index) for span in trace.spans if span.kind == "literal"} if trace else set()
-        sources = {edit.source: self.bench.tracer.sources[edit.source] for edit, _ in job.patch.edits}
-        hidden = (
-            lit.text for name, s in sources.items() for at, lit in enumerate(s.literals) if (name, at) not in shown
-        )
-        return "\0".join(hidden)
+def _replaced_by_the_refused(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """A rule is not deleted upstream while the one that takes its place is refused."""
 
-    def is_in_language_branch(self) -> bool:
-        """Whether a source that is edited chooses its text by a language."""
-        sources = {edit.source for job in self.jobs for edit, _ in job.patch.edits}
-        return any(
-            tag.name in ("if", "elif") and re.search(r"(?i)(lang|locale)\w*\s*[=!]=\s*['\"][a-z]{2}\b", tag.text)
-            for name in sources
-            for tag in self.bench.tracer.sources[name].tags
-        )
+    def place(one: Candidate) -> tuple[str, int]:
+        return one.change.path, one.comparison.place_of(one.change.id)
+
+    edits = [one for one in candidates if one.change.kind == "edit"]
+    places = {place(one) for one in edits if one.result == "refused" and not one.change.removed}
+    return [one for one in going(edits) if not one.change.added and place(one) in places]
 
 
 def _is_plain_json(data: bytes) -> bool:
@@ -240,28 +211,6 @@ def _is_plain_json(data: bytes) -> bool:
         json.loads(data)
         return True
     return False
-
-
-def _count(change: Change, text: str) -> int:
-    """How often the text has what the change adds, however that is wrapped and marked."""
-    added = " ".join(words(change.added))
-    return _as_words(text).count(added) if added else 0
-
-
-def _count_in(change: Change, files: Mapping[str, File]) -> int:
-    return sum(_count(change, readable(file.data)) for file in files.values())
-
-
-@lru_cache(maxsize=16)
-def _as_words(text: str) -> str:
-    return " ".join(words(text))
-
-
-def _joined(jobs: Sequence[Job]) -> Patch:
-    patch = Patch()
-    for job in jobs:
-        patch.include(job.patch)
-    return patch
 
 
 def _collide(edit: SourceEdit, other: SourceEdit) -> bool:

@@ -1,13 +1,16 @@
 """Which shared changes a backflow considers, and in what words."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from syncer.backflow.filing import Filing
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.changes.change import Change
+from syncer.changes.comparison import Comparison
 from syncer.changes.find import without_blocks
+from syncer.changes.selection import scope_brought
+from syncer.formats.document import Rule
 from syncer.hazards.scan import secrets
 from syncer.proposals.states import is_open, progress_of
 from syncer.sync.incoming import Incoming
@@ -37,6 +40,26 @@ class Candidate:
     @property
     def translation(self) -> str:
         return self.tracked.record.translation if self.tracked.record else ""
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.tracked.baseline.compared(self.change.path)
+
+    @property
+    def rule(self) -> Rule | None:
+        """As the project has it. None for a removal, or a whole file."""
+        return self.comparison.differences[self.change.id].new if self.change.kind == "edit" else None
+
+    @property
+    def brought(self) -> Sequence[Rule]:
+        """What goes along of its scope."""
+        if self.change.kind != "edit":
+            return []
+        return self.filing.carried if self.filing else scope_brought(self.comparison, self.change.id)
+
+    @property
+    def goes_into_fragment(self) -> bool:
+        return bool(self.filing and self.filing.in_fragment)
 
     def refuse(self, refusal: Refused) -> None:
         self.result = "upstream" if isinstance(refusal, AlreadyUpstream) else "refused"
@@ -71,8 +94,8 @@ def find_candidates(
 
 
 def edit_wordings(candidates: list[Candidate], edit: Editor) -> None:
-    for one in candidates:
-        if one.result == "proposed" and one.change.added.strip():
+    for one in going(candidates):
+        if one.change.added.strip():
             old = one.change.added.strip("\n") + "\n"
             new = without_blocks(one.change.path, edit(one.tracked, old)).strip("\n") + "\n"
             if new != old:

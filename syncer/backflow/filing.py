@@ -3,19 +3,23 @@
 That is where the person asked for it, and where a rule stands under no heading or in the project's own section.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import add
 
 from syncer.agents import MAIN_FILES
 from syncer.backflow.fragments import LEARNED_HEADINGS, TOPIC_NAME, TOPICS_QUESTION, Fragments
 from syncer.backflow.refusal import Refused
-from syncer.backflow.sections import find_section, is_projects_section
+from syncer.backflow.sections import find_section, is_projects_section, split_heading
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
 from syncer.disk import File
 from syncer.formats.blocks import project_lines
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import read_markdown
+from syncer.formats.markdown_lists import ItemStart
 from syncer.formats.registry import is_markdown
 from syncer.sync.evident import language_of
 from syncer.sync.incoming import Incoming
@@ -23,31 +27,53 @@ from syncer.sync.survey import Tracked
 from syncer.text import text_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filing:
     path: str  # of the rendered file
     heading: str
     rule: Rule
+    text: str  # the rule's, as it is sent
     carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
     topic: str = ""
     in_fragment: bool = False
+    subsection: str = ""  # of the fragment
     is_new: bool = False  # the template has no section with that heading
 
     def notes(self, change: Change) -> list[str]:
         """For the preview."""
         notes = [f"it is only for projects whose topics list {self.topic}"] if self.topic else []
         here = change.scope[: len(change.scope) - len(self.carried)]
-        if self.path != change.path or [name.casefold() for name in here[-1:]] != [self.heading.casefold()]:
+        inner = split_heading(self.heading)[1]
+        if self.path != change.path or [name.casefold() for name in here[-1:]] != [inner.casefold()]:
             notes.append(
                 f'in the template it goes under "{self.heading}" in {self.path}; once merged, it moves there here too'
             )
         return notes + ([f'"{self.heading}" is a new section of the template'] if self.is_new else [])
 
-    def with_scope(self, text: str, worded: Callable[[str], str] = str) -> str:
-        """The rule's text under what it carries, each put through `worded`."""
-        gaps = ["", *(one.gap for one in (*self.carried, self.rule)[1:])]
-        texts = [*(one.text for one in self.carried), text]
-        return "".join(gap + worded(one) for gap, one in zip(gaps, texts, strict=True))
+
+def trees(filings: Iterable[Filing]) -> list[list[Filing]]:
+    """Those that stand under one lead-in or item, and go to one section, are written together."""
+    found = defaultdict(list)
+    for one in sorted(filings, key=lambda one: one.rule.start):
+        found[(*one.carried, one.rule)[0], one.heading, one.topic].append(one)
+    return list(found.values())
+
+
+def filed_text(tree: Sequence[Filing], worded: Callable[[str], str] = str) -> str:
+    """The rules under what they carry, each put through `worded`."""
+    texts = {rule: rule.text for one in tree for rule in (*one.carried, one.rule)}
+    gaps = ["", *(_gap(*neighbours) for neighbours in pairwise(texts))]
+    read = read_markdown("".join(map(add, gaps, texts.values())), "The rule").rules
+    if [len(rule.scope) for rule in read] != [sum(outer in texts for outer in rule.ancestors()) for rule in texts]:
+        raise Refused("in another section it would stand under another line than here; share what is between them too")
+    texts |= {one.rule: one.text for one in tree}
+    return "".join(map(add, gaps, map(worded, texts.values())))
+
+
+def _gap(above: Rule, rule: Rule) -> str:
+    """Where what stood between the two stays behind, a paragraph or a later step would run on."""
+    is_a_bullet = rule.kind == "item" and ItemStart.of(rule.text).number is None
+    return rule.gap if rule.previous is above or is_a_bullet or rule.kind == "row" else "\n"
 
 
 def new_rule(one: Tracked) -> Rule | None:
@@ -56,11 +82,6 @@ def new_rule(one: Tracked) -> Rule | None:
         return None
     rule = one.baseline.compared(one.change.path).differences[one.change.id].new
     return rule if rule and rule.role == "rule" and rule.kind != "key" else None
-
-
-def documents(files: Mapping[str, File]) -> dict[str, Document]:
-    texts = {path: text_of(file, path) for path, file in sorted(files.items()) if is_markdown(path)}
-    return {path: read_markdown(text, path) for path, text in texts.items() if text is not None}
 
 
 def home_of(files: Mapping[str, File]) -> str | None:
@@ -76,16 +97,17 @@ def home_of(files: Mapping[str, File]) -> str | None:
 
 
 def file_with(heading: str, files: Mapping[str, File], preferred: Sequence[str | None]) -> str | None:
-    """The file that has the section."""
-    for path in dict.fromkeys([*filter(None, preferred), *sorted(files)]):
-        text = text_of(files.get(path), path) if is_markdown(path) else None
-        if text and find_section(read_markdown(text, path), heading):
-            return path
+    """The file that has the section, or else the one that it is to stand in."""
+    for name in filter(None, (heading, split_heading(heading)[0])):
+        for path in dict.fromkeys([*filter(None, preferred), *sorted(files)]):
+            text = text_of(files.get(path), path) if is_markdown(path) else None
+            if text and find_section(read_markdown(text, path), name):
+                return path
     return None
 
 
-def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | None:
-    """None for a change that keeps its scope."""
+def filing_of(one: Tracked, text: str, head: Incoming, fragments: Fragments) -> Filing | None:
+    """None for a change that keeps its scope. `text` is its wording for the template."""
     rule, record = new_rule(one), one.record
     if rule is None:
         return None
@@ -97,15 +119,17 @@ def filing_of(one: Tracked, head: Incoming, fragments: Fragments) -> Filing | No
         return None
     files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
     here = head.new_name(one.change.path)
+    home, (outer, inner) = home_of(files), split_heading(under)
     if topic:
         _require_topics(topic, head, fragments)
-        return Filing(home_of(files) or here, fragments.heading(topic), rule, carried, topic, in_fragment=True)
-    if fragments.exist and under.casefold() in ("", fragments.heading().casefold()):
-        return Filing(home_of(files) or here, fragments.heading(), rule, carried, in_fragment=True)
-    heading = under or learned_heading(files[here] if here in files else File(b""), here, fragments)
-    path = file_with(heading, files, [here, home_of(files)]) or here
-    section = _open_section(documents({path: files[path]})[path], heading) if path in files else None
-    return Filing(path, section.name if section else heading, rule, carried, is_new=section is None)
+        return Filing(home or here, fragments.heading(topic), rule, text, carried, topic, in_fragment=True)
+    if fragments.exist and (outer or under).casefold() in ("", fragments.heading().casefold()):
+        heading, subsection = (under, inner) if outer else (fragments.heading(), "")
+        return Filing(home or here, heading, rule, text, carried, in_fragment=True, subsection=subsection)
+    heading = under or learned_heading(files.get(here, File(b"")), here, fragments)
+    path = file_with(heading, files, [here, home]) or here
+    section = _open_section(read_markdown(text_of(files.get(path), path) or "", path), heading)
+    return Filing(path, section.name if section and not outer else heading, rule, text, carried, is_new=not section)
 
 
 def _is_loose(rule: Rule, comparison: Comparison) -> bool:
@@ -130,7 +154,8 @@ def _carried(rule: Rule, comparison: Comparison, fragments: Fragments, *, is_dir
 
 def _open_section(document: Document, heading: str) -> Rule | None:
     section = find_section(document, heading)
-    if section and any(map(is_projects_section, (section, *section.ancestors()))):
+    around = section or find_section(document, split_heading(heading)[0])
+    if around and any(map(is_projects_section, (around, *around.ancestors()))):
         raise Refused(f"{heading} is the section for each project's own rules; name another with --under")
     return section
 

@@ -83,6 +83,10 @@ class Vocabulary:
         pieces = self._pattern.split(text)
         return [self.expressions[piece] if index % 2 else piece for index, piece in enumerate(pieces) if piece]
 
+    def shown(self, text: str) -> str:
+        """For people to read: with variables, and nothing escaped."""
+        return "".join(part if isinstance(part, str) else "{{ " + part.code + " }}" for part in self.split(text))
+
 
 class Dialect:
     """Jinja as one template spells it, according to its `_envops`."""

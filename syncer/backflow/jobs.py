@@ -1,21 +1,24 @@
 """For one rendered file: the edits of the template that would give it some of the project's changes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary, rendered
-from syncer.backflow.refusal import Refused
+from syncer.backflow.refusal import MOVED_ON, Refused
 from syncer.backflow.rewrite import Replacement, Rewriter
 from syncer.backflow.source import Source, SourceEdit
 from syncer.backflow.trace import Trace
 from syncer.changes.change import Change
+from syncer.changes.comparison import Comparison
+from syncer.changes.selection import with_only
 from syncer.diff import hunks
 from syncer.disk import File
-from syncer.formats.document import Rule
+from syncer.formats.document import Rule, ScopeError
 from syncer.formats.documents import read_document
 from syncer.formats.registry import format_of
+from syncer.merge.text import merge_text
 from syncer.text import lines
 from syncer.upstream.recipe import Render
 
@@ -27,11 +30,6 @@ class Patch:
     edits: dict[tuple[SourceEdit, int], None] = field(default_factory=dict)
     files: dict[str, File | None] = field(default_factory=dict)
 
-    def include(self, other: "Patch") -> "Patch":
-        self.edits |= other.edits
-        self.files |= other.files
-        return self
-
 
 @dataclass(frozen=True)
 class Job:
@@ -41,6 +39,33 @@ class Job:
     changes: list[Change]
     patch: Patch
     wanted: bytes | None
+
+
+def joined(jobs: Iterable[Job]) -> Patch:
+    patch = Patch()
+    for job in jobs:
+        patch.edits |= job.patch.edits
+        patch.files |= job.patch.files
+    return patch
+
+
+def wanted_text(comparison: Comparison, head: str, changes: Sequence[Change]) -> str:
+    """The head with exactly these changes, each in its own scope and in the template's formatting."""
+    merged = merge_text(comparison.path, comparison.base.text, head, _on_base(comparison, changes))
+    if merged.outcome == "conflict":
+        raise Refused(MOVED_ON)
+    return merged.text
+
+
+def _on_base(comparison: Comparison, changes: Sequence[Change]) -> str:
+    if whole := next((change for change in changes if change.kind == "rewritten"), None):
+        return whole.added
+    own_texts = ((change, comparison.differences[change.id].new) for change in changes)
+    wordings = {change.id: change.added for change, rule in own_texts if rule and rule.text != change.added}
+    try:
+        return with_only(comparison, [change.id for change in changes], wordings)
+    except ScopeError as error:
+        raise Refused(f"{error}; share that change too, or make this one in the template itself") from error
 
 
 def _encoded(text: str) -> bytes:
@@ -67,9 +92,12 @@ class EditedFile:
 
     def _replacements(self, wanted: str) -> Iterator[Replacement]:
         """New text is cut where it passes from one scope to another, since the two may be in different branches."""
-        new, document = lines(wanted), read_document(format_of(self.path), wanted, self.path)
+        new = lines(wanted)
+        changed = hunks(self._lines, new)
+        can_be_cut = any(hunk.new_end - hunk.new_start > 1 for hunk in changed)
+        document = read_document(format_of(self.path), wanted, self.path) if can_be_cut else None
         starts = {rule.start: rule for rule in reversed(document.rules if document else ())}
-        for hunk in hunks(self._lines, new):
+        for hunk in changed:
             start, end = self._offsets[hunk.start], self._offsets[hunk.end]
             cuts = [hunk.new_start, *_changes_of_scope(starts, hunk.new_start, hunk.new_end), hunk.new_end]
             for first, last in pairwise(cuts):

@@ -1,7 +1,7 @@
 """Carry a proposal over to the template's other languages, by rendering each and editing its sources in turn."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from syncer.backflow.candidates import Candidate
@@ -10,7 +10,7 @@ from syncer.backflow.jobs import EditedFile, Job, whole_file_job
 from syncer.backflow.refusal import Refused
 from syncer.backflow.sections import LIST_MARKER, in_other_words, pieces_of, written
 from syncer.backflow.translations import OWED, OWED_SIGN
-from syncer.backflow.workbench import Workbench
+from syncer.backflow.workbench import Sources, Workbench
 from syncer.changes.comparison import Comparison, Difference
 from syncer.disk import File
 from syncer.formats.document import Piece, Rule
@@ -59,9 +59,7 @@ class Wordings:
         return _translated(rule, self.given_for(rule))
 
 
-def carried_over(
-    job: Job, own: Workbench, other: Workbench, vocabulary: Vocabulary, wordings: Wordings
-) -> dict[str, File | None]:
+def carried_over(job: Job, own: Workbench, other: Workbench, vocabulary: Vocabulary, wordings: Wordings) -> Sources:
     """The sources that give the other language what the job gives this one. `other` sees the job as done."""
     path, before, theirs = job.path, own.head.files.get(job.path), other.head.files.get(job.path)
     if job.wanted is None or (before is None) != (theirs is None):
@@ -101,10 +99,10 @@ def _new_file(job: Job, other: Workbench, vocabulary: Vocabulary) -> Job:
     return whole_file_job(job.path, marked, ours, other.head, vocabulary)
 
 
-def _proved(job: Job, bench: Workbench) -> dict[str, File | None]:
+def _proved(job: Job, bench: Workbench) -> Sources:
     files = bench.sources_with(job.patch)
     with bench.holding(files):
-        found = bench.render().get(job.path)
+        found = bench.render().files.get(job.path)
     if not found or not bench.same(job.path, found.data, (job.wanted or b"").replace(_MARK.value.encode(), b"")):
         raise Refused("rendering that language's edited source does not give this change and nothing else")
     new, mark = (bench.tracer.dialect.source([comment]).encode() for comment in (_NEW_MARK, _MARK))
@@ -119,7 +117,7 @@ def _owed_lines(bench: Workbench) -> Merge:
     return Merge(line.replace(mark, "") for line in marked)
 
 
-def without_paid_marks(files: Mapping[str, File | None], bench: Workbench) -> dict[str, File | None]:
+def without_paid_marks(files: Sources, bench: Workbench) -> Sources:
     """Whoever rewords a rule that was owed has translated it."""
     dialect = bench.tracer.dialect
     mark, paid = dialect.source([_MARK]), dict(files)

@@ -65,7 +65,7 @@ def best_place(
     above = trace.text[max(0, position - 40) : position].rstrip()
     outside = above.endswith("-->") and "<!-- /wf:" in above and not leads_in
     # The line ends after a fragment, even that of its last line, may be those of the source that includes it.
-    is_a_section = heading_pattern(path).match(text.lstrip("\n")) and not outside
+    is_a_section = text.lstrip("\n").startswith(("# ", "## ")) and not outside
     before = position if is_a_section else _end_of_words(trace.text, position)
     neighbour = trace.at(position if leads_in else max(0, before - 1))
     first, last = min(places, key=lambda place: place.order).span, max(places, key=lambda place: place.order).span

@@ -1,7 +1,6 @@
 """Work out what a backflow would send. Nothing leaves the machine here."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,15 +8,15 @@ from syncer.address import local_path
 from syncer.backflow.assembly import Assembly
 from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates, going
 from syncer.backflow.consent import Allowing
+from syncer.backflow.explanation import explanations, source_diff
 from syncer.backflow.filing import filing_of
-from syncer.backflow.fragments import Fragments
-from syncer.backflow.generalise import Expression
+from syncer.backflow.fragments import TOPICS_QUESTION, Fragments, topics_of
 from syncer.backflow.guard import Guard
-from syncer.backflow.message import Explanation, Message, compose, source_diff, summary
+from syncer.backflow.message import Message, compose
 from syncer.backflow.refusal import Refused
-from syncer.backflow.screening import Screen, refuse_unreadable_markers
-from syncer.backflow.translations import OWED, translations_owed
-from syncer.backflow.workbench import Workbench
+from syncer.backflow.screening import Screen, note_scopes, refuse_unreadable_markers
+from syncer.backflow.translations import OWED, other_languages, translations_owed
+from syncer.backflow.workbench import Sources, Workbench, workbench
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.git import Git
@@ -28,11 +27,11 @@ from syncer.sync.identity import own_names
 from syncer.sync.incoming import Incoming
 from syncer.sync.opening import catch_up
 from syncer.sync.options import Options
-from syncer.sync.survey import Tracked
 from syncer.sync.tagging import Chosen, choose
+from syncer.text import text_of
+from syncer.upstream.recipe import Render
 from syncer.upstream.versions import version_at
 
-_OWN_DIFFS, _OWN_DIFF_BYTES = 30, 300_000
 _USUAL_BRANCHES = ("main", "master")
 
 
@@ -51,12 +50,13 @@ class Prepared:
     """One proposal, to one template."""
 
     head: Incoming
+    base: str  # the branch that it is meant for
     candidates: list[Candidate]
-    files: Mapping[str, File | None]
+    files: Sources
     diff: str
     message: Message
-    branch: str | None  # of the open proposal that this one updates
-    base: str  # the branch that it is meant for
+    renders: list[Render | Refused]  # of what is to be published
+    branch: str | None = None  # of the open proposal that this one updates
 
     @property
     def going(self) -> list[Candidate]:
@@ -88,32 +88,49 @@ def prepare_chosen(
         head, base = head_of(baseline, options, publishing=publishing)
         own = [one for one in shared if one.baseline is baseline]
         candidates, branch = find_candidates(head, own, named, joins_open=not publishing)
-        proposals.append(
-            Prepared(head, candidates, *_written(head, candidates, chosen.everything, wanted), branch, base)
-        )
+        proposals.append(replace(_prepared(head, base, candidates, chosen, wanted, publishing), branch=branch))
     return proposals
 
 
-def _written(
-    head: Incoming, candidates: list[Candidate], everything: list[Tracked], wanted: BackflowOptions
-) -> tuple[Mapping[str, File | None], str, Message]:
+def _prepared(
+    head: Incoming, base: str, candidates: list[Candidate], chosen: Chosen, wanted: BackflowOptions, publishing: bool
+) -> Prepared:
     baseline = head.baseline
-    refuse_unreadable_markers(baseline, candidates)
+    for path, place in {one.change.path: one.tracked.place for one in going(candidates)}.items():
+        ours, original = text_of(baseline.draft.read(place), place), text_of(baseline.files.get(path), path)
+        refuse_unreadable_markers(place, ours or "", original or "")
     if wanted.edit:
         edit_wordings(candidates, wanted.edit)
     _file_under_sections(head, candidates)
-    with baseline.mirror.checkout(head.version.commit) as checkout:
-        bench = Workbench(head, checkout)
+    with workbench(head) as bench:
         assembly = Assembly(bench, candidates)
         guard = Guard(baseline, assembly.builder.vocabulary, bench.in_sources, wanted.allowing)
-        screen = Screen(guard, everything, credit=wanted.credit, insists=bool(wanted.ids))
+        screen = Screen(guard, chosen.everything, credit=wanted.credit, insists=bool(wanted.ids))
         reasons = screen.reasons(candidates, bench.head.files)
         files = assembly.sources()
         sent, owed = going(candidates), _owed(files, bench)
-        entries = (_explanation(assembly, one, reasons[one.change.id], number) for number, one in enumerate(sent))
-        in_branch = assembly.builder.is_in_language_branch() and not all(one.translation for one in sent)
+        note_scopes(sent)
+        entries = explanations(assembly, sent, reasons)
+        in_branch = assembly.is_in_language_branch and not all(one.translation for one in sent)
         message = compose(title_of(wanted, guard), len(sent), entries, owed, in_branch, credit_of(wanted, baseline))
-        return files, source_diff(files, bench.original), message
+        renders = trial_renders(bench, files, sent) if publishing and sent else []
+        return Prepared(head, base, candidates, files, source_diff(files, bench.original), message, renders)
+
+
+def trial_renders(bench: Workbench, files: Sources, sent: Sequence[Candidate]) -> list[Render | Refused]:
+    """With the files, in each language and with every option off."""
+    topics = {one.filing.topic for one in sent if one.filing and one.filing.topic}
+    joined = {TOPICS_QUESTION: sorted({*topics_of(bench.head), *topics})} if topics else {}
+    off = {name: False for name, value in bench.head.answers.items() if value is True}
+    variants: list[Mapping[str, object]] = [{}, *other_languages(bench.head).values(), off]
+    renders: list[Render | Refused] = []
+    with bench.holding(files):
+        for answers in variants:
+            try:
+                renders.append(bench.render(answers={**joined, **answers}))
+            except Refused as refusal:
+                renders.append(refusal)
+    return renders
 
 
 def head_of(baseline: Baseline, options: Options, *, publishing: bool) -> tuple[Incoming, str]:
@@ -143,13 +160,13 @@ def _file_under_sections(head: Incoming, candidates: Sequence[Candidate]) -> Non
     fragments = Fragments(head.baseline, head.version.commit)
     for one in going(candidates):
         try:
-            one.filing = filing_of(one.tracked, head, fragments)
+            one.filing = filing_of(one.tracked, one.change.added, head, fragments)
             one.notes += one.filing.notes(one.change) if one.filing else []
         except Refused as refusal:
             one.refuse(refusal)
 
 
-def _owed(files: Mapping[str, File | None], bench: Workbench) -> list[str]:
+def _owed(files: Sources, bench: Workbench) -> list[str]:
     """The sources that gain an untranslated rule, and those that the proposal could not be carried over to."""
 
     def marks(file: File | None) -> int:
@@ -172,27 +189,11 @@ def credit_of(wanted: BackflowOptions, baseline: Baseline) -> str:
     return next(iter(own_names(baseline)), baseline.project.root.name) if wanted.credit else ""
 
 
-def _explanation(assembly: Assembly, one: Candidate, reason: str, number: int) -> Explanation:
-    """Working out one change's own diff takes as long as that of them all, so only the first few get theirs.
-
-    The longer the file, the fewer.
-    """
-    files: dict[str, File | None] = {}
-    size = len(one.tracked.baseline.files.get(one.change.path, File(b"")).data)
-    with suppress(Refused):  # it can be written only together with its neighbours
-        files = assembly.sources_for(one) if number < _OWN_DIFFS and number * size < _OWN_DIFF_BYTES else {}
-    sources = sorted(source for source, file in files.items() if file or len(files) == 1)
-    diff = source_diff(files, assembly.bench.original)
-    parts = assembly.builder.vocabulary.split(one.change.added)
-    general = "".join("{{ " + part.code + " }}" if isinstance(part, Expression) else part for part in parts)
-    return Explanation(summary(one.change, general, sources, diff), reason, sources, diff)
-
-
-def rebuilt_on(tip: Incoming, changes: Sequence[Candidate]) -> Mapping[str, File | None]:
+def rebuilt_on(tip: Incoming, changes: Sequence[Candidate]) -> Sources:
     """The sources for these changes on a branch that has commits of somebody else's."""
     copies = [replace(one, notes=[]) for one in changes]
-    with tip.baseline.mirror.checkout(tip.version.commit) as checkout:
-        files = Assembly(Workbench(tip, checkout), copies).sources()
+    with workbench(tip) as bench:
+        files = Assembly(bench, copies).sources()
     for one, tried in zip(changes, copies, strict=True):
         if tried.result == "refused":
             one.refuse(Refused(f"it does not fit what the maintainers added to the open proposal: {tried.reason}"))

@@ -3,31 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from syncer.backflow.candidates import Candidate
+from syncer.backflow.candidates import Candidate, going
 from syncer.backflow.guard import Guard
 from syncer.backflow.precedent import Precedent, find_precedents
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.changes.comparison import Comparison
-from syncer.changes.selection import scope_brought
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.blocks import unreadable_markers
 from syncer.formats.document import Rule
-from syncer.sync.baseline import Baseline
 from syncer.sync.survey import Tracked
 from syncer.text import lines, text_of
 
 
-def refuse_unreadable_markers(baseline: Baseline, candidates: list[Candidate]) -> None:
-    """A marker that was meant to keep text private must not be taken for text."""
-    for path, place in {one.change.path: one.tracked.place for one in candidates if one.result == "proposed"}.items():
-        ours, base = text_of(baseline.draft.read(place), place) or "", text_of(baseline.files.get(path), path) or ""
-        for line in unreadable_markers(ours):
-            if lines(ours)[line - 1] not in lines(base) or not unreadable_markers(base):
-                raise SyncError(
-                    f"{place}:{line} has a `wf:` marker that cannot be read, or that closes no block.",
-                    "Spell the pair `<!-- wf:project -->` and `<!-- /wf:project -->`, then run again.",
-                )
+def refuse_unreadable_markers(name: str, text: str, base: str = "") -> None:
+    """A marker that was meant to keep text private must not be taken for text. One of the template's own may be."""
+    for line in unreadable_markers(text):
+        if lines(text)[line - 1] not in lines(base) or not unreadable_markers(base):
+            raise SyncError(
+                f"{name}:{line} has a `wf:` marker that cannot be read, or that closes no block.",
+                "Spell the pair `<!-- wf:project -->` and `<!-- /wf:project -->`, then run again.",
+            )
 
 
 class Screen:
@@ -40,7 +36,7 @@ class Screen:
 
     def reasons(self, candidates: list[Candidate], head: Mapping[str, File]) -> dict[str, str]:
         """Refuses those that may not go. Returns the others' reasons as they may be published."""
-        waiting = [one for one in candidates if one.result == "proposed"]
+        waiting = going(candidates)
         precedents = find_precedents([one.change for one in waiting if one.change.kind == "edit"], head)
         reasons = {}
         for one in waiting:
@@ -59,7 +55,7 @@ class Screen:
             self._guard.check_text(one.translation, "its translation")
         if one.filing and one.filing.topic:
             self._guard.without_variables().check_text(one.filing.topic, "its topic")
-        elif one.filing and not one.filing.in_fragment:
+        elif one.filing and (one.filing.subsection or not one.filing.in_fragment):
             self._guard.check_text(one.filing.heading, "its heading")
 
     def _check(self, one: Candidate) -> None:
@@ -70,16 +66,12 @@ class Screen:
             is_bytes = ours and ours.data and not ours.link and text_of(ours, change.path) is None
             self._guard.check_change(change, ours.data if ours and is_bytes else None)
             return
-        comparison = baseline.compared(change.path)
-        scope = one.filing.carried if one.filing else scope_brought(comparison, change.id)
+        comparison, scope = one.comparison, one.brought
         if private := next((rule for rule in scope if rule in self._tagged_project(comparison)), None):
             raise Refused(f"it stands under line {private.start + 1}, which is tagged project; move it out from there")
         # A key's own text holds all that stands under it.
         brought = "".join(f"{rule.wording}\n" if rule.node else rule.text for rule in scope)
         self._guard.check_change(replace(change, added=brought + change.added))
-        for rule in scope:
-            if rule.role == "rule" and not rule.node:
-                one.notes.append(f"it brings along what it stands under, line {rule.start + 1}: {_one_line(rule)}")
 
     def _tagged_project(self, comparison: Comparison) -> set[Rule | None]:
         if comparison not in self._private_rules:
@@ -88,13 +80,23 @@ class Screen:
         return self._private_rules[comparison]
 
     def _point_out(self, one: Candidate, found: Precedent) -> None:
-        difference = one.tracked.baseline.compared(one.change.path).differences[one.change.id]
+        difference = one.comparison.differences[one.change.id]
         rule = difference.rule
         is_same = not difference.old and (rule.key, rule.scope) == (found.rule.key, found.rule.scope)
         if is_same and found.path != one.change.path and not self._insists:
             raise AlreadyUpstream(f"{HAS_IT}, at {found}; to send it all the same, name its id")
         how = "already" if is_same else "nearly"
         one.notes.append(f"the template {how} has this, at {found}: {_one_line(found.rule)}")
+
+
+def note_scopes(sent: list[Candidate]) -> None:
+    """Name once each line that goes along and is not itself shared."""
+    named = {one.rule for one in sent}
+    for one in sent:
+        for rule in one.brought:
+            if rule.role == "rule" and not rule.node and rule not in named:
+                named.add(rule)
+                one.notes.append(f"it brings along what it stands under, line {rule.start + 1}: {_one_line(rule)}")
 
 
 def _one_line(rule: Rule) -> str:

@@ -19,10 +19,16 @@ def heading_name(typed: str) -> str:
     return " ".join(re.sub(r"^\s*#+\s", "", typed).split())
 
 
+def split_heading(heading: str) -> tuple[str, str]:
+    """Of `Outer > Inner`, both. A plain heading has no outer one."""
+    *outer, inner = (name.strip() for name in re.split(r"\s[>›]\s", heading))
+    return " > ".join(outer), inner
+
+
 def find_section(document: Document, heading: str) -> Rule | None:
     """By its heading, in any letter case and with or without its number. `Outer > Inner` tells two of a name apart."""
-    sections = [rule for rule in document.rules if rule.kind == "heading" and rule.role != "title"]
-    for names in ([heading], re.split("[>›]", heading)):
+    sections = [rule for rule in document.rules if heading and rule.kind == "heading" and rule.role != "title"]
+    for names in dict.fromkeys([(heading,), tuple(re.split("[>›]", heading))]):
         wanted = list(map(_comparable, names))
         found = [one for one in sections if _is_named(one, wanted)]
         if len(found) > 1:
@@ -37,8 +43,8 @@ def _is_named(section: Rule, wanted: list[str]) -> bool:
     """What stands before a colon is name enough."""
     *outer, own = wanted
     names = (section.label, re.split("[:：]", section.label)[0])
-    above = list(map(_comparable, section.scope))
-    return own in map(_comparable, names) and above[len(above) - len(outer) :] == outer
+    above = section.scope[len(section.scope) - len(outer) :]
+    return own in map(_comparable, names) and list(map(_comparable, above)) == outer
 
 
 def _comparable(heading: str) -> str:
@@ -82,21 +88,25 @@ def written(root: Piece, document: Document) -> str:
 def with_rules(text: str, heading: str, rules: str, above: Collection[str] = ()) -> str:
     """The rules go to the end of the section, unless it has them.
 
-    A section that is not there yet goes above the project's own one, and above those named in `above`.
+    A section that is not there yet goes to the end of its outer one, or else above the project's own one and above
+    those named in `above`.
     """
     document = read_markdown(text, _NAME)
     root = pieces_of(document.root)
     if section := find_section(document, heading):
         parent = next(piece for piece in root.descendants() if piece.rule is section)
-        added = [_graft(parent, rule) for rule in read_markdown(rules, _NAME).root.children]
-        return written(root, document) if any(added) else text
-    level = min(
-        (rule.level for rule in root.rule.children if rule.kind == "heading" and rule.role != "title"), default=2
-    )
-    hashes = "#" * max(level, 2)
-    (section, *_) = read_markdown(f"{hashes} {heading}\n\n{rules}", _NAME).root.children
-    later = (at for at, one in enumerate(document.root.children) if is_projects_section(one) or one.name in above)
-    root.children.insert(next(later, len(root.children)), _new_piece(section))
+        return written(root, document) if _graft(parent, read_markdown(rules, _NAME).root.children) else text
+    missing: list[str] = []
+    while heading and not (section := find_section(document, heading)):
+        heading, inner = split_heading(heading)
+        missing.insert(0, inner)
+    parent = next((piece for piece in root.descendants() if piece.rule is section), root)
+    levels = [rule.level for rule in parent.rule.children if rule.kind == "heading" and rule.role != "title"]
+    level = max(min(levels, default=0), parent.rule.level + 1, 2)
+    headings = "".join(f"{'#' * min(level + depth, 6)} {name}\n\n" for depth, name in enumerate(missing))
+    (new, *_) = read_markdown(headings + rules, _NAME).root.children
+    later = (at for at, one in enumerate(parent.rule.children) if is_projects_section(one) or one.name in above)
+    parent.children.insert(next(later, len(parent.children)), _new_piece(new))
     return written(root, document)
 
 
@@ -104,10 +114,14 @@ def _new_piece(rule: Rule) -> Piece:
     return Piece(rule, None, rule, [_new_piece(child) for child in rule.children])
 
 
-def _graft(parent: Piece, rule: Rule) -> bool:
-    """Returns whether anything was new."""
-    same = next((child for child in parent.children if child.rule.key == rule.key), None)
-    if same is None:
-        parent.children.append(_new_piece(rule))
-        return True
-    return any([_graft(same, child) for child in rule.children])  # noqa: C419  (each must be grafted)
+def _graft(parent: Piece, rules: list[Rule]) -> bool:
+    """Returns whether anything was new. A step that the rules have twice is added twice."""
+    unmatched, is_new = list(parent.children), False
+    for rule in rules:
+        if same := next((child for child in unmatched if child.rule.key == rule.key), None):
+            unmatched.remove(same)
+            is_new |= _graft(same, rule.children)
+        else:
+            parent.children.append(_new_piece(rule))
+            is_new = True
+    return is_new

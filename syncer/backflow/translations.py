@@ -17,12 +17,12 @@ _LANGUAGE = re.compile(
 )
 
 
-def other_languages(render: Render) -> list[dict[str, str]]:
+def other_languages(render: Render) -> dict[str, dict[str, str]]:
     """For each other language that the template offers, the answer that chooses it."""
     for name, variable in render.variables.items():
         if re.fullmatch(r"(?i)(\w+_)?(lang|language|locale)", name) and _LANGUAGE.fullmatch(str(variable.value)):
-            return [{name: choice} for choice in variable.choices if choice != variable.value]
-    return []
+            return {str(choice): {name: choice} for choice in variable.choices if choice != variable.value}
+    return {}
 
 
 def plain_name(source: str) -> str:

@@ -13,23 +13,35 @@ from syncer.backflow.jobs import Patch
 from syncer.backflow.refusal import Refused
 from syncer.backflow.trace import Trace, Tracer
 from syncer.changes.names import is_distinctive, is_name
-from syncer.disk import File, read_file, remove_file, write_file
+from syncer.disk import File, digest, read_file, remove_file, write_file
 from syncer.errors import SyncError
 from syncer.sync.incoming import Incoming
 from syncer.text import decode, lines, readable
-from syncer.upstream.copier_private import render_checkout
+from syncer.upstream.copier_private import render_checkout, with_config
 from syncer.upstream.jinja_hooks import Marker
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import Render
 
 _QUOTED_OR_FILTER = re.compile(r"""'[^']*'|"[^"]*"|[|.]\s*\w+""")
+_RENDERS_KEPT = 3  # the proof of a change, and the checks before it is published, ask for the same ones
+
+Sources = dict[str, File | None]  # the template's files that change; None for one that goes
+
+
+@contextmanager
+def workbench(incoming: Incoming, commit: str | None = None) -> Iterator["Workbench"]:
+    """At the version, or at another commit with the version's answers."""
+    with incoming.baseline.mirror.checkout(commit or incoming.version.commit) as checkout:
+        yield Workbench(incoming, checkout if commit else with_config(checkout))
 
 
 class Workbench:
     def __init__(self, incoming: Incoming, checkout: Checkout) -> None:
         self.incoming, self.checkout, self.head = incoming, checkout, incoming.render
         self.tracer = Tracer(Dialect(self.head.syntax.envops))
-        self._originals: dict[str, File | None] = {}
+        self._originals: Sources = {}
+        self._held: Sources = {}
+        self._renders: dict[str, Render] = {}
 
     def original(self, source: str) -> File | None:
         if source not in self._originals:
@@ -48,26 +60,30 @@ class Workbench:
         only: Collection[str] | None = None,
         marker: Marker | None = None,
         answers: Mapping[str, Any] | None = None,
-    ) -> dict[str, File]:
-        return self.whole_render(only, marker, answers).files
-
-    def whole_render(
-        self,
-        only: Collection[str] | None = None,
-        marker: Marker | None = None,
-        answers: Mapping[str, Any] | None = None,
     ) -> Render:
-        recipe = replace(
-            self.incoming.recipe, answers={**self.head.answers, **(answers or {})}, data={}, skip_tasks=True
-        )
+        """The checkout as it is now: all of it, or only these sources. `answers` replace some of the project's."""
+        answers = {**self.head.answers, **(answers or {})}
+        if only is not None:
+            return self._render(answers, only, marker)
+        key = digest(sorted(answers.items()), sorted(self._held.items()))
+        if key not in self._renders:
+            self._renders = dict(list(self._renders.items())[-_RENDERS_KEPT:]) | {key: self._render(answers)}
+        return self._renders[key]
+
+    def _render(
+        self, answers: dict[str, Any], only: Collection[str] | None = None, marker: Marker | None = None
+    ) -> Render:
+        recipe = replace(self.incoming.recipe, answers=answers, data={}, skip_tasks=True)
+        may_be_configuration = any(source.endswith((".yml", ".yaml")) for source in self._held)
+        checkout = replace(self.checkout, config=None) if may_be_configuration else self.checkout
         try:
-            return render_checkout(self.checkout, self.incoming.version, recipe, only=only, marker=marker)
+            return render_checkout(checkout, self.incoming.version, recipe, only=only, marker=marker)
         except SyncError as error:
             raise Refused(f"the template would no longer render ({error.cause})") from error
 
     def for_answers(self, answers: Mapping[str, Any]) -> "Workbench":
         """The checkout as it is now, for a project with these other answers."""
-        render = replace(self.whole_render(answers=answers), holes=self.head.holes)
+        render = replace(self.render(answers=answers), holes=self.head.holes)
         return Workbench(replace(self.incoming, render=render), self.checkout)
 
     def same(self, path: str, one: bytes | None, other: bytes | None) -> bool:
@@ -92,7 +108,7 @@ class Workbench:
             for path, source in sources.items()
             if path not in templated
         }
-        plain = self.render(set(templated.values())) if "tasks" in self.head.unsafe else self.head.files
+        plain = self.render(set(templated.values())).files if "tasks" in self.head.unsafe else self.head.files
 
         def mark_top_level(name: str, text: str) -> str:  # for a fragment whose output is worked on further
             return self.tracer.mark(name, text) if name in templated.values() else text
@@ -100,7 +116,7 @@ class Workbench:
         for marker in (self.tracer.mark, mark_top_level):
             with suppress(Refused):
                 waiting = {path: source for path, source in templated.items() if path not in found}
-                marked = self.render(set(waiting.values()), marker) if waiting else {}
+                marked = self.render(set(waiting.values()), marker).files if waiting else {}
                 for path in waiting.keys() & marked.keys():
                     trace = self.tracer.read(marked[path].data.decode("utf-8", "surrogateescape"))
                     if self.same(path, trace.text.encode("utf-8", "surrogateescape"), plain[path].data):
@@ -133,8 +149,7 @@ class Workbench:
         # What the template spells out itself is its own word or constant, not this project's.
         return Vocabulary(expression for expression in known if not self.in_sources(expression.value))
 
-    def sources_with(self, patch: Patch) -> dict[str, File | None]:
-        """The template's files that the patch changes; None for one that goes."""
+    def sources_with(self, patch: Patch) -> Sources:
         files = dict(patch.files)
         by_source = defaultdict(list)
         for edit, _ in patch.edits:
@@ -156,8 +171,10 @@ class Workbench:
         before = {source: self.original(source) for source in files}
         try:
             self._put(files)
+            self._held = dict(files)
             yield
         finally:
+            self._held = {}
             self._put(before)
 
     def _put(self, files: Mapping[str, File | None]) -> None:

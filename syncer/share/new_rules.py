@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from syncer import likeness
-from syncer.backflow.filing import documents, file_with, home_of, learned_heading
+from syncer.backflow.filing import file_with, home_of, learned_heading
 from syncer.backflow.fragments import Fragments, topics_of
 from syncer.backflow.refusal import Refused
 from syncer.backflow.sections import LIST_MARKER, find_section, in_other_words, with_rules
@@ -12,6 +12,7 @@ from syncer.errors import SyncError
 from syncer.formats.document import Rule
 from syncer.formats.markdown import read_markdown
 from syncer.sync.baseline import Baseline
+from syncer.sync.guards import refuse_unreadable_documents
 from syncer.text import decode, readable, text_of
 
 _LONGEST = 4_000
@@ -54,17 +55,24 @@ def as_rules(words: str, option: str) -> str:
 
 def section_for(baselines: list[Baseline], under: str, topic: str) -> Section:
     """In the first of the project's templates that has a place for it."""
+    for one in baselines:
+        refuse_unreadable_documents(one)
     files = {one: {path: one.files[path] for path in one.places if text_of(one.ours(path), path)} for one in baselines}
     try:
         named = {one: file_with(under, own, [home_of(own)]) if under else None for one, own in files.items()}
     except Refused as refusal:
         raise SyncError(f"In the template, {refusal}.", "Run it again with that.") from refusal
-    homes = {one: home_of(own) for one, own in files.items()}
+    homes = {one: home_of({p: file for p, file in one.files.items() if p not in one.render.owned}) for one in baselines}
     baseline, path = next(((one, path) for one, path in (*named.items(), *homes.items()) if path), (None, ""))
     if baseline is None:
         raise SyncError(
             "This project takes no CLAUDE.md, AGENTS.md or GEMINI.md from its template, so a new rule has no place.",
             "Name a section of one of the template's files with --under, or edit the file and share the change.",
+        )
+    if path not in files[baseline]:
+        raise SyncError(
+            f"A new rule belongs in {path}, which this project has deleted or made its own.",
+            f"Share it from another project, or take the template's file back with `wf-sync pull --take {path}`.",
         )
     fragments = Fragments(baseline, baseline.mirror.refs.head or baseline.version.commit)
     if topic:
@@ -89,14 +97,14 @@ def standing_in(section: Section, file: File, rules: str, *, anywhere: bool) -> 
 
     With `anywhere`, one counts in any section that does not turn it into another rule, as "Never" would.
     """
-    document = documents({section.path: file})[section.path]
+    document = read_markdown(text_of(file, section.path) or "", section.path)
     try:
         heading = find_section(document, section.heading)
     except Refused as refusal:
         raise SyncError(f"In {section.place}, {refusal}.", "Run it again with that.") from refusal
-    found = []
+    found: list[Rule] = []
     for wanted in read_markdown(rules, section.path).rules:
-        same = [rule for rule in document.rules if rule.wording == wanted.wording]
+        same = [rule for rule in document.rules if rule.wording == wanted.wording and rule not in found]
         there = [rule for rule in same if heading and rule.scope == (*heading.scope, heading.label, *wanted.scope)]
         there += [rule for rule in same if anywhere and not wanted.scope and _stands_alone(rule)]
         if not there:

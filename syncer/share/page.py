@@ -7,17 +7,18 @@ from itertools import count
 from pathlib import Path
 
 from syncer.backflow.candidates import Candidate, edit_wordings
+from syncer.backflow.explanation import source_diff
 from syncer.backflow.generalise import Vocabulary
 from syncer.backflow.guard import Guard
-from syncer.backflow.message import Explanation, compose, source_diff
-from syncer.backflow.prepare import BackflowOptions, Prepared, credit_of, head_of, title_of
+from syncer.backflow.message import Explanation, compose
+from syncer.backflow.prepare import BackflowOptions, Prepared, credit_of, head_of, title_of, trial_renders
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
-from syncer.backflow.workbench import Workbench
+from syncer.backflow.screening import refuse_unreadable_markers
+from syncer.backflow.workbench import Sources, Workbench, workbench
 from syncer.changes.change import ID_LENGTH, Change
 from syncer.changes.find import without_blocks
 from syncer.disk import File, digest
 from syncer.errors import SyncError
-from syncer.formats.blocks import unreadable_markers
 from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import inside
@@ -37,15 +38,14 @@ def prepare_page(start: Path, options: Options, sharing: Sharing, wanted: Backfl
     baseline = choose(start, options, ()).baselines[0]
     _refuse_if_private(file, baseline.project.root, options)
     head, base = head_of(baseline, options, publishing=sharing.publish)
-    with baseline.mirror.checkout(head.version.commit) as checkout:
-        bench = Workbench(head, checkout)
+    with workbench(head) as bench:
         source = _source_for(file.stem, _title(text), bench)
         change = Change(digest(source, text)[:ID_LENGTH], "", source, "new", added=text)
         one = Candidate(Tracked(change, baseline, source, "shared", sharing.why, False, False, None, None), change)
         if wanted.edit:
             edit_wordings([one], wanted.edit)
         guard = Guard(baseline, Vocabulary([]), bench.in_sources, wanted.allowing)  # a page is never rendered
-        files: dict[str, File | None] = {}
+        files: Sources = {}
         entries = []
         try:
             guard.check_change(one.change)
@@ -57,7 +57,8 @@ def prepare_page(start: Path, options: Options, sharing: Sharing, wanted: Backfl
         except Refused as refusal:
             one.refuse(refusal)
         message = compose(title_of(wanted, guard), 1, entries, [], False, credit_of(wanted, baseline))
-        return Prepared(head, [one], files, source_diff(files, bench.original), message, None, base)
+        renders = trial_renders(bench, files, []) if sharing.publish and files else []
+        return Prepared(head, base, [one], files, source_diff(files, bench.original), message, renders)
 
 
 def _read(file: Path) -> str:
@@ -67,11 +68,7 @@ def _read(file: Path) -> str:
     if reason := why_not_text(data):
         raise SyncError(f"{file} is {reason}.", "Give --page a Markdown file in UTF-8.")
     text = decode(data, file.name).body
-    for line in unreadable_markers(text):
-        raise SyncError(
-            f"{file}:{line} has a `wf:` marker that cannot be read, or that closes no block.",
-            "Spell the pair `<!-- wf:project -->` and `<!-- /wf:project -->`, then run again.",
-        )
+    refuse_unreadable_markers(str(file), text)
     if not (text := without_blocks(file.name, text)).strip():
         raise SyncError(f"{file} has no text outside project blocks.", "Write the lesson there, then run again.")
     return text
@@ -101,26 +98,26 @@ def _source_for(stem: str, title: str, bench: Workbench) -> str:
     return source
 
 
-def _sources(one: Candidate, bench: Workbench) -> dict[str, File | None]:
+def _sources(one: Candidate, bench: Workbench) -> Sources:
     source, page = one.change.path, File(one.change.added.encode())
     if (there := bench.original(source)) and readable(there.data) == one.change.added:
         raise AlreadyUpstream(HAS_IT)
     if there:
         one.notes.append("it replaces the template's page of that name and title")
-    files: dict[str, File | None] = {source: page}
-    before = bench.render().keys()
+    files: Sources = {source: page}
+    before = bench.render().files.keys()
     with suppress(Refused), bench.holding(files):  # where every file is rendered, the page may not
-        if bench.render().keys() == before and source not in bench.head.sources.values():
+        if bench.render().files.keys() == before and source not in bench.head.sources.values():
             return files
     files |= _excluding_pages(bench)
     with bench.holding(files):
-        if bench.render().keys() != before:
+        if bench.render().files.keys() != before:
             raise Refused(f"projects would receive it; add /{PAGES_FOLDER} to `_exclude` in the template's copier.yml")
     one.notes.append(f"the template has no `_subdirectory`, so /{PAGES_FOLDER} is added to its `_exclude`")
     return files
 
 
-def _excluding_pages(bench: Workbench) -> dict[str, File | None]:
+def _excluding_pages(bench: Workbench) -> Sources:
     """An `_exclude` replaces Copier's own list, so a new one repeats that."""
     from syncer.upstream.copier_private import EXCLUDED_BY_DEFAULT
 

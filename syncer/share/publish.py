@@ -1,18 +1,15 @@
 """Land a proposal on the template's branch, and release it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from syncer.authoring import changelog
 from syncer.authoring.trial import findings_in
-from syncer.backflow.fragments import TOPICS_QUESTION, topics_of
-from syncer.backflow.prepare import Prepared, main_branch
+from syncer.backflow.prepare import Prepared, main_branch, trial_renders
 from syncer.backflow.refusal import Refused
 from syncer.backflow.send import Destination, branch_for, record_proposal, tree_with
-from syncer.backflow.translations import other_languages
-from syncer.backflow.workbench import Workbench
+from syncer.backflow.workbench import workbench
 from syncer.check.finding import Finding
-from syncer.disk import File, digest
+from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.project.ledger import Proposal
 from syncer.upstream.recipe import Render
@@ -63,41 +60,26 @@ def announcement(prepared: Prepared) -> str:
 
 def check(prepared: Prepared) -> None:
     """The release checks, in each language, and with every option off. A finding that projects have now is no bar."""
-    head, mirror = prepared.head, prepared.head.baseline.mirror
-    with mirror.checkout(head.version.commit) as checkout:
-        bench = Workbench(head, checkout)
-        with bench.holding(prepared.files):
-            found = _findings(bench, _variants(prepared))
-    if found:
-        last = _last_release(prepared)
-        with mirror.checkout(mirror.refs.tags[last] if last else head.version.commit) as checkout:
-            known = {
-                (one.rule, one.path, one.message) for one in _findings(Workbench(head, checkout), _variants(prepared))
-            }
-        if new := [one for one in found if (one.rule, one.path, one.message) not in known]:
-            listed = "".join(f"\n  {one.path}:{one.line}  {one.rule}  {one.message}" for one in dict.fromkeys(new))
-            raise SyncError(f"Nothing was published, since projects would get:{listed}\n", "Mend that, then run again.")
+    if not (found := _findings(prepared.renders)):
+        return
+    head, last = prepared.head, _last_release(prepared)
+    with workbench(head, head.baseline.mirror.refs.tags[last] if last else None) as bench:
+        known = {(one.rule, one.path, one.message) for one in _findings(trial_renders(bench, {}, prepared.going))}
+    if new := [one for one in found if (one.rule, one.path, one.message) not in known]:
+        listed = "".join(f"\n  {one.path}:{one.line}  {one.rule}  {one.message}" for one in dict.fromkeys(new))
+        raise SyncError(f"Nothing was published, since projects would get:{listed}\n", "Mend that, then run again.")
 
 
-def _variants(prepared: Prepared) -> list[dict[str, Any]]:
-    render = prepared.head.render
-    topics = {one.filing.topic for one in prepared.going if one.filing and one.filing.topic}
-    joined = {TOPICS_QUESTION: sorted({*topics_of(render), *topics})} if topics else {}
-    off = {name: False for name, value in render.answers.items() if value is True}
-    variants: list[dict[str, Any]] = [{}, *other_languages(render), *([off] if off else [])]
-    return [joined | answers for answers in variants]
-
-
-def _findings(bench: Workbench, variants: list[dict[str, Any]]) -> list[Finding]:
+def _findings(renders: list[Render | Refused]) -> list[Finding]:
     found: list[Finding] = []
-    renders: dict[str, Render] = {}
-    for answers in variants:
-        try:
-            render = bench.whole_render(answers=answers)
-            renders.setdefault(digest(render.files), render)
-        except Refused as refusal:
-            found.append(Finding("render", "copier.yml", 1, str(refusal)))
-    return found + [finding for render in renders.values() for finding in findings_in(render)]
+    checked: list[dict[str, File]] = []
+    for render in renders:
+        if isinstance(render, Refused):
+            found.append(Finding("render", "copier.yml", 1, str(render)))
+        elif render.files not in checked:
+            checked.append(render.files)
+            found += findings_in(render)
+    return found
 
 
 def land(prepared: Prepared, destination: Destination) -> Published:

@@ -113,3 +113,15 @@ def test_the_remotes_name_and_host_stay_out_of_reasons(template, project):
     project.tag("shared", RULE, why="TernGateway broke: https://forge.example/quayside/tern-gateway/issues/3")
     project.wf("backflow", "--yes")
     assert not any(word in template.received().lower() for word in ("tern", "forge.example", "quayside"))
+
+
+def test_a_lead_in_that_was_reworded_is_not_quoted_with_the_rules_under_it(project):
+    project.write({"GUIDE.md": GUIDE + "\nBefore Brightside ships:\n\n- Warn the customers.\n"})
+    project.wf("tag", "shared", "GUIDE.md")
+    script = (
+        "from syncer.api import Workspace\nfrom syncer.backflow.prepare import BackflowOptions\n"
+        "wanted = BackflowOptions(edit=lambda _, text: text.replace('Brightside', 'anything'))\n"
+        "Workspace().backflow(lambda prepared, _: print(prepared.message, prepared.diff), wanted)"
+    )
+    shown = project.run("python", "-c", script).stdout
+    assert "Before anything ships" in shown and "Brightside" not in shown

@@ -1,6 +1,7 @@
 """`share`: writing a rule, its section, and the guards."""
 
 import re
+import textwrap
 
 import pytest
 from kit import GUIDE, add_after
@@ -143,3 +144,47 @@ def test_scripts_can_share(project):
         "print(done.published[0].version)"
     )
     assert project.run("python", "-c", script).stdout == "v1.1.0\n"
+
+
+STEPS = "1. Test.\n2. Build.\n3. Test.\n\n   ```sh\n   make upload\n   ```\n"
+
+
+@pytest.mark.parametrize("where", [(), ("--for", "web"), ("--under", "Releases")])
+def test_steps_stay_together_and_in_order_in_another_section(lab, where):
+    template = lab.our_template()
+    project = lab.project(template.url)
+    done = project.json("share", "-m", f"Release like this:\n{STEPS}", *where, "--publish", "--yes")
+    assert f"- Release like this:\n{textwrap.indent(STEPS, '  ')}" in project.read("CLAUDE.md")
+    assert project.read("CLAUDE.md").count("Release like") == 1 and project.changes() == []
+    assert done["diff"].count("Release like") == 2 and "brings along" not in str(done["changes"])
+
+
+def test_a_later_step_that_is_shared_alone_stays_under_its_lead_in(lab):
+    template = lab.template({"CLAUDE.md.jinja": GUIDE + OWN_SECTION})
+    project = lab.project(template.url)
+    project.write({"CLAUDE.md": project.read("CLAUDE.md") + "\nNever do these:\n1. Push to main.\n2. Skip a test.\n"})
+    done = project.json("share", project.change("Skip a test")["id"], "--dry-run")
+    assert re.search(r"\+Never do these:\n\+\n\+\d\. Skip a test\.\n", done["diff"]) and "main" not in done["diff"]
+
+
+def test_under_makes_an_inner_section_and_tells_two_of_a_name_apart(lab):
+    project = lab.project(lab.template({"CLAUDE.md": GUIDE}).url)
+    for rule, under in (RULE, "Planning > Python"), (OTHER, "Testing > Python"), ("Be brief.", "Planning > Python"):
+        project.wf("share", "-m", rule, "--under", under, "--publish", "--yes")
+    expected = add_after(GUIDE, "riskiest step.", "", "### Python", "", f"- {RULE}", "- Be brief.")
+    assert project.read("CLAUDE.md") == add_after(expected, "a push.", "", "### Python", "", f"- {OTHER}")
+    assert project.changes() == []
+
+
+def test_an_inner_section_of_the_learned_rules_goes_into_their_fragment(lab):
+    project = lab.project(lab.our_template().url)
+    done = project.json("share", "-m", RULE, "--under", "Learned rules > Python", "--publish", "--yes")
+    assert "CLAUDE.md" not in done["diff"] and project.changes() == []
+    assert f"\n## Learned rules\n\n### Python\n\n- {RULE}\n" in project.read("CLAUDE.md")
+
+
+def test_a_new_rule_goes_into_no_other_file_when_the_home_is_the_projects_own(lab):
+    project = lab.project(lab.our_template().url)
+    project.wf("pull", "--keep", "CLAUDE.md")
+    before = project.files()
+    assert "--take CLAUDE.md" in project.wf("share", "-m", RULE, "--yes", exit=2).stderr and project.files() == before
