@@ -147,6 +147,19 @@ def test_close_lists_leftovers_and_touches_none(repo):
     assert repo.json("task", "close", "--keep")["stage"] == "CLOSED"
 
 
+def test_the_pipeline_that_reads_close_is_no_leftover(ready):
+    done = ready.run("sh", "-c", "wf-sync task close --abandon 2>&1 | cat | cat")
+    assert "CLOSED" in done.stdout, done.stdout
+
+
+def test_papers_count_in_any_letter_case(lab, ready):
+    stand_in(lab, "codex")
+    ready.write({f"{ROUND}/result.md": None, f"{ROUND}/Result.md": "Done.\n", f"{ROUND}/RED.md": "By hand.\n"})
+    assert ready.json("task", "status")["missing"] == ["blue.md"]
+    review(ready)
+    assert ready.read(f"{ROUND}/earlier/RED-1.md") == "By hand.\n" and ready.json("task", "pass")["stage"] == "QA"
+
+
 @pytest.mark.parametrize("order", ["claude codex gemini", "codex claude gemini", "gemini claude codex"])
 def test_the_other_two_review_side_by_side_and_read_only(lab, ready, order):
     current, red, blue = order.split()

@@ -8,7 +8,7 @@ from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.protocols.names import folded
 from syncer.protocols.repository import contains
-from syncer.protocols.tasks.papers import read_paper
+from syncer.protocols.tasks.papers import as_saved, read_paper
 
 TASKS_FOLDER = ".workflow/tasks"
 LEVELS = {"L1": ("EXECUTE",), "L2": ("PRD", "QA", "DEV", "QC")}
@@ -25,7 +25,7 @@ class Round:
     @property
     def verdict(self) -> str | None:
         verdicts = {REJECTION: "rejected", APPROVAL: "approved"}
-        return next((verdict for name, verdict in verdicts.items() if (self.folder / name).is_file()), None)
+        return next((verdict for name, verdict in verdicts.items() if as_saved(self.folder / name).is_file()), None)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Task:
 
     @property
     def closed(self) -> bool:
-        return (self.folder / CLOSED).is_file()
+        return as_saved(self.folder / CLOSED).is_file()
 
     @property
     def level(self) -> str:
@@ -136,13 +136,14 @@ def gaps(current: Round) -> list[MissingPaper]:
 
 def _predates_result(folder: Path, review: str) -> bool:
     """For a review that does not say which result it read."""
-    times = [(folder / name).stat().st_mtime for name in (review, RESULT)]
+    names = [as_saved(folder / name).name for name in (review, RESULT)]
+    times = [(folder / name).stat().st_mtime for name in names]
     git = Git(folder)
-    if git.maybe("status", "--porcelain", "--ignored", "--untracked-files=all", "--", review, RESULT) != "":
+    if git.maybe("status", "--porcelain", "--ignored", "--untracked-files=all", "--", *names) != "":
         return times[0] < times[1]
     # A checkout writes files in the order of their names; a committed file is no newer than its commit.
     log = ("log", "-1", "--no-show-signature", "--format=%H %ct", "--")
-    (reviewed, review_time), (written, result_time) = (git.text(*log, name).split() for name in (review, RESULT))
+    (reviewed, review_time), (written, result_time) = (git.text(*log, name).split() for name in names)
     if reviewed != written:  # their order decides, since two commits can share a second and clocks can differ
         return times[0] <= times[1] and not contains(git, reviewed, written)
     return min(times[0], float(review_time)) < min(times[1], float(result_time))

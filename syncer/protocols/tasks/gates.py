@@ -21,7 +21,7 @@ from syncer.protocols.tasks.folders import (
     gaps,
     named,
 )
-from syncer.protocols.tasks.papers import read_paper, write_paper
+from syncer.protocols.tasks.papers import as_saved, read_paper, write_paper
 
 _OUTPUTS = {
     "EXECUTE": "what was changed, and how it was checked",
@@ -93,10 +93,10 @@ def status(task: Task) -> TaskStatus:
 def _open(task: Task, stage: str, stages: tuple[str, ...], remark: str) -> None:
     """Write the task.md of the stage's next round, unless it is there already."""
     new = task.open_round(stage)
-    if (new.folder / "task.md").exists():
+    if as_saved(new.folder / "task.md").exists():
         return
     earlier = [rounds[-1] for before in stages[: stages.index(stage)] if (rounds := task.rounds(before))]
-    inputs = [f"`{task.shown(past.folder / RESULT)}`" for past in earlier]
+    inputs = [f"`{task.shown(as_saved(past.folder / RESULT))}`" for past in earlier]
     first = task.rounds(stages[0])[:1]
     request = f"the request in `{task.shown(first[0].folder / 'task.md')}`" if first else "the request below"
     body = (

@@ -75,17 +75,16 @@ def _processes(root: Path, since: float) -> list[Leftover]:
             ours.add(pid)
             pid = int(_process_fields(Path(f"/proc/{pid}"))[1])
     booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
+    found, pipeline = [], _pipes(Path("/proc/self"), 1, 2)
+    for process in sorted(Path("/proc").glob("[0-9]*"), key=lambda process: int(process.name)):
         with suppress(OSError):  # it has ended, or is another user's
             if int(process.name) in ours or not (process / "cwd").readlink().is_relative_to(root):
                 continue
-            started = booted + int(_process_fields(process)[19]) / os.sysconf("SC_CLK_TCK")
-            if started >= since and not _reads_our_output(process):
-                # The name only: a command line can hold a token.
-                found.append(
-                    Leftover("process", f"{process.name} {os.fsdecode((process / 'comm').read_bytes()).strip()}")
-                )
+            if _pipes(process, 0) & pipeline:  # it reads our output, perhaps by way of others
+                pipeline |= _pipes(process, 1)
+            elif booted + int(_process_fields(process)[19]) / os.sysconf("SC_CLK_TCK") >= since:
+                name = os.fsdecode((process / "comm").read_bytes()).strip()  # its command line could hold a token
+                found.append(Leftover("process", f"{process.name} {name}"))
     return found
 
 
@@ -94,8 +93,6 @@ def _process_fields(process: Path) -> list[bytes]:
     return (process / "stat").read_bytes().rpartition(b")")[2].split()
 
 
-def _reads_our_output(process: Path) -> bool:
-    with suppress(OSError):
-        source = os.readlink(process / "fd" / "0")
-        return source.startswith("pipe:") and source == os.readlink("/proc/self/fd/1")
-    return False
+def _pipes(process: Path, *streams: int) -> set[str]:
+    ends = (os.path.realpath(process / "fd" / str(stream)) for stream in streams)
+    return {name for name in map(os.path.basename, ends) if name.startswith("pipe:")}

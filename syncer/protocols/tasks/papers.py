@@ -1,6 +1,7 @@
 """A round's Markdown files, with the few `key: value` lines that wf-sync puts above the text."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,9 +26,16 @@ class Paper:
         return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:16]
 
 
+def as_saved(path: Path) -> Path:
+    """The file under the name that it has, in any letter case, as Windows and macOS would find it."""
+    if os.path.lexists(path):
+        return path
+    return next((other for other in path.parent.glob("*") if other.name.lower() == path.name), path)
+
+
 def read_paper(path: Path) -> Paper | None:
     """A file written by hand has no facts, and counts all the same."""
-    text = read_text(path)
+    text = read_text(as_saved(path))
     if text is None:
         return None
     front = _FRONT_MATTER.match(text.body)

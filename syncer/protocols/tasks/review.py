@@ -9,7 +9,7 @@ from threading import Event
 from syncer.agents import CLIS
 from syncer.protocols.tasks.answers import SILENT, Answer
 from syncer.protocols.tasks.folders import RESULT, REVIEWERS, Round, Task
-from syncer.protocols.tasks.papers import Paper, front_matter, read_paper, write_paper
+from syncer.protocols.tasks.papers import Paper, as_saved, front_matter, read_paper, write_paper
 from syncer.protocols.tasks.programs import ask
 from syncer.protocols.tasks.settings import Settings
 
@@ -102,7 +102,7 @@ def review(task: Task, current: Round, cli: str, settings: Settings) -> Reviews:
             reviewer, text = answers[role]
             program = Path(settings.commands[reviewer][0]).stem
             authors[role] = reviewer if program == reviewer else f"{program} (set up as {reviewer})"
-            _set_aside(current.folder / f"{role}.md")
+            _set_aside(as_saved(current.folder / f"{role}.md"))
             facts = {"reviewer": authors[role], "in_place_of": meant if meant != reviewer else ""}
             write_paper(current.folder / f"{role}.md", text, **facts, result=result.fingerprint)
     briefs = {role: _brief(task, current, role, cli, result) for role in REVIEWERS if role not in answers}
