@@ -151,7 +151,8 @@ class Picker:
 
     def _next_step(self, pull: str) -> str:
         if self.shared and all(one.proposal.state == "merged" for one in self.shared.values()):
-            return f"{pull} brings it to the other projects."
+            senders = {self._name(str(one.pulled)): None for one in self.shared.values() if one.pulled}
+            return f"Commit in {some(list(senders))}, where it has arrived. {pull} brings it to the other projects."
         if self.shared:
             return f"Commit each project's .wf-sync.yml. Once the proposal is merged and released, {pull}."
         if not all(map(_is_recorded, self.found.groups)):

@@ -4,9 +4,18 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, NOT_SEARCHED, RULE_FOLDERS, WORKTREES, is_personal
+from syncer.agents import (
+    AGENT_FOLDERS,
+    INSTRUCTION_FILES,
+    MAIN_FILES,
+    NOT_SEARCHED,
+    RULE_FOLDERS,
+    WORKTREES,
+    is_personal,
+)
 from syncer.errors import SyncError
 from syncer.fleet.contact import uses
+from syncer.project.draft import Draft
 from syncer.project.root import is_project
 from syncer.sync.evident import CLAUDE_FILES
 
@@ -68,4 +77,5 @@ def _repositories_under(root: Path) -> Iterator[Path]:
 def _has_rule_files(root: Path) -> bool:
     folders = {top if top.startswith(".github") else top + name for top in AGENT_FOLDERS for name in RULE_FOLDERS}
     names = (name for name in (*INSTRUCTION_FILES, *CLAUDE_FILES) if not is_personal(name))
-    return any(os.path.lexists(root / name) for name in (*names, *folders))
+    has_one = any(os.path.lexists(root / name) for name in (*names, *folders))
+    return has_one or any(map(Draft(root).other_spelling, MAIN_FILES))

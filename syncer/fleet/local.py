@@ -61,13 +61,12 @@ def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bo
 
     options = narrowed(root, options)
     pulled = pull(root, for_pulling(mirrors_of(root, options), options, run), dry_run=dry_run)
-    row = row_of(pulled, dry_run=dry_run)
+    why_not = None
     if commits and pulled.written and not pulled.conflicts:
         from syncer.sync.commit import commit_pull
 
         *_, top = upwards(root)
         # The projects of one repository share its index.
         with holding(run / f"{digest(str(top))[:20]}.lock", top, _COMMIT_PATIENCE_SECONDS):
-            if why_not := commit_pull(pulled):
-                return replace(row, error=f"Not committed: {why_not}.")
-    return row
+            why_not = commit_pull(pulled)
+    return replace(row_of(pulled, dry_run=dry_run), error=why_not and f"Not committed: {why_not}.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from syncer.address import local_path
 from syncer.disk import cache_folder, move_own_folders
 from syncer.errors import SyncError, as_failure
 from syncer.fleet import request_text
@@ -88,7 +89,8 @@ def _publish(clone: Clone, rows: list[Row], *, is_new: bool, draft: bool | None)
         opened = clone.publisher.request(BRANCH, clone.default_branch, title, body, draft=draft)
     except SyncError as error:
         return _without_request(rows, error)
-    return _marked(rows, "proposed" if opened.url else "pushed", opened.by_hand, branch=BRANCH, url=opened.url)
+    by_hand = f"Merge its branch {BRANCH} with git." if local_path(clone.publisher.address) else opened.by_hand
+    return _marked(rows, "proposed" if opened.url else "pushed", by_hand, branch=BRANCH, url=opened.url)
 
 
 def _declined(forge: Forge | None, rows: list[Row]) -> Request | None:

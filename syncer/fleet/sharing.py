@@ -21,11 +21,12 @@ Propose = Callable[[Path, Options, list[str]], Proposal | None]
 class Shared:
     proposal: Proposal
     unrecorded: dict[Path, SyncError]  # the projects that could not be told
+    pulled: Path | None  # the project that published it
 
 
 def share(group: Group, options: Options, why: str, propose: Propose, *, publishing: bool) -> Shared | None:
     """None if it was not sent. A group that one of its projects has proposed already is not proposed again."""
-    waiting = _by_project(group.same)
+    pulled = None
     if group.proposed and not publishing:
         proposal = group.proposed.proposal
     else:
@@ -33,18 +34,18 @@ def share(group: Group, options: Options, why: str, propose: Propose, *, publish
         root, ids = own[0].project, [member.id for member in own]
         _chosen(own, options)
         if proposal := propose(root, replace(options, answers_file=own[0].answers_file), ids):
-            del waiting[root]  # it has pulled
+            pulled = root
         else:
             proposal = next(filter(is_open, map(Ledger(root).proposal, ids)), None)
     if proposal is None:
         return None
     unrecorded = {}
-    for root, members in waiting.items():
+    for root, members in _by_project([member for member in group.same if member.project != pulled]).items():
         try:
             _record(tag_chosen(_chosen(members, options), "shared", why), proposal)
         except (SyncError, OSError) as error:
             unrecorded[root] = as_failure(error)
-    return Shared(proposal, unrecorded)
+    return Shared(proposal, unrecorded, pulled)
 
 
 def _by_project(members: list[Member]) -> dict[Path, list[Member]]:

@@ -172,7 +172,8 @@ def test_sending_under_only_leaves_the_other_templates_alone(lab, template, opti
     lab.write({"tasks.log": None})
     (group,) = groups(lab, "--only", template.url)
 
-    lab.wf("fleet", "harvest", "fleet", "--only", template.url, "--send", group["id"], "--yes", *options)
+    sent = lab.json("fleet", "harvest", "fleet", "--only", template.url, "--send", group["id"], "--yes", *options)
 
+    assert ("Commit in dock-map" in sent["next"]) == bool(options)
     assert "Sleep on every" in template.received() and not (lab.path / "tasks.log").exists()
     assert f"sent: {group['changes'][1]['id']}" in projects[1].read(".wf-sync.yml")

@@ -222,3 +222,9 @@ def test_gemini_md_imports_the_rules_if_it_is_the_only_rule_file(lab):
     init(lab)
     assert project.read("GEMINI.md") == f"{OWN}\n@./AGENTS.md\n" and MEMORY_FIRST in project.read("AGENTS.md")
     assert all(change["adopted"] for change in project.changes()) and project.json("check")["findings"] == []
+
+
+def test_a_rule_file_in_another_letter_case_is_named_and_not_doubled(lab):
+    project = existing(lab, "app", {"Claude.md": OWN})
+    row = init(lab, exit=1)["projects"]["app"]
+    assert "Claude.md" in row["error"] and list(project.files()) == ["Claude.md"]

@@ -253,3 +253,9 @@ def test_a_templates_task_gets_the_users_own_environment_and_the_run_leaves_no_s
     assert update(lab, "--trust")[0]["result"] == "pushed"
     assert lab.read("seen").split() == [lab.env["XDG_CACHE_HOME"], lab.env["XDG_STATE_HOME"]]
     assert not [*lab.home.path.glob(".state/wf-sync/projects/*"), *lab.home.path.glob(".cache/wf-sync/renders/*")]
+
+
+def test_a_repository_on_this_machine_is_not_told_to_accept_a_proposal(lab, template, project):
+    published(lab, project)
+    template.release({"GUIDE.md": NEWER})
+    assert update(lab)[0]["notes"] == [f"Merge its branch {BRANCH} with git."]
