@@ -17,7 +17,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 
 @cache
-def _release() -> tuple[float, ...]:
+def release() -> tuple[float, ...]:
     """Changes whenever wf-sync's code does, so that no release reads another's entries."""
     times = []
     for folder, folders, names in os.walk(os.path.dirname(__file__)):
@@ -27,7 +27,7 @@ def _release() -> tuple[float, ...]:
 
 
 def _entry(kind: str, key: object) -> Path:
-    return cache_folder() / kind / digest(_release(), key)[:40]
+    return cache_folder() / kind / digest(release(), key)[:40]
 
 
 def writable_folder(name: str) -> Path:

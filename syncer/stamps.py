@@ -2,9 +2,13 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
+from syncer import cache
+
+T = TypeVar("T")
 _SECOND = 10**9
 _COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 50  # FAT and HFS+; the system clock behind other disks
 
@@ -37,3 +41,14 @@ def stamps_of(root: Path, paths: Iterable[str]) -> dict[str, str]:
 
 def is_unchanged(stamps: dict[str, str]) -> bool:
     return all(_stamp_and_time(path)[0] == was for path, was in stamps.items())
+
+
+def while_unchanged(
+    kind: str, key: object, watch: Callable[[], dict[str, str]], compute: Callable[[], T]
+) -> tuple[dict[str, str], T]:
+    """As `cache.remember`, for a value that also depends on files. `watch` takes their stamps, which come with it."""
+    known: tuple[dict[str, str], T] | None = cache.load(kind, key)
+    if not known or not is_unchanged(known[0]):
+        known = watch(), compute()
+        cache.store(kind, key, known)
+    return known

@@ -36,9 +36,9 @@ def against_template(folder: Folder, baselines: list[Baseline]) -> Iterator[Find
     if touched:
         from syncer.sync.survey import survey
 
-        altered = (one for one in survey(baselines) if one.change.required)
-        for one in altered:
-            if (one.place, one.change.required) not in dropped and one.tag != "shared" and not one.is_waiver:
+        for one in survey(baselines):
+            is_excused = one.tag == "shared" or one.is_waiver
+            if one.change.required and not is_excused and (one.place, one.change.required) not in dropped:
                 yield Finding(_RULE, one.place, one.change.line, _altered(one))
 
 

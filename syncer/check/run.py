@@ -7,8 +7,7 @@ from pathlib import Path
 from syncer.check import required
 from syncer.check.endings import ATTRIBUTES_FILE
 from syncer.check.files import check_files, workflow_documents
-from syncer.check.finding import Finding as Finding
-from syncer.check.finding import Fixable
+from syncer.check.finding import Finding, Fixable
 from syncer.disk import save
 from syncer.errors import SyncError
 from syncer.git import Git

@@ -11,16 +11,14 @@ class CuedText:
         self._lowered = text.replace("İ", "i").replace("ı", "i").replace("ſ", "s").lower()
         self._lines: dict[str, list[tuple[int, int]]] = {}
 
-    def matches(self, cues: str, pattern: str, *, further_lines: int = 0) -> Iterator[re.Match[str]]:
-        """What `re.finditer` finds, given that each match starts on a line with a cue, and ends on it or so much later.
+    def matches(self, cues: str, pattern: str, *, wraps: bool = False) -> Iterator[re.Match[str]]:
+        """What `re.finditer` finds, given that each match is on a line with a cue, and on the next if it `wraps`.
 
         The cues are in lower case, with `|` between them. A pattern is not even compiled until one occurs.
         """
         runs: list[list[int]] = []
         for start, line_end in self.lines_with(cues):
-            end = line_end
-            for _ in range(further_lines):
-                end = self._end_of_line(end)
+            end = self._end_of_line(line_end) if wraps else line_end
             if runs and start <= runs[-1][1]:
                 runs[-1][1] = end
             else:

@@ -106,7 +106,7 @@ _KEY_WORD = re.compile(r"[\w+/~%.-]+={0,2}", re.ASCII)
 def passwords(cued: CuedText) -> Iterator[Place]:
     text = cued.text
     placed = [found for place in _PASSWORD_PLACES for found in cued.matches(*place)]
-    placed += [found for option in _PASSWORD_OPTIONS for found in cued.matches(*option, further_lines=1)]
+    placed += [found for option in _PASSWORD_OPTIONS for found in cued.matches(*option, wraps=True)]
     yield from (place for place in map(_value_of, placed) if is_literal(text[slice(*place)]))
     for label in cued.matches(*_PASSWORD_LABEL):
         for start, end in _words_after(label, _PASSWORD_WORD):

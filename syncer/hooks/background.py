@@ -1,6 +1,7 @@
 """The process that a hook leaves behind. It alone renders, pulls, and contacts a template."""
 
 import os
+import posixpath
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,15 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from syncer.address import local_path
-from syncer.agents import AGENT_FOLDERS
+from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES, agent_folder, is_about_the_project
 from syncer.errors import SyncError
-from syncer.git import Git
+from syncer.formats.registry import is_markdown
 from syncer.hooks import news
 from syncer.hooks.arrival import arrive
-from syncer.hooks.counted import untagged_rules
 from syncer.hooks.following import templates_of
-from syncer.hooks.summary import MOVED, StatusSummary, current_summary
+from syncer.hooks.summary import MOVED, StatusSummary, current_summary, ref_files
 from syncer.project.draft import Draft
+from syncer.project.folder import Folder
+from syncer.project.imports import with_imports
 from syncer.project.lock import Busy
 from syncer.project.project import Project, open_project
 from syncer.project.root import LEDGER_FILE, answers_files
@@ -26,6 +28,7 @@ from syncer.sync.automatic import switches_folder
 from syncer.sync.offline import offline_baseline, with_or_without_tasks
 from syncer.sync.options import Options
 from syncer.sync.status import status
+from syncer.sync.survey import Tracked
 from syncer.upstream.foreign_code import run_no_code
 from syncer.upstream.mirror import Mirror
 
@@ -40,7 +43,8 @@ def work(root: Path, *, online: bool) -> None:
         StatusSummary(stamps_of(root, [*answers_files(root), LEDGER_FILE])).store(root)
         return
     local = [mirror for mirror in mirrors if local_path(mirror.url)]
-    sources = stamps_of(root, [str(switches_folder()), *(path for mirror in local for path in _refs(mirror))])
+    refs = (path for mirror in local for path in ref_files(local_path(mirror.url) or Path()))
+    sources = stamps_of(root, [str(switches_folder()), *refs])
     summary = current_summary(root)
     if not summary or not online:
         _refresh_local(root, local)
@@ -51,17 +55,6 @@ def work(root: Path, *, online: bool) -> None:
                 mirror.refresh()
         _after_contact(root, remote, sources, summary)
     prepare(root)
-
-
-def _refs(mirror: Mirror) -> Iterator[str]:
-    """What changes when a template on this machine moves. Git replaces a ref's file, which its folder shows."""
-    source = local_path(mirror.url) or Path()
-    common = Git(source).maybe("rev-parse", "--path-format=absolute", "--git-common-dir")
-    if not common:  # a bundle, or gone
-        yield str(source)
-        return
-    yield from (os.path.join(common, name) for name in ("HEAD", "packed-refs", "reftable"))
-    yield from (folder for folder, _, _ in os.walk(os.path.join(common, "refs")))
 
 
 def _refresh_local(root: Path, mirrors: list[Mirror]) -> None:
@@ -106,11 +99,24 @@ def _look(root: Path, sources: dict[str, str], *, is_left: bool) -> StatusSummar
             summary,
             moved=moved,
             restorable=found.behind and not moved,
-            untagged=untagged_rules(root, found.changes),
+            untagged=_untagged_rules(root, found.changes),
             conflicts=len(found.conflicts),
         )
     summary.store(root)
     return summary
+
+
+def _untagged_rules(root: Path, changes: list[Tracked]) -> int:
+    """Those in rule files, and not those in a scaffold's code or manual."""
+    paths = [one.place for one in changes if one.awaits_a_tag]
+    imported = {document.path for document in with_imports(Folder(root), list(INSTRUCTION_FILES))} if paths else set()
+    return sum(_is_rule_file(path) or (path in imported and not is_about_the_project(path)) for path in paths)
+
+
+def _is_rule_file(path: str) -> bool:
+    if agent_folder(path) or posixpath.basename(path) in INSTRUCTION_FILES:
+        return True
+    return is_markdown(path) and "/" not in path and not is_about_the_project(path)
 
 
 def _compared(project: Project) -> Iterator[str]:

@@ -1,26 +1,30 @@
 """What awaits a new session, in a few lines."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from syncer import cache
 from syncer.disk import state_folder
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
-from syncer.git import Git
 from syncer.hooks import news, worker
 from syncer.hooks.session import SessionNotes
-from syncer.hooks.summary import MOVED, StatusSummary, current_summary, forget_summary
+from syncer.hooks.summary import MOVED, StatusSummary, current_summary, forget_summary, ref_files
 from syncer.project.root import is_project
-from syncer.protocols.machines.seen import not_picked_up
-from syncer.protocols.notices import unacknowledged
-from syncer.stamps import stamps_of
+from syncer.stamps import stamps_of, while_unchanged
 
 _PATIENCE_SECONDS = 2.5  # for work on this machine; the network is never waited for
 _SESSION_NAME = re.compile(r"\w[\w.-]{0,79}")
 _NAMES_SHOWN = 3
+
+
+class _WaitingNotice(NamedTuple):
+    to: str
+    is_blocking: bool
+    announced_until: float
 
 
 def reminders(root: Path, session_id: object, source: object) -> list[str]:
@@ -38,10 +42,9 @@ def reminders(root: Path, session_id: object, source: object) -> list[str]:
             forget_summary(root)
         if summary is None or summary.is_remote:
             started = worker.start(root, online=True)
-    between_sessions = []
-    for find in (_handoffs, _notices):
-        with suppress(SyncError):  # such as no repository
-            between_sessions += list(find(root))
+    between_sessions: list[str] = []
+    with suppress(SyncError):  # such as no git
+        between_sessions += _from_other_sessions(root)
     if started and not summary:
         worker.await_work(started, _PATIENCE_SECONDS, lambda: current_summary(root))
         summary = current_summary(root)
@@ -65,19 +68,35 @@ def _about_template(summary: StatusSummary) -> Iterator[str]:
         yield f"{changes} a tag, shared or project: see `wf-sync status`."
 
 
-def _handoffs(root: Path) -> Iterator[str]:
-    # Reading a long history takes longer than all the rest, so the count is kept for as long as it can hold.
-    refs = Git(root).maybe("for-each-ref", "--format=%(HEAD) %(objectname) %(upstream)", "refs/heads", "refs/remotes")
-    key = (refs, stamps_of(root, [CONTEXT_FILE, str(state_folder(root))]))
-    if refs is not None and (count := cache.remember("handoffs", key, lambda: len(not_picked_up(root)))):
-        yield f"{_counted(count, 'handoff', 'handoffs')} in context.md not picked up here: `wf-sync pickup`."
+def _from_other_sessions(root: Path) -> Iterator[str]:
+    """Asking git takes longer than all the rest, so the answer is kept for as long as it can hold."""
 
+    def watch() -> dict[str, str]:
+        return stamps_of(root, [CONTEXT_FILE, str(state_folder(root)), *ref_files(root)])
 
-def _notices(root: Path) -> Iterator[str]:
-    if notices := unacknowledged(root):
+    _, (handoffs, notices) = while_unchanged("other-sessions", root, watch, lambda: (_handoffs(root), _notices(root)))
+    if handoffs:
+        yield f"{_counted(handoffs, 'handoff', 'handoffs')} in context.md not picked up here: `wf-sync pickup`."
+    if notices := [one for one in notices if time.time() < one.announced_until]:
         names = list(dict.fromkeys(one.to for one in notices if _SESSION_NAME.fullmatch(one.to)))[:_NAMES_SHOWN]
-        blocking = sum(one.level == "BLOCKING" for one in notices)
+        blocking = sum(one.is_blocking for one in notices)
         details = f" ({blocking} BLOCKING)" if blocking else ""
         if names:
             details += f" for {', '.join(names)}"
         yield f"{_counted(len(notices), 'notice awaits', 'notices await')}{details}: `wf-sync inbox --as NAME`."
+
+
+def _handoffs(root: Path) -> int:
+    from syncer.protocols.machines.seen import not_picked_up
+
+    with suppress(SyncError):  # such as no repository
+        return len(not_picked_up(root))
+    return 0
+
+
+def _notices(root: Path) -> list[_WaitingNotice]:
+    from syncer.protocols.notices import unacknowledged
+
+    with suppress(SyncError):
+        return [_WaitingNotice(one.to, one.level == "BLOCKING", one.announced_until) for one in unacknowledged(root)]
+    return []

@@ -1,9 +1,12 @@
 """How a project stands with its templates, kept so that a hook need not render or compare."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from syncer import cache
+from syncer.git import Git
 from syncer.stamps import is_unchanged
 
 MOVED = "The template has moved, and this project is behind: `wf-sync pull` merges the update."
@@ -32,3 +35,16 @@ def current_summary(root: Path) -> StatusSummary | None:
 
 def forget_summary(root: Path) -> None:
     cache.store("status-summaries", str(root), None)
+
+
+def ref_files(repository: Path) -> Iterator[str]:
+    """What changes when a ref moves or a remote is set. Git replaces a ref's file, which its folder shows."""
+    found = Git(repository).maybe("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+    if not found:  # a bundle, gone, or no repository yet
+        yield from (str(folder / ".git") for folder in repository.parents)
+        yield str(repository)
+        return
+    own, _, common = found.partition("\n")
+    yield from (os.path.join(folder, name) for folder in (own, common) for name in ("HEAD", "reftable"))
+    yield from (os.path.join(common, name) for name in ("config", "packed-refs"))
+    yield from (folder for folder, _, _ in os.walk(os.path.join(common, "refs")))

@@ -52,12 +52,11 @@ def read_body(path: Path) -> str:
 
 def memories(path: Path, body: str, cli: AgentCli, is_this_project: Callable[[str], bool]) -> list[Memory]:
     """Those of the project, without notes about the person."""
-    saved = lines(body)
-    parts = [(rule, "".join(saved[rule.start : rule.end])) for rule in rules(body, str(path))]
+    saved, parts = lines(body), rules(body, str(path))
     if cli == CODEX:
         return list(_of_codex(parts, is_this_project))
     kind = _declared_type(path, body)
-    written = [rule for rule, _ in parts if rule.kind not in ("front_matter", "heading")]
+    written = [rule for rule in parts if rule.kind not in ("front_matter", "heading")]
     if kind == "user" or not written:
         return []
     if kind:
@@ -81,11 +80,11 @@ def _declared_type(path: Path, body: str) -> str:
     return str(keys.get("type") or nested.get("type") or "").lower()
 
 
-def _spans(parts: list[tuple[Rule, str]]) -> list[tuple[int, int]]:
+def _spans(parts: list[Rule]) -> list[tuple[int, int]]:
     """Each paragraph and outer list item, with its inner items, its code and its reason."""
     spans: list[tuple[int, int]] = []
-    for rule, text in parts:
-        continues = rule.kind == "code" or (rule.kind == "item" and rule.level > 1) or _LABEL.match(text)
+    for rule in parts:
+        continues = rule.kind == "code" or (rule.kind == "item" and rule.level > 1) or _LABEL.match(rule.text)
         if continues and spans:
             spans[-1] = spans[-1][0], rule.end
         elif rule.kind in ("paragraph", "item", "quote"):
@@ -103,11 +102,11 @@ def _memory(start: int, end: int, saved: list[str]) -> Memory:
     return Memory(start, end, text.strip(), bool(why or how) or is_guidance(text), why, how)
 
 
-def _of_codex(parts: list[tuple[Rule, str]], is_this_project: Callable[[str], bool]) -> Iterator[Memory]:
+def _of_codex(parts: list[Rule], is_this_project: Callable[[str], bool]) -> Iterator[Memory]:
     """One file serves all projects. Each task group names the folders that it applies to."""
     is_ours = False
-    for rule, text in parts:
-        section = rule.headings[-1].lower() if rule.headings else ""
+    for rule in parts:
+        text, section = rule.text, rule.headings[-1].lower() if rule.headings else ""
         if rule.kind == "heading" and (rule.level == 1 or "task group" in text.lower()):
             is_ours = False
         elif "applies_to" in text and (named := _CODEX_FOLDERS.search(text)):

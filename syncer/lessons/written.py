@@ -9,7 +9,7 @@ from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.formats.markdown import rules
 from syncer.project.listing import markdown_files
-from syncer.text import lines, readable
+from syncer.text import readable
 
 
 class WrittenRules:
@@ -20,9 +20,8 @@ class WrittenRules:
                 self._add(path, readable((root / path).read_bytes()))
 
     def _add(self, path: str, body: str) -> None:
-        saved = lines(body)
         for rule in rules(body, path):
-            for sentence in _sentences("".join(saved[rule.start : rule.end])):
+            for sentence in _sentences(rule.text):
                 self._sentences.add(sentence, (f"{path}:{rule.start + 1}", sentence))
 
     def hold(self, text: str) -> bool:

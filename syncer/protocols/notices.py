@@ -53,6 +53,11 @@ class Notice:
         return [(label, text) for label, text in labelled if text]
 
     @property
+    def announced_until(self) -> float:
+        """An FYI gets no answer, so it counts only while new."""
+        return (self.sent + _FYI_ANNOUNCED).timestamp() if self.level == "FYI" else float("inf")
+
+    @property
     def pointer(self) -> str:
         inbox = f"wf-sync inbox --as {shlex.quote(self.to)}"
         return f"To {self.to}: {self.level} notice {self.id} from {self.sender}. Read it with: {inbox}"
@@ -136,9 +141,9 @@ def read_inbox(repository: LocalRepository, name: str) -> Inbox:
 
 
 def unacknowledged(root: Path) -> list[Notice]:
-    """Everybody's unanswered notices as of the last contact. An FYI gets no answer, so it counts only while new."""
+    """Everybody's unanswered notices as of the last contact."""
     waiting = _by_urgency(one for one in _store(open_repository(root)).last_seen() if not one.answer)
-    return [notice for notice in waiting if notice.level != "FYI" or now() - notice.sent < _FYI_ANNOUNCED]
+    return [notice for notice in waiting if now().timestamp() < notice.announced_until]
 
 
 def acknowledge(repository: LocalRepository, notice_id: str, answer: str, why: str, name: str | None) -> Notice:

@@ -8,8 +8,7 @@ from itertools import islice
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.recall import words
-from syncer.recall.corpus import Corpus, Origin
-from syncer.recall.passages import PassageLocation, without_secrets
+from syncer.recall.corpus import Corpus, Origin, PassageLocation
 from syncer.recall.ranking import Ranked
 
 _SHOWN_CHARACTERS = 1200
@@ -61,7 +60,7 @@ def _with_text(ranked: Iterable[Ranked], corpora: list[Corpus], question: str) -
     """The text is read now. What an earlier hit has already said is left out, and so is more of the same page."""
     by_origin = {corpus.origin: corpus for corpus in corpora}
     texts: dict[tuple[str, ...], list[str]] = {}
-    said: set[str] = set()
+    said = {""}
     for one in ranked:
         corpus, (name, place) = by_origin[one.row.origin], one.row.source_and_place
         if (key := (corpus.origin, name, place.path)) not in texts:
@@ -85,8 +84,7 @@ def _document(corpus: Corpus, name: str, place: PassageLocation) -> list[str]:
 def _heading(document: list[str], place: PassageLocation) -> str:
     title = "" if place.heading is None else document[place.heading]
     if place.blob:  # only the overwritten lines were read when it was indexed
-        above = next((line for line in reversed(document[: place.start + 1]) if line.startswith("#")), "")
-        title = "".join(without_secrets(above))
+        title = next((line for line in reversed(document[: place.start + 1]) if line.startswith("#")), "")
     return title.strip().lstrip("#").strip()[:200]
 
 

@@ -8,22 +8,22 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
+from syncer import cache
 from syncer.disk import cache_folder, digest
 from syncer.errors import SyncError
 from syncer.recall import words
-from syncer.recall.corpus import Corpus, Origin
-from syncer.recall.passages import Passage, PassageLocation
+from syncer.recall.corpus import Corpus, Origin, Passage, PassageLocation
 
 T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (
     origin, name, stamp, problem, first INTEGER, count INTEGER, PRIMARY KEY (origin, name)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS places (id INTEGER PRIMARY KEY, origin, length, first, last, place);
+CREATE TABLE IF NOT EXISTS places (id INTEGER PRIMARY KEY, origin, length, first, last, document, start, end, heading);
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(text, heading, above, tokenize=ascii, columnsize=0);
 """
 _SECONDS_A_COMMIT = 0.5  # so that a run which is cut short has not worked in vain
@@ -36,22 +36,27 @@ class IndexedPassage:
     length: int  # in words
     first: int  # the ids of its section's first and last passage
     last: int
-    stored: str
+    document: str  # in JSON, which can hold any file name: the source's name, and what its places share
+    start: int
+    end: int
+    heading: int | None
 
     @cached_property
     def source_and_place(self) -> tuple[str, PassageLocation]:
-        name, *place = json.loads(self.stored)
-        return name, PassageLocation(*place)
+        name, path, blob, is_past = json.loads(self.document)
+        return name, PassageLocation(path, self.start, self.end, self.heading, blob, is_past)
 
 
 class PassageIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        if self._db.execute("PRAGMA user_version").fetchone()[0] not in (0, _release()):
+        release = zlib.crc32(str(cache.release()).encode()) >> 1 | 1
+        made_by = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if made_by not in (0, release):
             raise sqlite3.DatabaseError("made by another release")
         self._db.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
-        if not self._db.execute("PRAGMA user_version").fetchone()[0]:
-            self._db.execute(f"PRAGMA user_version = {_release()}")
+        if not made_by:
+            self._db.execute(f"PRAGMA user_version = {release}")
 
     def update(self, corpus: Corpus, deadline: float) -> list[str]:
         """Read the sources that changed, as far as there is time. Returns why any could not be read."""
@@ -74,13 +79,15 @@ class PassageIndex:
         return [os.fsdecode(problem) for (problem,) in problems]
 
     def _write(self, origin: Origin, read: dict[str, list[Passage] | str], stamps: dict[str, str]) -> None:
+        every = (one for found in read.values() if not isinstance(found, str) for one in found)
+        indexed = words.indexed(text for one in every for text in (one.text, one.heading, one.outer))
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             for name, found in read.items():
                 self._drop(origin, name)
                 if stamps.get(name):
                     passages, problem = ([], os.fsencode(found)) if isinstance(found, str) else (found, "")
-                    first = self._add(origin, name, passages)
+                    first = self._add(origin, name, passages, indexed)
                     source = (origin, os.fsencode(name), stamps[name], problem, first, len(passages))
                     self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)", source)
 
@@ -92,21 +99,23 @@ class PassageIndex:
             self._db.execute("DELETE FROM places WHERE id BETWEEN ? AND ?", span)
             self._db.execute("DELETE FROM sources WHERE origin = ? AND name = ?", key)
 
-    def _add(self, origin: Origin, name: str, passages: list[Passage]) -> int:
-        start = at = int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM places").fetchone()[0])
-        tokens = {text: words.tokens(text) for one in passages for text in (one.text, one.heading, one.outer)}
-        words.stems({token for found in tokens.values() for token in found})  # all at once, which is faster
-        terms = {text: words.indexed(words.stems(found)) for text, found in tokens.items()}
+    def _add(self, origin: Origin, name: str, passages: list[Passage], indexed: dict[str, tuple[str, int]]) -> int:
+        start = int(self._db.execute("SELECT coalesce(max(id), 0) + 1 FROM places").fetchone()[0])
+        places: list[tuple[object, ...]] = []
         for _, group in groupby(passages, lambda one: (one.place.path, one.place.heading)):
-            section = list(group)
-            first, last = at, at + len(section) - 1
-            for one in section:
-                place = json.dumps([name, *vars(one.place).values()])
-                row = (at, origin, words.length(tokens[one.text]), first, last, place)
-                self._db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?)", row)
-                columns = (at, terms[one.text], terms[one.heading], terms[one.outer])
-                self._db.execute("INSERT INTO terms(rowid, text, heading, above) VALUES (?, ?, ?, ?)", columns)
-                at += 1
+            section, first = list(group), start + len(places)
+            last = first + len(section) - 1
+            for at, (place, text, _, _) in enumerate(section, first):
+                document = _as_json(name, place.path, place.blob, place.is_past)
+                places.append(
+                    (at, origin, indexed[text][1], first, last, document, place.start, place.end, place.heading)
+                )
+        self._db.executemany("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", places)
+        terms = [
+            (at, indexed[one.text][0], indexed[one.heading][0], indexed[one.outer][0])
+            for at, one in enumerate(passages, start)
+        ]
+        self._db.executemany("INSERT INTO terms(rowid, text, heading, above) VALUES (?, ?, ?, ?)", terms)
         return start
 
     def size(self) -> int:
@@ -123,6 +132,11 @@ class PassageIndex:
         return [IndexedPassage(*row) for row in self._db.execute(chosen, [json.dumps(list(ids))])]
 
 
+@lru_cache(maxsize=1)
+def _as_json(*values: object) -> str:
+    return json.dumps(values)
+
+
 def _read(corpus: Corpus, name: str) -> list[Passage] | str:
     try:
         return corpus.passages(name)
@@ -130,13 +144,6 @@ def _read(corpus: Corpus, name: str) -> list[Passage] | str:
         return error.cause
     except OSError as error:
         return f"{name}: {error.strerror}."
-
-
-def _release() -> int:
-    """Changes with the code that fills the index."""
-    package = Path(__file__).parent.parent
-    sources = [source for folder in ("recall", "formats", "lessons") for source in (package / folder).glob("*.py")]
-    return zlib.crc32(str(sorted(source.stat().st_mtime for source in sources)).encode()) >> 1 | 1
 
 
 def using_index(root: Path, use: Callable[[PassageIndex], T], patience: float) -> T:

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from syncer.disk import digest
 from syncer.lessons.locations import MemoryLocations
-from syncer.lessons.memories import memories, read_body
-from syncer.recall.corpus import Origin
-from syncer.recall.passages import Passage, PassageLocation, passages
+from syncer.recall.corpus import Origin, Passage, PassageLocation
+from syncer.recall.passages import passages
 from syncer.stamps import stamp
 from syncer.text import lines
 
@@ -24,6 +23,8 @@ class AgentMemories:
         return {str(path): digest(stamp(str(path)), self._locations.roots) for path in self._files}
 
     def passages(self, name: str) -> list[Passage]:
+        from syncer.lessons.memories import memories, read_body
+
         path = Path(name)
         body = read_body(path)
         found = memories(path, body, self._files[path], self._locations.is_this_project)
@@ -31,6 +32,8 @@ class AgentMemories:
         return [one for one in passages(name, body) if ours.issuperset(range(one.place.start, one.place.end))]
 
     def lines(self, name: str, place: PassageLocation) -> list[str]:
+        from syncer.lessons.memories import read_body
+
         return lines(read_body(Path(name)))
 
     def note(self, name: str) -> str:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from syncer import cache
 from syncer.formats.history import CONTEXT_FILE
 from syncer.git import Git
-from syncer.recall.corpus import Origin
-from syncer.recall.passages import Passage, PassageLocation, passages
+from syncer.recall.corpus import Origin, Passage, PassageLocation
+from syncer.recall.passages import passages, without_secrets
 from syncer.stamps import stamp
 from syncer.text import decode, lines
 
@@ -45,14 +44,15 @@ class OverwrittenContext:
         patch = self._patch(name)
         blob = _OLD_BLOB.search(patch)
         return [
-            replace(one, place=_in_blob(one.place, first, blob[1]))
+            one._replace(place=_in_blob(one.place, first, blob[1]))
             for first, text in _removed(patch)
             for one in passages(CONTEXT_FILE, text)
             if blob
         ]
 
     def lines(self, name: str, place: PassageLocation) -> list[str]:
-        return lines(decode(self._git.blobs([place.blob])[0] or b"", CONTEXT_FILE).body)
+        """Only the overwritten lines were scanned, and a secret's label may stand on one that stayed."""
+        return without_secrets(decode(self._git.blobs([place.blob])[0] or b"", CONTEXT_FILE).body)
 
     def note(self, name: str) -> str:
         return "overwritten since the last commit" if name == _UNCOMMITTED else f"overwritten in commit {name[:7]}"

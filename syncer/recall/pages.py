@@ -1,32 +1,29 @@
 """The pages in the templates' `lessons/` folders. They are read from the mirror, and copied into no project."""
 
 import shlex
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from syncer import cache
-from syncer.address import local_path
 from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
 from syncer.git import Git
 from syncer.project.root import answers_files
-from syncer.recall.corpus import Origin
-from syncer.recall.passages import Passage, PassageLocation, passages, with_what_follows, without_secrets
-from syncer.stamps import is_unchanged, stamps_of
+from syncer.recall.corpus import Origin, Passage, PassageLocation
+from syncer.recall.passages import passages, without_secrets
+from syncer.recall.unpulled import offline_mirror, template_stamps
+from syncer.stamps import while_unchanged
 from syncer.text import decode, lines, why_not_text
 
 PAGES_FOLDER = "lessons"
 _READ_TOGETHER = 200
 
 
-@dataclass(frozen=True)
-class _PageList:
+class _PageList(NamedTuple):
     """Of one template. A page's name is its blob, a space and its path."""
 
-    watched: dict[str, str]  # the stamps of the answers and the mirror
-    mirror: str = ""
-    pulled: list[str] = field(default_factory=list)  # at the project's version
-    newest: list[str] = field(default_factory=list)  # on the default branch, as of the last contact
+    mirror: str
+    pulled: list[str]  # at the project's version
+    newest: list[str]  # on the default branch, as of the last contact
 
 
 class TemplatePages:
@@ -45,8 +42,7 @@ class TemplatePages:
         if name not in self._read:  # where one is new, those after it often are too
             names = [other for other, mirror in self._mirrors.items() if mirror == self._mirrors[name]]
             self._load(names[names.index(name) :][:_READ_TOGETHER])
-        body = self._body(name)
-        return with_what_follows(passages(_path(name), body), body)
+        return passages(_path(name), self._body(name), is_story=True)
 
     def lines(self, name: str, place: PassageLocation) -> list[str]:
         return lines(self._body(name))
@@ -85,29 +81,20 @@ def _path(name: str) -> str:
     return name.partition(" ")[2]
 
 
-def _page_list(root: Path, answers_file: str) -> _PageList:
-    key = str(root), answers_file
-    known: _PageList | None = cache.load("pages", key)
-    if not known or not is_unchanged(known.watched):
-        known = _listed(root, answers_file)
-        cache.store("pages", key, known)
-    return known
+def _page_list(root: Path, file: str) -> _PageList:
+    return while_unchanged("pages", (root, file), lambda: template_stamps(root, file), lambda: _listed(root, file))[1]
 
 
 def _listed(root: Path, answers_file: str) -> _PageList:
     from syncer.project.answers import read_answers
-    from syncer.upstream.mirror import Mirror
 
-    watched = [answers_file]
     try:
-        answers = read_answers(root, answers_file)
-        mirror = Mirror(answers.address, root, "if-needed" if local_path(answers.address) else "never")
-        watched.append(str(mirror.folder))
-        commits = [mirror.resolve(answers.commit) if answers.commit else None, mirror.refs.head]
+        mirror, pulled = offline_mirror(root, answers_file), read_answers(root, answers_file).commit
+        commits = [mirror.resolve(pulled) if pulled else None, mirror.refs.head]
         trees = [mirror.text("ls-tree", "-r", "-z", one, "--", f"{PAGES_FOLDER}/") if one else "" for one in commits]
     except SyncError:  # the search for unpulled rules meets the same failure, and reports it
-        return _PageList(stamps_of(root, watched))
-    return _PageList(stamps_of(root, watched), str(mirror.folder), *map(_names, trees))
+        return _PageList("", [], [])
+    return _PageList(str(mirror.folder), *map(_names, trees))
 
 
 def _names(tree: str) -> list[str]:

@@ -3,11 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from syncer.formats.document import Rule
 from syncer.formats.history import CONTEXT_FILE, read_history
-from syncer.formats.markdown import rules
+from syncer.recall.corpus import Passage, PassageLocation
 from syncer.text import lines
 
 _PASSAGE_CHARACTERS = 900
@@ -18,26 +17,6 @@ _KEY_BODY = re.compile(r"[A-Za-z0-9+/=]{16,}|END [A-Z0-9 ]*PRIVATE KEY")
 _PAST_BY_NAME = re.compile(r"(?i)(^|/)(change-?log|history|archived?|deprecated|更新日志|归档)(/|\.\w+$)")
 _SUPERSEDED = re.compile(r"(?im)^\W*(status\W+(superseded|deprecated|rejected)|superseded by|状态\W+已?(废弃|被取代))")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-
-
-@dataclass(frozen=True)
-class PassageLocation:
-    """Lines `start` up to `end` of a text, counted from 0. The index keeps this, and not the text."""
-
-    path: str
-    start: int
-    end: int
-    heading: int | None = None  # the line of its heading
-    blob: str = ""  # in git, if the text is no longer on disk
-    is_past: bool = False  # in a log, an archive or a decision that was superseded
-
-
-@dataclass(frozen=True)
-class Passage:
-    place: PassageLocation
-    text: str
-    heading: str = ""
-    outer: str = ""  # what it stands under: the file's name, outer headings, the sentence that leads into its list
 
 
 def without_secrets(body: str) -> list[str]:
@@ -54,36 +33,41 @@ def without_secrets(body: str) -> list[str]:
     return found
 
 
-def passages(path: str, body: str) -> list[Passage]:
+def passages(path: str, body: str, *, is_story: bool = False) -> list[Passage]:
     """One a rule; more for a long one. Headings and front matter only say what the passages under them are about."""
+    from syncer.formats.markdown import rules
+
     saved, shown = lines(body), without_secrets(body)
     past_from = _start_of_the_past(path, body)
     found: list[Passage] = []
     heading, title, outer = None, "", path
+    secret_headings: set[str] = set()
     lead: int | None = None  # the passage that introduces the list or table that we are in
     for rule in rules(body, path):
         if rule.kind not in ("item", "row", "code"):
             lead = None
         if rule.kind == "heading":
-            title, outer = shown[rule.start][:_CONTEXT_CHARACTERS], " ".join([path, *rule.headings])
+            if shown[rule.start : rule.end] != saved[rule.start : rule.end]:
+                secret_headings.add(rule.name)
+            title = shown[rule.start][:_CONTEXT_CHARACTERS]
+            outer = " ".join([path, *(name for name in rule.headings if name not in secret_headings)])
             heading = rule.start if title.strip() else None
-        if _says_nothing(rule, shown):
+        if _says_nothing(rule):
             continue
         above = outer if lead is None else f"{outer} {found[lead].text[:_CONTEXT_CHARACTERS]}"
         for start, end in _pieces(shown, rule):
-            place = PassageLocation(path, start, end, heading, is_past=start >= past_from)
+            place = PassageLocation(path, start, end, heading, "", start >= past_from)
             text = _LINK_TARGET.sub("]", "".join(shown[start:end]))
             found.append(Passage(place, text, title, above[:_CONTEXT_CHARACTERS]))
         if lead is not None:
             found[lead] = _reaching(found[lead], rule.end, shown, saved)
-        elif found and found[-1].place.end == rule.end and _leads_in(rule, shown):
+        elif _leads_in(rule, shown) and found and found[-1].place.end == rule.end:
             lead = len(found) - 1
-    return found
+    return _with_what_follows(found, shown, saved) if is_story else found
 
 
-def with_what_follows(found: list[Passage], body: str) -> list[Passage]:
+def _with_what_follows(found: list[Passage], shown: list[str], saved: list[str]) -> list[Passage]:
     """In a story, the cure comes after the symptom that was searched for."""
-    saved, shown = lines(body), without_secrets(body)
     longer = []
     for at, passage in enumerate(found):
         longer.append(passage)
@@ -92,8 +76,8 @@ def with_what_follows(found: list[Passage], body: str) -> list[Passage]:
     return longer
 
 
-def _says_nothing(rule: Rule, shown: list[str]) -> bool:
-    return rule.kind in ("heading", "front_matter") or bool(_MARKER.fullmatch("".join(shown[rule.start : rule.end])))
+def _says_nothing(rule: Rule) -> bool:
+    return rule.kind in ("heading", "front_matter") or ("<!--" in rule.text and bool(_MARKER.fullmatch(rule.text)))
 
 
 def _start_of_the_past(path: str, body: str) -> float:
@@ -125,8 +109,5 @@ def _reaching(lead: Passage, end: int, shown: list[str], saved: list[str]) -> Pa
     start = lead.place.start
     if end - start > _LEAD_LINES or shown[start:end] != saved[start:end]:
         return lead
-    return (
-        replace(lead, place=replace(lead.place, end=end))
-        if sum(map(len, shown[start:end])) <= _PASSAGE_CHARACTERS
-        else lead
-    )
+    fits = sum(map(len, shown[start:end])) <= _PASSAGE_CHARACTERS
+    return lead._replace(place=lead.place._replace(end=end)) if fits else lead

@@ -12,8 +12,8 @@ from syncer.formats.history import CONTEXT_FILE
 from syncer.project.draft import inside
 from syncer.project.listing import markdown_files
 from syncer.project.root import LEDGER_FILE
-from syncer.recall.corpus import Corpus, Origin
-from syncer.recall.passages import Passage, PassageLocation, passages, without_secrets
+from syncer.recall.corpus import Corpus, Origin, Passage, PassageLocation
+from syncer.recall.passages import passages, without_secrets
 from syncer.recall.unpulled import template_documents
 from syncer.stamps import stamp
 from syncer.text import decode, lines, why_not_text

@@ -43,7 +43,7 @@ class _WordList:
 
 @once
 def _vocabulary() -> _WordList:
-    return cache.remember("vocabulary", (stamp(str(_WORD_LIST)), stamp(__file__)), _read_vocabulary)
+    return cache.remember("vocabulary", stamp(str(_WORD_LIST)), _read_vocabulary)
 
 
 def _read_vocabulary() -> _WordList:

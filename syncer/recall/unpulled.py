@@ -1,43 +1,54 @@
 """The template's rules that the project has not pulled yet, as of the last contact."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from syncer import cache
+from syncer.address import local_path
 from syncer.disk import digest
 from syncer.errors import SyncError
 from syncer.formats.registry import is_markdown
 from syncer.project.listing import WELL_KNOWN
 from syncer.project.root import LEDGER_FILE, answers_files
-from syncer.recall.corpus import Origin
-from syncer.recall.passages import Passage, PassageLocation, passages
-from syncer.stamps import is_unchanged, stamps_of
+from syncer.recall.corpus import Origin, Passage, PassageLocation
+from syncer.recall.passages import passages
+from syncer.stamps import stamps_of, while_unchanged
 from syncer.text import decode_text, lines
 
 if TYPE_CHECKING:
     from syncer.sync.baseline import Baseline
+    from syncer.upstream.mirror import Mirror
     from syncer.upstream.recipe import Render
 
-
-@dataclass(frozen=True)
-class _TemplateDocuments:
-    """What a search needs to know of one, kept so that it need not be read each time."""
-
-    watched: dict[str, str]  # the stamps of the answers, the ledger and the mirror
-    documents: list[str]
+_DOCUMENTS = "template-documents"
 
 
-def _known(root: Path) -> dict[str, _TemplateDocuments]:
-    """By answers file."""
-    return cache.load("template-documents", str(root)) or {}
+def offline_mirror(root: Path, answers_file: str, meanwhile: Callable[[], object] | None = None) -> "Mirror":
+    from syncer.project.answers import read_answers
+    from syncer.upstream.mirror import Mirror
+
+    address = read_answers(root, answers_file).address
+    return Mirror(address, root, "if-needed" if local_path(address) else "never", meanwhile)
+
+
+def template_stamps(root: Path, answers_file: str, meanwhile: Callable[[], object] | None = None) -> dict[str, str]:
+    """Of the answers and the mirror. A template on this machine is mirrored first, which would change the stamp."""
+    found = stamps_of(root, [answers_file])
+    with suppress(SyncError):  # `passages` meets the same failure, and reports it
+        mirror = offline_mirror(root, answers_file, meanwhile)
+        if mirror.last_contact is None:
+            mirror.refresh()
+        found |= stamps_of(root, [str(mirror.folder)])
+    return found
 
 
 def template_documents(root: Path) -> list[str]:
     """As far as is known without rendering."""
-    listed = [path for template in _known(root).values() for path in template.documents]
-    return [*WELL_KNOWN, *listed] if answers_files(root) else []
+    known = [cache.load(_DOCUMENTS, (root, file)) for file in answers_files(root)]
+    return [*WELL_KNOWN, *(path for _, documents in filter(None, known) for path in documents)] if known else []
 
 
 class UnpulledRules:
@@ -48,24 +59,25 @@ class UnpulledRules:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._renders: dict[str, tuple[Baseline, Render]] = {}
-        known = _known(root)
-        current = {file: template for file, template in known.items() if is_unchanged(template.watched)}
-        self._templates = {file: current.get(file) or self._read(file) for file in answers_files(root)}
-        if self._templates != known:
-            cache.store("template-documents", str(root), self._templates)
+        self._watched = {
+            file: while_unchanged(_DOCUMENTS, (root, file), partial(self._watch, file), partial(self._documents, file))[
+                0
+            ]
+            for file in answers_files(root)
+        }
 
-    def _read(self, answers_file: str) -> _TemplateDocuments:
-        from syncer.project.answers import read_answers
-        from syncer.upstream.mirror import Mirror
+    def _watch(self, answers_file: str) -> dict[str, str]:
+        from syncer.upstream.render import load_renderer
 
-        watched, documents = [answers_file, LEDGER_FILE], []
-        with suppress(SyncError):  # `passages` meets the same failure, and reports it
-            watched.append(str(Mirror(read_answers(self._root, answers_file).address, self._root).folder))
-            documents = sorted(filter(is_markdown, self._rendered(answers_file)[0].render.files))
-        return _TemplateDocuments(stamps_of(self._root, watched), documents)
+        return stamps_of(self._root, [LEDGER_FILE]) | template_stamps(self._root, answers_file, load_renderer)
+
+    def _documents(self, answers_file: str) -> list[str]:
+        with suppress(SyncError):
+            return sorted(filter(is_markdown, self._rendered(answers_file)[0].render.files))
+        return []
 
     def stamps(self) -> dict[str, str]:
-        return {file: digest(template.watched) for file, template in self._templates.items()}
+        return {file: digest(watched) for file, watched in self._watched.items()}
 
     def passages(self, name: str) -> list[Passage]:
         baseline, new = self._rendered(name)

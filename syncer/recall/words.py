@@ -6,9 +6,11 @@ import unicodedata
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 
 # Chinese, Japanese and Korean start at U+3000. Naming what lies below is far quicker to compile than naming them.
-_TOKEN = re.compile(r"[^\W\x00-\u2fff]+|(?:(?=[\x00-\u2fff])[^\W_]){1,64}")
+# The first branch is only a short cut for the last.
+_TOKEN = re.compile(r"[a-z0-9]{1,64}+(?![^\x00-\x7f])|[^\W\x00-\u2fff]+|(?:(?=[\x00-\u2fff])[^\W_]){1,64}")
 _stems: dict[str, str] = {}
 
 
@@ -52,18 +54,21 @@ def _term(piece: str) -> str:
     return f"{zlib.crc32(piece.encode()):x}"
 
 
-def indexed(stemmed: list[str]) -> str:
-    """What the index stores for a text's stems."""
-    pieces = (piece for stem in stemmed for piece in ([*pairs(stem), *stem] if is_unspaced(stem) else [stem]))
-    return " ".join(map(_term, pieces))
+def indexed(texts: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """For each text, what the index stores, and about how many words it has."""
+    tokenized = {text: tokens(text) for text in set(texts)}
+    distinct = set(chain.from_iterable(tokenized.values()))
+    terms, lengths = {}, {}
+    for token, stem in zip(distinct, stems(distinct), strict=True):
+        terms[token] = " ".join(map(_term, [*pairs(stem), *stem])) if is_unspaced(stem) else _term(stem)
+        lengths[token] = len(token) * 3 // 5 + 1 if is_unspaced(token) else 1  # under two characters a word
+    return {
+        text: (" ".join(map(terms.__getitem__, found)), sum(map(lengths.__getitem__, found)))
+        for text, found in tokenized.items()
+    }
 
 
 def phrase(stemmed: tuple[str, ...]) -> str:
     """The FTS5 phrase that finds these stems side by side."""
     pieces = (piece for stem in stemmed for piece in ((is_unspaced(stem) and pairs(stem)) or [stem]))
     return f'"{" ".join(map(_term, pieces))}"'
-
-
-def length(found: list[str]) -> int:
-    """About how many words the tokens are. A Chinese word is a little under two characters."""
-    return sum(len(token) * 3 // 5 + 1 if is_unspaced(token) else 1 for token in found)

@@ -85,6 +85,23 @@ def test_start_counts_untagged_changes_handoffs_and_notices(project):
     assert start(project).count("\n") == 1
 
 
+def test_start_sees_what_a_fetch_brought_and_a_notice_that_was_answered(lab, project):
+    lab.git("clone", "--bare", project.path, "origin.git")
+    here, there = (lab.clone(lab.path / "origin.git", name) for name in ("here", "there"))
+    assert start(here) == ""
+    there.commit({"context.md": "## [2026-08-25 14:30 +08:00] overseer: go\n"})
+    there.git("push")
+    parts = ("--level", "ACTION", "--changed", "a", "--impact", "b", "--action", "c")
+    sent = there.json("notify", "--as", "one", "--to", "two", *parts)
+    assert start(here) == ""
+    here.git("fetch")
+    assert "1 handoff" in start(here)
+    here.wf("inbox", "--as", "two", exit=None)
+    assert "1 notice" in start(here)
+    here.wf("ack", sent["id"], "accept")
+    assert "notice" not in start(here)
+
+
 def test_each_start_sees_a_new_release(template, project):
     assert start(project) == ""
     template.release({"GUIDE.md": NEW_RULE})

@@ -5,6 +5,8 @@ import shutil
 import pytest
 from kit import GUIDE, add_after
 
+from syncer.recall import words
+
 TOKEN = "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 QUESTIONS = ["design a protocol so that two machines stop losing messages", "设计一个协议，让两台机器之间不再丢消息"]
 
@@ -109,6 +111,22 @@ def test_no_secret_is_shown_and_the_cache_holds_no_text(lab, folder):
     shown = folder.wf("recall", "deploy").stdout
     assert ("zanzibar" in shown, TOKEN in shown, "MIIE" in shown) == (True, False, False)
     assert not any(b"zanzibar" in data for data in lab.home.files().values())
+
+
+def test_an_overwritten_secret_is_not_shown_when_its_label_stayed(folder):
+    folder.git("init")
+    value = "tr0ub" + "4dor&3"
+    for held in (f"{value} for the walrus box", "in the vault"):
+        folder.commit({"context.md": f"## State\n\nThe password is\n{held}\n"})
+    assert value not in folder.wf("recall", "walrus").stdout
+
+
+def test_a_secret_in_a_heading_is_not_indexed(folder):
+    folder.write({"a.md": f"# Zoo\n\n## Use {TOKEN}\n\n### Feeding\n\n- Feed the walrus.\n"})
+    assert places(folder, "walrus") == [("a.md", 7)]
+    (index,) = folder.path.parent.rglob("*.sqlite")
+    stored = index.read_bytes()
+    assert [words.indexed([text])[text][0].encode() in stored for text in ("zoo", TOKEN[4:])] == [True, False]
 
 
 def test_a_lead_comes_with_its_list_and_a_long_line_is_cut_around_the_word(folder):
