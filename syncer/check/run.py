@@ -14,9 +14,9 @@ from syncer.git import Git
 from syncer.limits import LimitError
 from syncer.merge.result import OURS_MARKER
 from syncer.merge.text import marker_lines
+from syncer.project.file_list import current_markdown_files
 from syncer.project.folder import Folder
 from syncer.project.ledger import Ledger
-from syncer.project.listing import markdown_files
 from syncer.project.lock import locked
 from syncer.project.project import open_project, project_root
 from syncer.project.root import LEDGER_FILE, answers_files
@@ -51,7 +51,7 @@ def check(start: Path, options: Options) -> Report:
     for baseline in baselines:
         managed |= {*baseline.places.values(), *baseline.render.owned}
     shipped = _shipped({path: file.data for baseline in baselines for path, file in baseline.files.items()})
-    documents = workflow_documents(folder, managed, markdown_files(folder.root))
+    documents = workflow_documents(folder, managed, current_markdown_files(folder.root))
     found = list(check_files(folder, documents, managed, shipped))
     try:
         found += required.against_template(folder, baselines)

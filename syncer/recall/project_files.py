@@ -10,7 +10,7 @@ from syncer import limits
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.project.draft import inside
-from syncer.project.listing import markdown_files
+from syncer.project.file_list import current_markdown_files
 from syncer.project.root import LEDGER_FILE
 from syncer.recall.corpus import Corpus, Origin, Passage, PassageLocation
 from syncer.recall.passages import passages, without_secrets
@@ -28,7 +28,7 @@ class ProjectFiles:
     origin: Origin = "project"
 
     def stamps(self) -> dict[str, str]:
-        paths = dict.fromkeys([*self.documents, CONTEXT_FILE, *markdown_files(self.root)])
+        paths = dict.fromkeys([*self.documents, CONTEXT_FILE, *current_markdown_files(self.root)])
         folder = f"{self.root}{os.sep}"
         return {path: found for path in paths if (found := stamp(folder + path))}
 

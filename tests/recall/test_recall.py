@@ -50,6 +50,33 @@ def test_it_follows_the_disk_and_ignores_what_git_ignores(lab, folder):
     assert places(folder, "penguin") == []
 
 
+def test_the_kept_list_of_files_follows_every_way_to_add_or_ignore_one(lab):
+    top = lab.inside("top")
+    top.git("init")
+    top.write({"app/context.md": "# State\n", "app/.gitignore": "own/\n", "app/own/deep/a.md": "walrus\n"})
+    folder = top.inside("app")
+    folder.inside("empty/inner")
+
+    def found_after(place, files):
+        place.write(files)
+        return sorted(path for path, _ in places(folder, "walrus"))
+
+    assert found_after(folder, {}) == []
+    assert found_after(folder, {"empty/inner/b.md": "walrus b\n"}) == ["empty/inner/b.md"]
+    assert found_after(folder, {".gitignore": "empty/\n"}) == ["own/deep/a.md"]
+    assert found_after(folder, {"own/deep/c.md": "walrus c\n", "own/deep/a.md": None}) == ["own/deep/c.md"]
+    lab.git("config", "--global", "core.excludesFile", "~/mine")
+    for place, name in ((top, ".gitignore"), (top, ".git/info/exclude"), (lab.home, "mine")):
+        assert found_after(place, {name: "c.md\n"}) == []
+        assert found_after(place, {name: ""}) == ["own/deep/c.md"]
+    lab.home.write({"mine": "new/\n"})
+    folder.inside("new/inner")
+    assert found_after(folder, {}) == found_after(lab.home, {"mine": ""}) == ["own/deep/c.md"]
+    assert found_after(folder, {"new/inner/d.md": "walrus d\n", "own/deep/c.md": None}) == ["new/inner/d.md"]
+    folder.git("add", "--force", "empty")
+    assert found_after(folder, {}) == ["empty/inner/b.md", "new/inner/d.md"]
+
+
 def test_the_templates_documents_count_even_where_git_ignores_them(project):
     project.git("rm", "--cached", "GUIDE.md")
     project.write({".gitignore": "GUIDE.md\n"})
