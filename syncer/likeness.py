@@ -21,14 +21,12 @@ SAME_SUBJECT = 0.6  # two new rules may be two wordings of one
 SAME_SUBJECT_NAMED_APART = 0.8  # rows and terms that name different things share much of their wording anyway
 NEARLY_THE_SAME = 0.7  # worth showing together, or calling a small fix
 EDITED_LINE = 0.8  # of any file, by its characters in order, when a project's base is searched for
-SAME_SCOPE = 0.8  # a long lead-in with a word changed
 CONTAINED = 0.85  # the share of one wording that another must have to hold it
 RECOGNISED = 0.6  # a sentence that a proposal's merge brought is the one that was sent
 STILL_PRIVATE = 0.5  # the share of a `project` rule's words by which it is known after an edit
 
 _RARE_WORDS, _MOST_PER_WORD, _CANDIDATES = 8, 50, 12  # these bound the work of one look-up
 _COMPARED_WORDS = 2_000
-_LONG_WORDS = 8
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
 _WORD = f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+"  # slow to compile, so that waits until it is needed
@@ -38,15 +36,15 @@ _CODE_OR_STOP = re.compile(
     r"|\S(?= *\n\s*(?:@\S+ *(?:\n|$)|\*\*[^*\n]+(?:\*\*[:：]|[:：]\*\*))))"  # before an import, or a line with a label
 )
 _NEGATION = re.compile(
-    r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b|禁止|避免|不要|不得|[不别勿]"
-    r"|[❌❎✖✗✘🚫⛔🛑🙅👎]|~~(?=\w)|:(?:x|no_entry\w*):"
+    r"(?i)\b(?:do(?:es)? not|not|no|never|cannot|without|avoid|forbid\w*)\b|\b\w+n['’]t\b"
+    r"|禁止|严禁|禁用|避免|不要|不得|[不别勿]|[❌❎✖✗✘🚫⛔🛑🙅👎]|~~(?=\w)|:(?:x|no_entry\w*):"
 )
 _REVERSAL = re.compile(
     r"\b(?:after|disable|deny|exclude|optional|unless|skip|anti|bad\b|bann|block(?:ed|list)|danger|deprecat|disallow"
     r"|discourag|former|legacy|mistake|non\b|obsolete|old\b|outdated|pitfall|prohibit|removed|unsafe|unsupported|wrong)"
     r"|[后反旧]|危险|错误|[废弃]|过时"
 )
-_CONDITION = re.compile(r"\b(?:only|except|if|when|while|until|that|which)\b|[仅只除若]")
+_ARTICLES = ("a", "an", "the", "and", "的")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
 _FILLER = re.compile(
     "a|an|the|all|any|each|every|always|never|not|no|do|does|don|must|should|can|may|you|your|we|our|it|its|is|are|be"
@@ -100,9 +98,15 @@ def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
+def polarity(text: str) -> tuple[int, frozenset[str]]:
+    """Its negations, and the words that turn a rule into its opposite."""
+    return len(_NEGATION.findall(text)), frozenset(_REVERSAL.findall(text.lower()))
+
+
 def stance(text: str) -> tuple[int, frozenset[str]]:
-    """What turns a rule into another, however alike the rest is: negations, opposites and numbers."""
-    return len(_NEGATION.findall(text)), frozenset([*_REVERSAL.findall(text.lower()), *re.findall(r"\d+", text)])
+    """What turns a rule into another, however alike the rest is: its polarity and its numbers."""
+    negations, opposites = polarity(text)
+    return negations, opposites.union(re.findall(r"\d+", text))
 
 
 def same_subject(one: str, other: str, threshold: float = SAME_SUBJECT) -> bool:
@@ -140,12 +144,12 @@ def _symbols(text: str) -> set[str]:
     return {sign for sign in text if unicodedata.category(sign) == "So"}
 
 
-def is_a_rewording(one: str, other: str) -> bool:
-    """For headings and lead-ins, where one word decides: one says more, but no condition, or both are long."""
-    first, second = ({*map(stem, words(text)), *_symbols(text)} for text in (one, other))
-    is_long = min(len(first), len(second)) >= _LONG_WORDS
-    is_alike = first <= second or second <= first or (is_long and similarity(one, other) >= SAME_SCOPE)
-    return is_alike and set(_CONDITION.findall(one.lower())) == set(_CONDITION.findall(other.lower()))
+def says_the_same(one: str, other: str) -> bool:
+    """For headings and labels, where any word may decide: they differ in numbering, articles or an ornament at most."""
+    one, other = without_numbering(one), without_numbering(other)
+    first, second = ([stem(word) for word in words(text) if word not in _ARTICLES] for text in (one, other))
+    signs = _symbols(one), _symbols(other)
+    return first == second and stance(one) == stance(other) and (signs[0] <= signs[1] or signs[1] <= signs[0])
 
 
 class Index(Generic[T]):

@@ -8,6 +8,7 @@ from syncer.changes.comparison import Comparison, is_whole
 from syncer.disk import File
 from syncer.formats.document import Piece, Rule, ScopeError
 from syncer.formats.documents import write_document
+from syncer.formats.labels import Labels
 from syncer.merge.pairing import keeps_meaning
 from syncer.text import decode
 
@@ -44,14 +45,29 @@ class _Selection:
         self._left_out = {one.new for one in comparison.differences.values() if one.is_placed} - self._placed
         for rule in self._texts:
             self._check_scope(rule)
+        if comparison.ours.form == "markdown":
+            self._check_labels()
 
     def _check_scope(self, rule: Rule) -> None:
         for outer in rule.ancestors():
             origin = self._origins.get(outer)
             if origin and outer not in self._texts:
                 is_moved = self._origins.get(outer.parent or outer) is not origin.parent
-                if is_moved or not (outer.node or keeps_meaning(origin, outer)):
+                if is_moved or not (self._keeps_name(origin, outer) if outer.node else keeps_meaning(origin, outer)):
                     raise ScopeError(f"it stands under line {outer.start + 1}, which you have reworded or moved")
+
+    def _keeps_name(self, old: Rule, new: Rule) -> bool:
+        """A list's item, such as a group of hooks, is named by one of its keys. If that changed, it must come too."""
+        naming = new.name.partition(" ")[0]
+        return old.name == new.name or any(key.name == naming and key in self._texts for key in new.children)
+
+    def _check_labels(self) -> None:
+        labels = Labels()
+        for label in (label for rule in self._texts if rule in self._placed for label in labels.of(rule)):
+            origin = self._origins.get(label)
+            is_there = origin and keeps_meaning(origin, label) and label not in self._left_out
+            if not is_there and label not in self._texts and label not in self._placed:
+                raise ScopeError(f"it stands under line {label.start + 1}, which would stay here")
 
     def piece(self, old: Rule | None, new: Rule | None) -> Piece:
         chosen = self._texts.get(new) if new else None

@@ -8,28 +8,28 @@ from itertools import pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
-from syncer.formats.markdown import opens_a_section
 from syncer.formats.markdown_lists import ItemStart
-from syncer.merge.lineage import SIDES, Lineage, Lineages, Side
-from syncer.merge.pairing import keeps_meaning
+from syncer.merge.lineage import SIDES, Dispute, Lineage, Lineages, Side
+from syncer.merge.scopes import Scopes
 
 _log = logging.getLogger(__name__)
+_STEP_NAME = re.compile(r"(?i)(?:\bsteps? |步骤)(\d+)|第(\d+)步")
 _HEADING_NUMBER = re.compile(r"(?:[^\W\d]+[ -]?)?\d+(?:\.\d+)*[a-z]?(?![\d.]*\d)")
-
-_Dispute = tuple[list[Lineage], str]  # the rules, and why
 
 
 def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
     """The rules that each side of a conflict has in its own way. Joining two files disputes no wording."""
-    found: list[_Dispute] = []
-    for lineage in lineages.all:
-        for side, other in SIDES:
+    found: list[Dispute] = []
+    changed = [lineage for lineage in lineages.all if not lineages.is_untouched(lineage)]
+    for side, other in SIDES:
+        scopes = Scopes(lineages, side, other, is_join=is_join)
+        for lineage in changed:
             found += _removed_by_the_other(lineages, lineage, side, other)
-            found += _in_a_changed_scope(lineages, lineage, side, other)
-        if lineage.ours and lineage.theirs:
-            found += _moved_apart(lineages, lineage)
-            if not is_join and lineage.ours.children and lineage.theirs.children:
-                found += _among_siblings(lineages, lineage)
+            found += scopes.disputes(lineage)
+    found += (dispute for lineage in changed if lineage.is_on_both for dispute in _moved_apart(lineages, lineage))
+    for lineage in () if is_join else lineages.all:
+        if lineage.ours and lineage.theirs and lineage.ours.children and lineage.theirs.children:
+            found += _among_siblings(lineages, lineage)
     found += _rest_of_the_steps(lineages, {lineage for rules, _ in found for lineage in rules})
     for rules, why in found:
         if rules and (rule := rules[0].ours or rules[0].theirs):
@@ -37,7 +37,7 @@ def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
     return {lineage for rules, _ in found for lineage in rules}
 
 
-def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[_Dispute]:
+def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[Dispute]:
     """Whoever keeps a side's disputed step needs the steps around it, though the other side removed or moved them."""
     for side, other in SIDES:
         steps = (rule for lineage in disputed if (rule := lineage.on(side)) and _is_step(rule))
@@ -45,16 +45,10 @@ def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[_
             for step in filter(_is_step, parent.children):
                 lineage = lineages.of[step]
                 if lineage.base and (not lineage.on(other) or lineages.is_moved(lineage, other)):
-                    yield _family(lineages, step), "another step of its list conflicts"
+                    yield lineages.family(step), "another step of its list conflicts"
 
 
-def _family(lineages: Lineages, rule: Rule) -> list[Lineage]:
-    """The rule, and all under it that only its side has."""
-    inner = (lineages.of[below] for below in rule.descendants())
-    return [lineages.of[rule], *(lineage for lineage in inner if not lineage.is_on_both)]
-
-
-def _removed_by_the_other(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
+def _removed_by_the_other(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
     base, rule = lineage.base, lineage.on(side)
     if not base or not rule or lineage.on(other) or rule.role == "title":
         return
@@ -67,48 +61,28 @@ def _removed_by_the_other(lineages: Lineages, lineage: Lineage, side: Side, othe
     else:
         return
     gone = [outer for outer in rule.ancestors() if lineages.of[outer].base and not lineages.of[outer].on(other)]
-    yield _family(lineages, gone[0] if gone else rule), why
+    yield lineages.family(gone[0] if gone else rule), why
 
 
-def _in_a_changed_scope(lineages: Lineages, lineage: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
-    """A rule that one side put under a heading that the other gave another meaning."""
-    rule = lineage.on(side)
-    is_placed = lineage.is_added_by(side) or (
-        lineages.is_moved(lineage, side) and not lineages.is_moved(lineage, other)
-    )
-    if not rule or not is_placed or rule.role == "marker" or rule.owner == "foreign" or opens_a_section(rule):
-        return
-    for outer in rule.ancestors():
-        scope = lineages.of[outer]
-        if not scope.base or not (changed := scope.on(other)):
-            continue
-        if changed.key not in (scope.base.key, outer.key) and not keeps_meaning(outer, changed):
-            if outer.kind == "row":
-                yield [lineage], "the other side changed the table's columns"
-            else:
-                yield [scope], "one side put a rule under it, and the other reworded it"
-        if lineages.is_moved(scope, other) and lineages.parent(changed) is not lineages.parent(outer):
-            yield _family(lineages, rule), "the other side moved its section to another scope"
-
-
-def _moved_apart(lineages: Lineages, lineage: Lineage) -> Iterator[_Dispute]:
+def _moved_apart(lineages: Lineages, lineage: Lineage) -> Iterator[Dispute]:
     moved_twice = all(lineages.is_moved(lineage, side) for side, _ in SIDES)
     if moved_twice and lineages.parent(lineage.ours) is not lineages.parent(lineage.theirs):
         yield [lineage], "the two sides moved it to different scopes"
 
 
-def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[_Dispute]:
+def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
     mine, new = (_additions(lineages, parent, side) for side, _ in SIDES)
     for (side, other), places in zip(SIDES, (mine, new), strict=True):
         if places:
             yield from _left_behind(lineages, parent, side, other)
+            yield from _among_changed_steps(lineages, parent, side, other)
     if not mine or not new:
         return
     for one, two in _rivals([rule for rules in mine.values() for rule in rules], new, mine):
-        yield [*_family(lineages, one), *_family(lineages, two)], "the two sides added two wordings of one rule"
+        yield [*lineages.family(one), *lineages.family(two)], "the two sides added two wordings of one rule"
     replaced = _places_of_removals(lineages, parent)
     for place in mine.keys() & new.keys():
-        both = [lineage for rule in mine[place] + new[place] for lineage in _family(lineages, rule)]
+        both = [lineage for rule in mine[place] + new[place] for lineage in lineages.family(rule)]
         if all(any(map(_is_step, rules)) for rules in (mine[place], new[place])):
             yield both, "both sides added a step at one place"
         elif place in replaced:
@@ -143,7 +117,7 @@ def _places_of_removals(lineages: Lineages, parent: Lineage) -> set[Lineage | No
     return places
 
 
-def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[_Dispute]:
+def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
     """A rule added between two that the other side took away may have been meant to go with them."""
     siblings = lineages.children(parent.on(side))
     known = [at for at, lineage in enumerate(siblings) if lineage.base and not _is_section(lineage.base)]
@@ -151,7 +125,29 @@ def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -
         is_gone = all(lineages.parent(siblings[at].on(other)) is not parent for at in (above, below))
         for lineage in siblings[above + 1 : below] if is_gone else ():
             if lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
-                yield _family(lineages, rule), "the other side took away the rules around it"
+                yield lineages.family(rule), "the other side took away the rules around it"
+
+
+def _among_changed_steps(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
+    """A new step between two that the other side parted, or a new rule that names a step which it renumbered."""
+    own, theirs = (_step_numbers(lineages, parent, one) for one in (side, other))
+    renumbered = {str(number) for step, number in own.items() if step.base and theirs.get(step) != number}
+    if not renumbered:
+        return
+    kept = [[step for step in steps if step in own and step in theirs] for steps in (own, theirs)]
+    own_next, their_next = (dict(pairwise([None, *steps, None])) for steps in kept)
+    for place, rules in _additions(lineages, parent, side).items():
+        is_parted = own_next.get(place) is not their_next.get(place)
+        for rule in rules:
+            named = {english or chinese for english, chinese in _STEP_NAME.findall(rule.whole_wording)}
+            if (is_parted and _is_step(rule)) or named & renumbered:
+                yield lineages.family(rule), "the other side changed the steps that it refers to or stands between"
+
+
+def _step_numbers(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage, int]:
+    version = parent.on(side)
+    steps = filter(_is_step, version.children if version else ())
+    return {lineages.of[step]: number for number, step in enumerate(steps, 1)}
 
 
 def _is_section(rule: Rule) -> bool:

@@ -31,6 +31,9 @@ class Lineage:
         return bool(self.ours and self.theirs)
 
 
+Dispute = tuple[list[Lineage], str]  # the rules, and why
+
+
 class Lineages:
     """What both sides added with the same wording, in the same scope, is one rule."""
 
@@ -73,3 +76,14 @@ class Lineages:
         """To another scope."""
         rule = lineage.on(side)
         return bool(lineage.base and rule) and self.parent(rule) is not self.parent(lineage.base)
+
+    def is_untouched(self, lineage: Lineage) -> bool:
+        base, ours, theirs = lineage.base, lineage.ours, lineage.theirs
+        if not (base and ours and theirs and base.text == ours.text == theirs.text):
+            return False
+        return self.parent(base) is self.parent(ours) is self.parent(theirs)
+
+    def family(self, rule: Rule) -> list[Lineage]:
+        """The rule, and all under it that only its side has."""
+        inner = (self.of[below] for below in rule.descendants())
+        return [self.of[rule], *(lineage for lineage in inner if not lineage.is_on_both)]

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from syncer.diff import hunks
 from syncer.formats.document import Document, Piece, Rule, ScopeError
+from syncer.formats.labels import is_label
 from syncer.formats.markdown import opens_a_section
 from syncer.formats.markdown_style import style_of
 from syncer.formats.markdown_writer import Written, joined, write_markdown
@@ -115,12 +116,11 @@ class _Resolution:
         orders = (_among(side, common & known) for side in (old, mine, new))
         placed = common - ours_to_place
         if self._follows_theirs(*orders) and _among(mine, placed) != _among(new, placed):
-            return interleave([child for child in new if child not in ours_to_place], mine, known)
+            return interleave([child for child in new if child not in ours_to_place], mine, known, (), _goes_above)
         openers = {child for child in new if _opens_a_block(child.theirs)}
         titles = [child for child in new if child not in common and _is_title(child.theirs)]
-        blocks = {child for child in mine if child.ours and opens_a_section(child.ours)}
         arriving = [child for child in new if child not in ours_to_place or openers]
-        return interleave(titles + mine, arriving, known, openers, blocks)
+        return interleave(titles + mine, arriving, known, openers, _goes_above)
 
     def _staying(self, parent: Lineage, version: Rule | None) -> list[Lineage]:
         return [child for child in self._lineages.children(version) if self._parents.get(child) is parent]
@@ -130,6 +130,17 @@ class _Resolution:
             self.had_to_choose = True
             return self._side == "theirs"
         return ours == base
+
+
+def _goes_above(arriving: Lineage, own: Lineage) -> bool:
+    """Of two additions at one place. An item stays with its list, and nothing comes under the other's label."""
+    new, mine = (lineage.ours or lineage.theirs for lineage in (arriving, own))
+    assert new and mine
+    if opens_a_section(mine):
+        return True
+    if is_label(new) or new.kind == "heading":
+        return False
+    return is_label(mine) or (new.kind == "item" and mine.kind in ("paragraph", "quote"))
 
 
 def _opens_a_block(rule: Rule | None) -> bool:

@@ -1,7 +1,7 @@
 """Join two orders of things into one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -12,12 +12,12 @@ def interleave(
     second: Sequence[T],
     old: Container[T] = (),
     comments: Container[T] = (),
-    breaks: Container[T] = (),
+    goes_above: Callable[[T, T], bool] = lambda arriving, own: False,
 ) -> list[T]:
     """All of `first` in its order, and the rest of `second` after what it followed there.
 
-    Of two additions at one place, the first's comes first. A comment stays above what it is about, and an addition
-    to a group stays above the `breaks` that open the first's new groups.
+    Of two additions at one place, the first's comes first, unless the second's `goes_above` it. A comment stays above
+    what it is about.
     """
     places = {item: place for place, item in enumerate(first)}
     shared = set(second)
@@ -33,7 +33,7 @@ def interleave(
             heading.append(run.pop())
         end = after
         while run and end < len(first) and first[end] not in shared and first[end] not in old:
-            if first[end] in breaks and run[0] not in breaks:
+            if goes_above(run[0], first[end]):
                 break
             end += 1
         while after < end < len(first) and first[end - 1] in comments:

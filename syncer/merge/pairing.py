@@ -188,10 +188,11 @@ def keeps_meaning(old: Rule, new: Rule) -> bool:
         return True
     if old.kind == new.kind == "row":
         was, now = (cells_of(head.text.partition("\n")[0].casefold()) for head in (old, new))
-        return len(was) == len(now) and all(map(_says_the_same, was, now))
-    return is_lead_in(old) == is_lead_in(new) and _says_the_same(old.wording, new.wording)
-
-
-def _says_the_same(old: str, new: str) -> bool:
-    one, other = map(likeness.without_numbering, (old, new))
-    return likeness.stance(one) == likeness.stance(other) and likeness.is_a_rewording(one, other)
+        return len(was) == len(now) and all(map(likeness.says_the_same, was, now))
+    if old.kind == new.kind == "item" and not any(
+        rule.wording.rstrip("*").endswith((":", "：")) for rule in (old, new)
+    ):
+        # It is a rule of its own, and what stands under it only adds to it.
+        is_alike = _alike(old, new) >= likeness.NEARLY_THE_SAME
+        return is_alike and likeness.stance(old.wording) == likeness.stance(new.wording)
+    return is_lead_in(old) == is_lead_in(new) and likeness.says_the_same(old.wording, new.wording)

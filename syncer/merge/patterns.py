@@ -34,7 +34,12 @@ def merge_patterns(form: Format, base: str, ours: str, theirs: str) -> Merged:
     if by_lines.outcome == "merged" and has_those_lines and not judge.misjudged(by_lines.text):
         return by_lines
     blanks = {line for line in comments if not known[line].strip()}
-    orders = [interleave([*first], [*second], old, comments, blanks) for first, second in ((mine, new), (new, mine))]
+
+    def stays_in_its_group(arriving: _Line, own: _Line) -> bool:
+        return own in blanks and arriving not in blanks
+
+    sides = (mine, new), (new, mine)
+    orders = [interleave([*first], [*second], old, comments, stays_in_its_group) for first, second in sides]
     for order in orders[::-1] if _is_template_first(form, old, mine, new) else orders:
         text = _joined([line for line in order if line in kept], mine, new)
         if not (paths := judge.misjudged(text)):

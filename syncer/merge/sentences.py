@@ -8,6 +8,7 @@ from dataclasses import replace
 from syncer import likeness
 from syncer.diff import Hunk, hunks
 from syncer.formats.document import Rule
+from syncer.formats.labels import opens_with_a_label
 from syncer.formats.markdown_lists import ItemStart, indent_of, shifted
 from syncer.formats.markdown_style import lead_of
 from syncer.formats.wording import cells_of, wording_of
@@ -22,7 +23,7 @@ _NAMES, _NAME_WORDS = 3, 3
 def merge_wordings(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
     """The rule with both sides' edits; None if they cannot both be made."""
     rules = base, ours, theirs
-    if not base.kind == ours.kind == theirs.kind or base.role == "scope":
+    if not base.kind == ours.kind == theirs.kind or base.role == "scope" or _is_relabelled(*rules):
         return _covering(*rules)
     if base.kind == "row":
         return _merge_row(*rules)
@@ -31,6 +32,12 @@ def merge_wordings(base: Rule, ours: Rule, theirs: Rule) -> Rule | None:
         return None if merged.outcome == "conflict" else replace(ours, text=merged.text, wording="")
     body = _merge_prose(*(_body(rule, like=ours) for rule in rules))
     return None if body is None else replace(ours, text=f"{lead_of(ours.text, ours)}{body}\n", wording=wording_of(body))
+
+
+def _is_relabelled(*rules: Rule) -> bool:
+    """Whether the first line speaks of the others, and a side has given it another meaning."""
+    was, *now = (rule.text.partition("\n")[0] for rule in rules)
+    return opens_with_a_label(rules[0].text) and not all(likeness.says_the_same(was, line) for line in now)
 
 
 def _body(rule: Rule, like: Rule) -> str:

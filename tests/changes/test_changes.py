@@ -189,3 +189,33 @@ def test_stored_ids_under_such_a_lead_in_still_hold():
     base = "- Deploy with care.\n\n  Never do these:\n  - Push.\n\nNever: <!-- why -->\n\n- Guess.\n"
     ours = add_after(add_after(base, "Push.", "  - Skip the tests."), "Guess.", "- Drop tables.")
     assert [change.id for change in changes("A.md", base, ours)] == ["a7ecbb7ceb41", "8d22ddd2fcb9"]
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        "\n**Only in emergencies:**\n\nPush to main.\n",
+        "\n**On staging**\n\nYou may:\n\n- Push to main.\n",
+        "\n❌ Bad\n\n```sh\ngit push -f\n```\n",
+        "\n<never>\n\n- Push to main.\n",
+    ],
+)
+def test_a_rule_does_not_go_without_its_label(added):
+    comparison = Comparison("A.md", GUIDE, GUIDE + added)
+    ids = [change.id for change in comparison.changes]
+    assert with_only(comparison, ids) == GUIDE + added
+    with pytest.raises(ScopeError, match="would stay here"):
+        with_only(comparison, ids[1:])
+
+
+def test_a_hook_does_not_go_without_its_changed_matcher():
+    def settings(matcher, *commands):
+        hooks = [{"type": "command", "command": command} for command in commands]
+        return json.dumps({"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": hooks}]}}, indent=2) + "\n"
+
+    ours = settings("Read", "log.sh", "approve.sh")
+    comparison = Comparison("settings.json", settings("Bash", "log.sh"), ours)
+    ids = [change.id for change in comparison.changes]
+    assert with_only(comparison, ids) == ours
+    with pytest.raises(ScopeError):
+        with_only(comparison, ids[1:])

@@ -1,0 +1,90 @@
+"""Labels: lines such as `**Never**`, `❌ Bad` or `<forbidden>`, which seem to speak of what follows them.
+
+Markdown does not say how far one reaches, so it is no scope. It can only turn a merge or a share into a stop.
+"""
+
+import re
+from typing import NamedTuple
+
+from syncer.formats.document import Rule
+from syncer.formats.markdown import is_lead_in
+
+_SENTENCE, _MARKED, _TAG = 1, 2, 3  # a label ends those of its own rank and below
+_OPENING_TAG = re.compile(r"(?i)<(?!(?:br|hr|img|a|p|div|table|pre)\b)[a-z][\w-]*(?: [^<>]*)?(?<!/)>")
+_CLOSING_TAG = re.compile(r"(?i)</([a-z][\w-]*)>$")
+_STANDS_OUT = re.compile(
+    r"[^\w*]*\*\*[^*]+\*\*\W*(?:[(（][^)）]*[)）]\W*)?|\*[^*.。]+\*[:：]?|【[^】]+】[:：]?"
+    r"|[\u2600-\u27bf\U0001f300-\U0001faff][^.。!！]{1,40}"
+)
+_POINTS_DOWN = re.compile(r"(?i)\b(?:these|below)\b[^.。]{0,30}[.。]?$|(?:下面|这些)[^.。]{0,30}[.。]?$")
+_LONGEST = 200
+
+
+def _rank(rule: Rule) -> int:
+    """0 for what is no label."""
+    wording = rule.wording
+    if rule.owner or rule.kind in ("heading", "code", "front_matter"):
+        return 0
+    if rule.kind == "html":
+        opened = _OPENING_TAG.match(wording)
+        return _TAG if opened and f"</{opened[0][1:-1].split()[0]}>" not in wording else 0
+    if len(wording) > _LONGEST:
+        return _SENTENCE if is_lead_in(rule) else 0
+    if rule.kind in ("item", "row"):  # a row of one cell, or an item without children, that divides the others
+        divides = not rule.children and wording.endswith((":**", "：**") if rule.kind == "item" else "**")
+        return _MARKED if divides and _STANDS_OUT.fullmatch(wording) else 0
+    if _STANDS_OUT.fullmatch(wording):
+        return _MARKED
+    return _SENTENCE if is_lead_in(rule) or _POINTS_DOWN.search(wording) else 0
+
+
+def is_label(rule: Rule) -> bool:
+    return bool(_rank(rule))
+
+
+def opens_with_a_label(text: str) -> bool:
+    """For a block of several lines."""
+    first = text.partition("\n")[0].lstrip("> \t").rstrip()
+    return bool(_OPENING_TAG.fullmatch(first) or _STANDS_OUT.fullmatch(first) or first.endswith((":", "：")))
+
+
+class Reach(NamedTuple):
+    """The labels that are in force below a rule, the outermost first."""
+
+    labels: tuple[Rule, ...] = ()
+    is_fresh: bool = False  # nothing stands under the last one yet
+
+    def over(self, rule: Rule) -> tuple[Rule, ...]:
+        """Those that would speak of the rule if it came next."""
+        if rule.kind == "heading" or (rule.kind == "html" and not is_label(rule) and rule.wording.startswith("</")):
+            return ()
+        ended = _MARKED if rule.wording == "---" else max(_rank(rule), _SENTENCE if rule.kind == "paragraph" else 0)
+        return self.labels if self.is_fresh else tuple(label for label in self.labels if _rank(label) > ended)
+
+    def past(self, rule: Rule) -> "Reach":
+        if rule.role == "marker" or rule.wording.startswith("<!--"):
+            return self
+        if is_label(rule):
+            return Reach((*self.over(rule), rule)[-_TAG:], not rule.children)
+        return Reach() if not self.labels or _CLOSING_TAG.search(rule.wording) else Reach(self.over(rule))
+
+
+class Labels:
+    """For the Markdown documents of one comparison or merge."""
+
+    def __init__(self) -> None:
+        self._above: dict[Rule, Reach] = {}
+
+    def above(self, rule: Rule) -> Reach:
+        if rule not in self._above:
+            reach = Reach()
+            for sibling in rule.parent.children if rule.parent else [rule]:
+                self._above[sibling], reach = reach, reach.past(sibling)
+        return self._above[rule]
+
+    def below(self, rule: Rule | None) -> Reach:
+        return self.above(rule).past(rule) if rule else Reach()
+
+    def of(self, rule: Rule) -> list[Rule]:
+        """Also those of what it stands under."""
+        return [label for one in (*rule.ancestors(), rule) for label in self.above(one).over(one)]
