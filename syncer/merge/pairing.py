@@ -189,9 +189,8 @@ def keeps_meaning(old: Rule, new: Rule) -> bool:
     if old.kind == new.kind == "row":
         was, now = (cells_of(head.text.partition("\n")[0].casefold()) for head in (old, new))
         return len(was) == len(now) and all(map(likeness.says_the_same, was, now))
-    if old.kind == new.kind == "item" and not any(
-        rule.wording.rstrip("*").endswith((":", "：")) for rule in (old, new)
-    ):
+    has_colon = any(rule.wording.rstrip("*").endswith((":", "：")) for rule in (old, new))
+    if old.kind == new.kind == "item" and not has_colon:
         # It is a rule of its own, and what stands under it only adds to it.
         is_alike = _alike(old, new) >= likeness.NEARLY_THE_SAME
         return is_alike and likeness.stance(old.wording) == likeness.stance(new.wording)

@@ -59,6 +59,7 @@ class Transaction:
         self._earlier = state_folder(root) / "undo-earlier"
         self._snapshot = Snapshot(root)
         self._made: list[FileEdit] = []
+        self.watched: list[FileEdit] = []  # what other programs did
 
     @property
     def interrupted(self) -> bool:
@@ -86,7 +87,9 @@ class Transaction:
         """Journal whatever other programs do to the project in this block."""
         with self._snapshot.taken():
             yield
-        self._record(self._snapshot.edits())
+        edits = self._snapshot.edits()
+        self._record(edits)
+        self.watched += edits
         self._snapshot.discard()
 
     @contextmanager
@@ -100,7 +103,7 @@ class Transaction:
 
     @contextmanager
     def _rolled_back_on_failure(self) -> Iterator[None]:
-        self._made = []
+        self._made, self.watched = [], []
         try:
             yield
         except BaseException:

@@ -36,7 +36,7 @@ def refuse_unresolved_conflicts(baseline: Baseline, but: Collection[str] = ()) -
         is_from_a_pull = all(OURS_MARKER.strip().encode() in file.data for file in files)
         way_back = ", or take the last pull back with `wf-sync undo`" if is_from_a_pull else ""
         raise SyncError(
-            f"Unresolved conflict markers in {_some(f'{path}:{line}' for path, line in found)}.",
+            f"Unresolved conflict markers in {some(f'{path}:{line}' for path, line in found)}.",
             f"Settle them and remove the markers{way_back}.",
         )
 
@@ -90,7 +90,7 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
         is_bom = all(one.endswith("(U+FEFF))") for one in found)
         step = "Save the template's included files without a BOM." if is_bom else "Ask its maintainers why it is there."
         raise SyncError(
-            f"The template brings text that a reviewer cannot see, and an agent would read: {_some(found)}.",
+            f"The template brings text that a reviewer cannot see, and an agent would read: {some(found)}.",
             f"{step} To take it anyway, add --allow-hidden-text.",
         )
 
@@ -99,6 +99,6 @@ def _readable(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16(data) else "utf-8-sig", "replace")
 
 
-def _some(items: Iterable[str]) -> str:
+def some(items: Iterable[str]) -> str:
     found = list(items)
     return ", ".join(found[:_SHOWN]) + (f" and {len(found) - _SHOWN} more" if found[_SHOWN:] else "")

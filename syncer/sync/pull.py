@@ -16,7 +16,7 @@ from syncer.project.transaction import EditedMeanwhile, Transaction
 from syncer.sync.automatic import remembering_undo
 from syncer.sync.baseline import Baseline
 from syncer.sync.bookkeeping import put_ledger, record
-from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts
+from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts, some
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.lagging import Taken, note_pull, note_undo
 from syncer.sync.opening import baselines, hear_from_forge
@@ -134,11 +134,17 @@ def _pull(root: Path, options: Options, transaction: Transaction | None, settle:
         pulled = take(project, incoming, options, transaction, settle)
         if transaction:
             _migrate(transaction, found, [one.after for one in migrations])
-    if any(migrations):
-        pulled.notes.append(
-            "The template's migrations ran." if transaction else "Migrations would run, and are not shown."
-        )
-    return pulled
+    return _with_migrations(pulled, transaction) if any(migrations) else pulled
+
+
+def _with_migrations(pulled: Pulled, transaction: Transaction | None) -> Pulled:
+    if not transaction:
+        return replace(pulled, notes=[*pulled.notes, "Migrations would run, and are not shown."])
+    exists = {edit.path: bool(edit.after) for edit in transaction.watched}
+    done = some(f"{'wrote' if is_there else 'removed'} {path}" for path, is_there in exists.items())
+    files = [one for one in pulled.files if one.action != "kept" or exists.get(one.path, True)]
+    note = f"The template's migrations ran, and {done or 'changed no file'}."
+    return replace(pulled, files=files, notes=[*pulled.notes, note])
 
 
 def _as_saved(baseline: Baseline) -> Recipe:

@@ -228,7 +228,7 @@ def test_dirty_copy_with_no_git_gets_what_was_committed_with_its_draft(lab):
 
 def test_a_file_that_a_migration_removed_is_not_called_kept(template, project):
     project.write({"GUIDE.md": GUIDE + "- Mine.\n"})
-    template.write({"copier.yml": CONFIG + "_migrations: [rm GUIDE.md]\n"})
+    template.write({"copier.yml": CONFIG + "_migrations: [git rm -qf GUIDE.md]\n"})
     template.release({"GUIDE.md": None})
     pulled = project.json("pull", "--trust")
     assert pulled["files"] == [] and "removed GUIDE.md" in " ".join(pulled["notes"])
