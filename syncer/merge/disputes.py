@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
@@ -75,6 +75,7 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
     for (side, other), places in zip(SIDES, (mine, new), strict=True):
         if places:
             yield from _left_behind(lineages, parent, side, other)
+            yield from _without_its_introduction(lineages, parent, side, other)
             yield from _among_changed_steps(lineages, parent, side, other)
     if not mine or not new:
         return
@@ -126,6 +127,19 @@ def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -
         for lineage in siblings[above + 1 : below] if is_gone else ():
             if lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
                 yield lineages.family(rule), "the other side took away the rules around it"
+
+
+def _without_its_introduction(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
+    """A rule added to a list, or to code, that the other side took away with the paragraph above it."""
+    version = parent.on(side)
+    runs = [list(run) for _, run in groupby(version.children if version else (), lambda rule: rule.kind)]
+    for above, run in pairwise(runs):
+        group = [lineages.of[rule] for rule in (above[-1], *run)]
+        is_introduced = above[-1].kind == "paragraph" and run[0].kind in ("item", "code") and group[0].base
+        known = [lineage for lineage in group if lineage.base]
+        if is_introduced and known[1:] and all(lineages.parent(one.on(other)) is not parent for one in known):
+            for rule in (rule for rule in run if lineages.of[rule].is_added_by(side)):
+                yield [*lineages.family(rule), group[0]], "the other side took away what introduces it"
 
 
 def _among_changed_steps(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
