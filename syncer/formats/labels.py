@@ -11,18 +11,21 @@ from syncer.formats.markdown import is_lead_in
 
 _SENTENCE, _MARKED, _TAG = 1, 2, 3  # a label ends those of its own rank and below
 _OPENING_TAG = re.compile(r"(?i)<(?!(?:br|hr|img|a|p|div|table|pre)\b)[a-z][\w-]*(?: [^<>]*)?(?<!/)>")
-_CLOSING_TAG = re.compile(r"(?i)</([a-z][\w-]*)>$")
+_CLOSING_TAG = re.compile(r"(?i)</[a-z][\w-]*>$")
 _STANDS_OUT = re.compile(
     r"[^\w*]*\*\*[^*]+\*\*\W*(?:[(（][^)）]*[)）]\W*)?|\*[^*.。]+\*[:：]?|【[^】]+】[:：]?"
     r"|[\u2600-\u27bf\U0001f300-\U0001faff][^.。!！]{1,40}"
 )
 _POINTS_DOWN = re.compile(r"(?i)\b(?:these|below)\b[^.。]{0,30}[.。]?$|(?:下面|这些)[^.。]{0,30}[.。]?$")
-_LONGEST = 200
+_LONGEST, _MOST_IN_FORCE = 200, 4
 
 
 def _rank(rule: Rule) -> int:
     """0 for what is no label."""
     wording = rule.wording
+    if rule.kind in ("item", "row"):  # an item without children, or a row of one cell, that divides the others
+        divides = wording.endswith((":**", "：**") if rule.kind == "item" else "**") and not rule.children
+        return _MARKED if divides and _STANDS_OUT.fullmatch(wording) else 0
     if rule.owner or rule.kind in ("heading", "code", "front_matter"):
         return 0
     if rule.kind == "html":
@@ -30,10 +33,7 @@ def _rank(rule: Rule) -> int:
         return _TAG if opened and f"</{opened[0][1:-1].split()[0]}>" not in wording else 0
     if len(wording) > _LONGEST:
         return _SENTENCE if is_lead_in(rule) else 0
-    if rule.kind in ("item", "row"):  # a row of one cell, or an item without children, that divides the others
-        divides = not rule.children and wording.endswith((":**", "：**") if rule.kind == "item" else "**")
-        return _MARKED if divides and _STANDS_OUT.fullmatch(wording) else 0
-    if _STANDS_OUT.fullmatch(wording):
+    if _STANDS_OUT.fullmatch(wording) and not wording.rstrip("*").endswith((".", "。", "!", "！")):
         return _MARKED
     return _SENTENCE if is_lead_in(rule) or _POINTS_DOWN.search(wording) else 0
 
@@ -62,11 +62,11 @@ class Reach(NamedTuple):
         return self.labels if self.is_fresh else tuple(label for label in self.labels if _rank(label) > ended)
 
     def past(self, rule: Rule) -> "Reach":
-        if rule.role == "marker" or rule.wording.startswith("<!--"):
-            return self
         if is_label(rule):
-            return Reach((*self.over(rule), rule)[-_TAG:], not rule.children)
-        return Reach() if not self.labels or _CLOSING_TAG.search(rule.wording) else Reach(self.over(rule))
+            return Reach((*self.over(rule), rule)[-_MOST_IN_FORCE:], not rule.children)
+        if not self.labels or rule.role == "marker" or rule.wording.startswith("<!--"):
+            return self
+        return Reach() if _CLOSING_TAG.search(rule.wording) else Reach(self.over(rule))
 
 
 class Labels:

@@ -19,14 +19,7 @@ _HEADING_NUMBER = re.compile(r"(?:[^\W\d]+[ -]?)?\d+(?:\.\d+)*[a-z]?(?![\d.]*\d)
 
 def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
     """The rules that each side of a conflict has in its own way. Joining two files disputes no wording."""
-    found: list[Dispute] = []
-    changed = [lineage for lineage in lineages.all if not lineages.is_untouched(lineage)]
-    for side, other in SIDES:
-        scopes = Scopes(lineages, side, other, is_join=is_join)
-        for lineage in changed:
-            found += _removed_by_the_other(lineages, lineage, side, other)
-            found += scopes.disputes(lineage)
-    found += (dispute for lineage in changed if lineage.is_on_both for dispute in _moved_apart(lineages, lineage))
+    found = list(_of_single_rules(lineages, is_join=is_join))
     for lineage in () if is_join else lineages.all:
         if lineage.ours and lineage.theirs and lineage.ours.children and lineage.theirs.children:
             found += _among_siblings(lineages, lineage)
@@ -35,6 +28,17 @@ def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
         if rules and (rule := rules[0].ours or rules[0].theirs):
             _log.debug("%s line %d conflicts: %s", "project's" if rules[0].ours else "template's", rule.start + 1, why)
     return {lineage for rules, _ in found for lineage in rules}
+
+
+def _of_single_rules(lineages: Lineages, *, is_join: bool) -> Iterator[Dispute]:
+    changed = [lineage for lineage in lineages.all if not lineages.is_untouched(lineage)]
+    for side, other in SIDES:
+        scopes = Scopes(lineages, side, other, is_join=is_join)
+        for lineage in changed:
+            yield from _removed_by_the_other(lineages, lineage, side, other)
+            yield from scopes.disputes(lineage)
+    for lineage in changed:
+        yield from _moved_apart(lineages, lineage)
 
 
 def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[Dispute]:
@@ -74,9 +78,10 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
     mine, new = (_additions(lineages, parent, side) for side, _ in SIDES)
     for (side, other), places in zip(SIDES, (mine, new), strict=True):
         if places:
+            yield from _among_changed_steps(lineages, parent, side, other)
+        if places and not {*lineages.children(parent.base)} <= {*lineages.children(parent.on(other))}:
             yield from _left_behind(lineages, parent, side, other)
             yield from _without_its_introduction(lineages, parent, side, other)
-            yield from _among_changed_steps(lineages, parent, side, other)
     if not mine or not new:
         return
     for one, two in _rivals([rule for rules in mine.values() for rule in rules], new, mine):
@@ -144,7 +149,8 @@ def _without_its_introduction(lineages: Lineages, parent: Lineage, side: Side, o
 
 def _among_changed_steps(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
     """A new step between two that the other side parted, or a new rule that names a step which it renumbered."""
-    own, theirs = (_step_numbers(lineages, parent, one) for one in (side, other))
+    own = _step_numbers(lineages, parent, side)
+    theirs = _step_numbers(lineages, parent, other) if own else {}
     renumbered = {str(number) for step, number in own.items() if step.base and theirs.get(step) != number}
     if not renumbered:
         return
