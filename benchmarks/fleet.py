@@ -13,6 +13,7 @@ import os
 import random
 import shutil
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -28,8 +29,8 @@ DOCUMENTS = [f"doc{number}.md" for number in range(20)]
 FIRST_NAME = "first-project"
 
 
-def rule(dice: random.Random) -> str:
-    return f"- {' '.join(dice.choices(WORDS.split(), k=12))}\n"
+def rule(dice: random.Random, words: str = WORDS) -> str:
+    return f"- {' '.join(dice.choices(words.split(), k=12))}\n"
 
 
 def build(lab: Lab, count: int) -> list[Folder]:
@@ -52,12 +53,14 @@ def build(lab: Lab, count: int) -> list[Folder]:
 
 
 def build_unattached(lab: Lab, count: int) -> None:
+    """With words enough that only the lessons are alike. `init` prints every rule that is like another project's."""
     dice = random.Random(1)
-    lessons = [rule(dice) for _ in range(3 * count)]
+    words = " ".join("".join(dice.choices(string.ascii_lowercase, k=dice.randint(3, 9))) for _ in range(3000))
+    lessons = [rule(dice, words) for _ in range(3 * count)]
     for number in range(count):
         project = lab.inside(f"unattached/app{number}")
         project.git("init")
-        own = "".join(rule(dice) for _ in range(37))
+        own = "".join(rule(dice, words) for _ in range(37))
         project.commit({"CLAUDE.md": f"# app{number}\n\n## Rules\n\n{own}{''.join(dice.sample(lessons, 3))}"})
 
 

@@ -17,7 +17,6 @@ from syncer.errors import SyncError
 from syncer.fleet.contact import uses
 from syncer.project.draft import Draft
 from syncer.project.root import is_project
-from syncer.sync.evident import CLAUDE_FILES
 
 _MARKS_A_TOOLS_FOLDER = frozenset(["CACHEDIR.TAG", "pyvenv.cfg"])
 
@@ -75,6 +74,8 @@ def _repositories_under(root: Path) -> Iterator[Path]:
 
 
 def _has_rule_files(root: Path) -> bool:
+    from syncer.sync.evident import CLAUDE_FILES
+
     folders = {top if top.startswith(".github") else top + name for top in AGENT_FOLDERS for name in RULE_FOLDERS}
     names = (name for name in (*INSTRUCTION_FILES, *CLAUDE_FILES) if not is_personal(name))
     has_one = any(os.path.lexists(root / name) for name in (*names, *folders))
