@@ -129,19 +129,25 @@ def _clusters(wordings: dict[GeneralWording, list[Member]]) -> Iterator[dict[Gen
     files: defaultdict[GeneralWording, set[tuple[Path, str]]] = defaultdict(set)
     for wording in _leaders_first(wordings):
         # Whoever wrote both wordings into one file meant two rules.
-        own = {(member.project, member.path) for member in wordings[wording]}
-        near = (other for alike, other in leaders.nearest(_news(wording)) if alike >= likeness.NEARLY_THE_SAME)
-        leader = next((one for one in near if not _differ(one, wording) and own.isdisjoint(files[one])), wording)
+        own, news = {(member.project, member.path) for member in wordings[wording]}, _news(wording)
+        near = (other for alike, other in leaders.nearest(news) if alike >= likeness.NEARLY_THE_SAME)
+        leader = next((one for one in near if own.isdisjoint(files[one]) and not _differ(one, wording)), wording)
         if leader is wording:
-            leaders.add(_news(wording), wording)
+            leaders.add(news, wording)
         clusters.setdefault(leader, {})[wording] = wordings[wording]
         files[leader] |= own
     yield from clusters.values()
 
 
+def _stance_of_scope(scope: tuple[str, ...]) -> tuple[bool, set[str]]:
+    """Headings are numbered, so their numbers say nothing."""
+    negations, opposites = likeness.stance("\n".join(scope))
+    return bool(negations), {word for word in opposites if not word.isdigit()}
+
+
 def _differ(one: GeneralWording, other: GeneralWording) -> bool:
     """However alike they are: in their or their scopes' stance, in their commands, or in what they prefer to what."""
-    stances = [(likeness.stance(side.added), any(map(likeness.is_negated, side.scope))) for side in (one, other)]
+    stances = [(likeness.stance(side.added), _stance_of_scope(side.scope)) for side in (one, other)]
     code = [{span[2] for span in CODE_SPAN.finditer(side.added)} for side in (one, other)]
     has_other_code = code[0] - code[1] and code[1] - code[0]
     return stances[0] != stances[1] or bool(has_other_code) or likeness.is_a_swap(one.added, other.added)

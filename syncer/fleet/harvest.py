@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,7 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
     strict = Vocabulary.of({name: one.value for name, one in variables.items() if not one.choices})
     texts = {name: str(one.value) for name, one in variables.items() if type(one.value) in (str, int)}
     loose = Vocabulary([*strict.expressions.values(), *(Expression(n, text) for n, text in texts.items() if text[1:])])
+    readings = [cache(partial(_set_aside, answers=answers)) for answers in (strict, loose)]  # rules share their scopes
     template = identity_of(baseline.mirror.url)
     for one in changes:
         change = one.change
@@ -80,7 +81,7 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
         names_the_file = change.is_title or _PREAMBLE.fullmatch(change.added)
         if one.baseline is baseline and says_something and not names_the_file:
             wording = _wording(baseline, change)
-            diffs = {_generalised(wording, answers): _set_aside(change.diff, answers) for answers in (strict, loose)}
+            diffs = {_generalised(wording, reading): reading(change.diff) for reading in readings}
             facts = change.id, change.path, change.kind, change.scope, diffs, one.proposal
             yield Member(baseline.project.root, template, *facts, baseline.answers.file)
 
@@ -93,9 +94,9 @@ def _wording(baseline: Baseline, change: Change) -> GeneralWording:
     return GeneralWording(tuple(scope), *difference.wordings)
 
 
-def _generalised(wording: GeneralWording, answers: Vocabulary) -> GeneralWording:
-    scope = tuple(_set_aside(outer, answers).casefold() for outer in wording.scope)
-    return GeneralWording(scope, _set_aside(wording.removed, answers), _set_aside(wording.added, answers))
+def _generalised(wording: GeneralWording, reading: Callable[[str], str]) -> GeneralWording:
+    scope = tuple(reading(outer).casefold() for outer in wording.scope)
+    return GeneralWording(scope, reading(wording.removed), reading(wording.added))
 
 
 def _set_aside(text: str, answers: Vocabulary) -> str:

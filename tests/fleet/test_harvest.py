@@ -159,8 +159,9 @@ def test_only_the_wording_and_scope_that_were_sent_are_tagged(lab, template):
     assert tags == ["shared", "shared", "untagged", "untagged"] and "Brightside" not in template.received()
 
 
-def test_the_same_words_under_opposite_headings_are_no_group():
-    assert find_groups([member(name, "+- Push to main.", scope=(name,)) for name in ("always", "never")]) == []
+@pytest.mark.parametrize("headings", [("always", "never"), ("patterns", "anti-patterns"), ("做法", "错误做法")])
+def test_the_same_words_under_opposite_headings_are_no_group(headings):
+    assert find_groups([member(name, "+- Push to main.", scope=(name,)) for name in headings]) == []
 
 
 @pytest.mark.parametrize("options", [[], ["--publish"]])
