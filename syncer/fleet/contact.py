@@ -16,22 +16,30 @@ from syncer.upstream.mirror import Mirror, Unreachable
 _PATIENCE_SECONDS = 3600
 
 
-def answers_file_for(root: Path, template: str) -> str | None:
-    """The project's answers file for the template with this identity, if it has one."""
+def answers_files_for(root: Path, template: str) -> list[str]:
+    """The project's answers files for the template with this identity."""
     templates = open_project(root).templates if answers_files(root) else []
-    return next((one.file for one in templates if identity_of(Mirror(one.address, root).url) == template), None)
+    return [one.file for one in templates if identity_of(Mirror(one.address, root).url) == template]
 
 
 def uses(root: Path, template: str | None) -> bool:
     try:
-        return template is None or bool(answers_file_for(root, template))
+        return template is None or bool(answers_files_for(root, template))
     except (SyncError, OSError):  # it cannot be told: let its row say why
         return True
 
 
 def narrowed(root: Path, options: Options) -> Options:
-    """Under `only`, the options with the project's answers file for that template."""
-    return replace(options, answers_file=answers_file_for(root, options.only)) if options.only else options
+    """Under `only`, the options that leave the project's other templates out."""
+    files = answers_files_for(root, options.only) if options.only else []
+    if len(files) == 1:
+        return replace(options, answers_file=files[0])
+    if files and len(files) < len(open_project(root).templates):
+        raise SyncError(
+            f"It uses that template more than once ({', '.join(files)}), beside others.",
+            "Leave --only out, or work in the project with --answers-file.",
+        )
+    return options
 
 
 def mirrors_of(root: Path, options: Options) -> list[Mirror]:

@@ -11,7 +11,7 @@ from syncer import likeness
 from syncer.agents import MAIN_FILES
 from syncer.authoring.new import from_bundled, refuse_if_used
 from syncer.errors import SyncError
-from syncer.fleet.contact import answers_file_for, for_pulling
+from syncer.fleet.contact import answers_files_for, for_pulling
 from syncer.fleet.groups import Group, Member
 from syncer.fleet.harvest import Gathered, Harvest, harvest_of, members_of
 from syncer.fleet.listing import identity_of
@@ -98,9 +98,9 @@ def _template(folder: Path, *, is_new: bool, dry_run: bool) -> Iterator[str]:
 def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: bool) -> Gathered:
     options = for_pulling([Mirror(address, root)], options, run)
     template = identity_of(address)
-    if file := answers_file_for(root, template):
-        (baseline,) = baselines(open_project(root, file), options)
-        row, _ = look_at(root, run, replace(options, answers_file=file))
+    if files := answers_files_for(root, template):
+        (baseline,) = baselines(open_project(root, files[0]), options)
+        row, _ = look_at(root, run, replace(options, answers_file=files[0]))
         return Gathered(row, [template], _rules_added(baseline), baseline.render.answers)
     folder, others = Folder(root), answers_files(root)
     if others and any(required_blocks(readable(folder.data(name))) for name in MAIN_FILES):

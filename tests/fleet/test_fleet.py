@@ -166,3 +166,17 @@ def test_pull_gives_every_project_an_answer(lab):
     for topics, has_rule in (("[python]", True), ("[]", False)):
         lab.wf("fleet", "pull", "code", "--data", f"topics={topics}")
         assert ["type hints" in project.read("GUIDE.md") for project in projects] == [has_rule] * 2
+
+
+def test_only_passes_over_no_second_use_of_the_template(lab):
+    config = "_subdirectory: template\npart: api\n"
+    template = lab.template({"{{ part }}.md": GUIDE}, config, name="parts")
+    project = lab.project(template.url)
+    project.copier("copy", "--defaults", "--answers-file", ".web.yml", "-dpart=web", template.url, ".")
+    template.release({"{{ part }}.md": NEWER})
+
+    lab.wf("fleet", "pull", "project", "--only", template.url)
+    assert project.read("api.md") == project.read("web.md") == NEWER
+
+    project.copier("copy", "--defaults", "--answers-file", ".other.yml", lab.template({"a.txt": "a\n"}).url, ".")
+    assert ".web.yml" in by_name(lab, "pull", "project", "--only", template.url, exit=1)["project"]["error"]
