@@ -41,7 +41,10 @@ class Store(Generic[Record]):
         self._git, self._kind, self._record = repository.git.with_env(**NO_USER), kind, record
 
     def read(self) -> list[Record]:
-        return self._load(self._ref.read())
+        tip = self._ref.read()
+        if not tip and self._ref.remote:  # all were dropped there, so `last_seen` must forget them too
+            self._git.run("update-ref", "-d", self._ref.copy)
+        return self._load(tip)
 
     def last_seen(self) -> list[Record]:
         """The records as of the last contact, without using the network."""

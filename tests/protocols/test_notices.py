@@ -113,3 +113,12 @@ def test_a_notice_stored_without_the_name_of_who_answered_opens(api, web):
     api.commit({"records.json": json.dumps(stored)})
     api.git("push", "--force", "origin", "HEAD:refs/wf-sync/notices")
     assert len(web.json("inbox", "--as", "web")["notices"]) == 1
+
+
+def test_notices_that_were_dropped_on_the_remote_are_no_longer_announced(api, web):
+    notify(api, "action")
+    web.wf("inbox", "--as", "web")
+    api.git("push", "origin", "--delete", "refs/wf-sync/notices")
+    assert "1 notice" in web.wf("hook", "start", stdin="{}").stdout
+    web.wf("inbox", "--as", "web")
+    assert web.wf("hook", "start", stdin="{}").stdout == ""
