@@ -17,6 +17,8 @@ from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, failed
 from syncer.fleet.workers import Parallelism, run_all
+from syncer.formats.labels import Labels, is_label
+from syncer.formats.registry import is_markdown
 from syncer.sync.baseline import Baseline
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
@@ -74,24 +76,31 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
     texts = {name: str(one.value) for name, one in variables.items() if type(one.value) in (str, int)}
     loose = Vocabulary([*strict.expressions.values(), *(Expression(n, text) for n, text in texts.items() if text[1:])])
     readings = [cache(partial(_set_aside, answers=answers)) for answers in (strict, loose)]  # rules share their scopes
-    template = identity_of(baseline.mirror.url)
+    template, labels = identity_of(baseline.mirror.url), Labels()
     for one in changes:
         change = one.change
-        says_something = change.kind != "edit" or change.added.strip() or change.removed.strip()
-        names_the_file = change.is_title or _PREAMBLE.fullmatch(change.added)
-        if one.baseline is baseline and says_something and not names_the_file:
-            wording = _wording(baseline, change)
+        if one.baseline is baseline and (wording := _wording(baseline, change, labels)):
             diffs = {_generalised(wording, reading): reading(change.diff) for reading in readings}
             facts = change.id, change.path, change.kind, change.scope, diffs, one.proposal
             yield Member(baseline.project.root, template, *facts, baseline.answers.file)
 
 
-def _wording(baseline: Baseline, change: Change) -> GeneralWording:
+def _wording(baseline: Baseline, change: Change, labels: Labels) -> GeneralWording | None:
+    """None for what is no rule: white space, what names the file, and a new label."""
+    if change.is_title or _PREAMBLE.fullmatch(change.added):
+        return None
     if change.kind != "edit":
         return GeneralWording((), "", " ".join(change.added.split()))
+    if not (change.added + change.removed).strip():
+        return None
     difference = baseline.compared(change.path).differences[change.id]
-    scope = (outer.label if outer.node else outer.wording for outer in difference.rule.ancestors())
-    return GeneralWording(tuple(scope), *difference.wordings)
+    above = list(difference.rule.ancestors())
+    if is_markdown(change.path):
+        is_sentence = difference.rule.wording.rstrip("*").endswith((".", "!", "。", "！"))  # a rule in bold type
+        if is_label(difference.rule) and not is_sentence and not change.removed:
+            return None
+        above += labels.of(difference.rule)
+    return GeneralWording(tuple(outer.label if outer.node else outer.wording for outer in above), *difference.wordings)
 
 
 def _generalised(wording: GeneralWording, reading: Callable[[str], str]) -> GeneralWording:

@@ -178,3 +178,13 @@ def test_sending_under_only_leaves_the_other_templates_alone(lab, template, opti
     assert ("Commit in dock-map" in sent["next"]) == bool(options)
     assert "Sleep on every" in template.received() and not (lab.path / "tasks.log").exists()
     assert f"sent: {group['changes'][1]['id']}" in projects[1].read(".wf-sync.yml")
+
+
+def test_a_label_is_no_group_and_keeps_opposite_rules_apart(lab, template):
+    for name, label in (("dock-map", "Avoid"), ("port-fees", "Avoid"), ("tide-table", "Prefer")):
+        project = lab.project(template.url, f"fleet/{name}")
+        style = f"**{label}** (mostly)\n\n- Use global variables.\n\n**Keep every function short.**\n"
+        project.commit({"GUIDE.md": f"{GUIDE}\n## Style\n\n{style}"})
+    bold, group = groups(lab)
+    assert "function short" in bold["diff"]
+    assert "global variables" in group["diff"] and names(group) == ["dock-map", "port-fees"]
