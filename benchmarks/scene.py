@@ -37,6 +37,7 @@ class Scene:
 
     def __init__(self, root, size, dice):
         self.lab, self.size, self.dice = Lab(root), size, dice
+        self.lab.git("config", "--global", "gc.autoDetach", "false")  # or it repacks while we clone, or measure
         self.words = ["".join(dice.choices(string.ascii_lowercase, k=dice.randint(3, 9))) for _ in range(3000)]
         sources = {f"docs/d{n}.md": self.document(2_500) for n in range(size.files - 1)}
         sources["CLAUDE.md"] = self.document(size.document_bytes)
