@@ -153,16 +153,20 @@ def says_the_same(one: str, other: str) -> bool:
 
 
 class Index(Generic[T]):
-    """Finds the texts that may be like a given one, without comparing it with all of them."""
+    """Finds the texts that may be like a given one, without comparing it with all of them.
 
-    def __init__(self, entries: Iterable[tuple[str, T]] = ()) -> None:
+    It is built faster, and much smaller, if it knows which texts it will be `asked` about.
+    """
+
+    def __init__(self, entries: Iterable[tuple[str, T]] = (), asked: Iterable[str] | None = None) -> None:
+        self._wanted = None if asked is None else {term for text in asked for term in _terms(text)}
         self._entries: list[tuple[str, T]] = []
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         for text, item in entries:
             self.add(text, item)
 
     def add(self, text: str, item: T) -> None:
-        for term in _terms(text):
+        for term in _terms(text) if self._wanted is None else self._wanted.intersection(_terms(text)):
             self._holders[term].append(len(self._entries))
         self._entries.append((text, item))
 

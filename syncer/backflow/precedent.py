@@ -15,6 +15,7 @@ from syncer.text import text_of
 
 _FEWEST_WORDS = 3
 _SHOWN = 3
+_MOST_COMPARED = 2_000  # of more rules than that, only those that share rare words with the change
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ def find_precedents(changes: Sequence[Change], files: Mapping[str, File]) -> dic
     prose = [one for one in changes if is_markdown(one.path) and len(likeness.words(one.added)) >= _FEWEST_WORDS]
     leaving = {change.removed for change in changes}
     held = _rules_in(files) if prose else []
-    index = likeness.Index((one.rule.wording, one) for one in held if one.rule.text not in leaving)
+    entries = ((one.rule.wording, one) for one in held if one.rule.text not in leaving)
+    index = likeness.Index(entries, asked=[change.added for change in prose])
     found = {}
     for change in prose:
         near = [hit for hit in index.nearest(change.added) if hit[0] >= likeness.SAME_SUBJECT]
@@ -46,6 +48,9 @@ def nearest_rules(changes: Sequence[Change], files: Mapping[str, File]) -> dict[
         one for one in _rules_in(files) if one.rule.role == "rule" and one.rule.kind in ("item", "paragraph", "row")
     ]
     distinct = list({one.rule.wording: one for one in reversed(held)}.values())
+    if len(distinct) > _MOST_COMPARED:
+        index = likeness.Index(((one.rule.wording, one) for one in distinct), asked=[one.added for one in changes])
+        distinct = list({one: None for change in changes for _, one in index.nearest(change.added)})
     return {change.id: heapq.nlargest(_SHOWN, distinct, key=partial(_nearness, change.added)) for change in changes}
 
 
