@@ -37,7 +37,7 @@ def race(lab, name, template, rounds):
         assert rule in reader.read("CLAUDE.md")
     for index, measure in enumerate(("clock", "processor")):
         share, update = (statistics.median(one[index] for one in side) for side in (ours, copiers))
-        print(f"{name:8} {measure:9}  share {share:.2f} s  copier update {update:.2f} s  ratio {share / update:.2f}")
+        print(f"{name:8} {measure:9}  share {share:.2f} s  copier update {update:.2f} s  {update / share:.1f}x")
 
 
 def main():

@@ -18,7 +18,6 @@ from syncer.protocols.repository import contains
 if TYPE_CHECKING:
     from syncer.forge.base import Forge
 
-_UPDATE_BRANCH = f"{BRANCH_PREFIX}update"  # a fleet's pull request, in a template that is a project too
 _FETCH_SECONDS = 300
 
 
@@ -51,19 +50,15 @@ def accept(start: Path, names: Sequence[str], *, everything: bool) -> Acceptance
     remote = remote_of(git, branch)
     if remote:
         # By name, since a clone of one branch would fetch no proposal. A pattern may match nothing, where a name fails.
-        refspecs = (f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in (BRANCH_PREFIX, branch))
-        _fetch(git, remote, *refspecs)
+        _fetch(git, remote, *(f"+refs/heads/{name}*:refs/remotes/{remote}/{name}*" for name in (BRANCH_PREFIX, branch)))
     head, known = _newest(git, remote, branch), _branches(git, remote)
-    notes: list[str] = []
     wanted = [name.removeprefix(f"{remote}/") for name in names]
-    forge = _forge_of(git, remote, notes) if remote and not (wanted and known.keys() >= {*wanted}) else None
-    if remote and forge:
-        known |= _from_forks(git, remote, forge)
-    chosen = _named(known, wanted)
+    requests = _Requests(git, None if wanted and known.keys() >= set(wanted) else remote)
+    chosen = _named(known | requests.from_forks(), wanted)
     waiting = [one for one in chosen if not _is_taken(git, head, one)]
-    notes += [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
+    notes = requests.notes + [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
     if not names:
-        reasons = {one: _why_left_out(one, forge, everything=everything) for one in waiting}
+        reasons = {one: requests.why_left_out(one, everything=everything) for one in waiting}
         notes += [f"{one.branch} {why}, and is left out. Name it to merge it." for one, why in reasons.items() if why]
         waiting = [one for one in waiting if not reasons[one]]
     if names or everything:
@@ -102,16 +97,20 @@ def _branches(git: Git, remote: str | None) -> dict[str, ProposedBranch]:
     """The oldest first. Of a local and a remote branch with one name, the remote's, unless the local one is ahead."""
     places = ["refs/heads/", *([f"refs/remotes/{remote}/"] if remote else [])]
     found: dict[str, ProposedBranch] = {}
+    fields = "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)"
     for place in places:
-        fields = "--format=%(refname)%00%(objectname)%00%(authorname)%00%(subject)"
-        for line in filter(
-            None, git.text("for-each-ref", "--sort=authordate", fields, place + BRANCH_PREFIX).split("\n")
-        ):
+        listed = git.text("for-each-ref", "--sort=authordate", fields, place + BRANCH_PREFIX)
+        for line in filter(None, listed.split("\n")):
             ref, commit, author, subject = line.split("\0")
             name = ref.removeprefix(place)
-            if name != _UPDATE_BRANCH and not (name in found and contains(git, found[name].commit, commit)):
+            if _is_proposal(name) and not (name in found and contains(git, found[name].commit, commit)):
                 found[name] = ProposedBranch(name, commit, author, subject)
     return found
+
+
+def _is_proposal(branch: str) -> bool:
+    """The one exception is a fleet's pull request, in a template that is a project too."""
+    return branch.startswith(BRANCH_PREFIX) and branch != f"{BRANCH_PREFIX}update"
 
 
 def _is_taken(git: Git, head: str, one: ProposedBranch) -> bool:
@@ -123,39 +122,47 @@ def _is_taken(git: Git, head: str, one: ProposedBranch) -> bool:
     return bool(git.text("log", "-1", "--format=%H", "-F", *names, since, head, "--"))
 
 
-def _forge_of(git: Git, remote: str, notes: list[str]) -> "Forge | None":
-    """None where there is none to ask."""
-    address = git.text("remote", "get-url", remote)
-    if local_path(address):
+class _Requests:
+    """What the remote's forge knows of the proposals. Nothing, where there is none to ask."""
+
+    def __init__(self, git: Git, remote: str | None) -> None:
+        self._git, self._remote = git, remote or ""
+        self.notes: list[str] = []
+        self._forge = self._connect(git.text("remote", "get-url", remote)) if remote else None
+        self._open = self._forge.open_requests() if self._forge else []
+
+    def _connect(self, address: str) -> "Forge | None":
+        if local_path(address):
+            return None
+        from syncer.forge.connect import forge_at, is_public
+
+        if (forge := forge_at(address)) and (forge.token or is_public(address)):
+            return forge
+        self.notes.append(
+            "Without the forge's token, a request that was closed there counts as waiting, and one from a fork is not "
+            f"seen: look among the requests of {without_credentials(address)}."
+        )
         return None
-    from syncer.forge.connect import forge_at, is_public
 
-    if (forge := forge_at(address)) and (forge.token or is_public(address)):
-        return forge
-    notes.append(
-        "Without the forge's token, a request that was closed there counts as waiting, and one from a fork is not "
-        f"seen: look among the requests of {without_credentials(address)}."
-    )
-    return None
+    def from_forks(self) -> dict[str, ProposedBranch]:
+        """Each is named with its sender, so that it cannot pass for a branch of somebody who may push."""
+        found = {}
+        for request in self._open:
+            if self._forge and request.source != self._forge.repository.id and _is_proposal(request.branch):
+                _fetch(self._git, self._remote, request.ref)
+                fields = self._git.text("log", "-1", "--format=%H%x00%an%x00%s", "FETCH_HEAD", "--")
+                name, (commit, author, subject) = f"{request.author}:{request.branch}", fields.split("\0")
+                found[name] = ProposedBranch(name, commit, author, subject, fork_request=request.url)
+        return found
 
-
-def _from_forks(git: Git, remote: str, forge: "Forge") -> dict[str, ProposedBranch]:
-    """Each is named with its sender, so that it cannot pass for a branch of somebody who may push."""
-    found = {}
-    for request in sorted(forge.from_forks(), key=lambda request: request.number):
-        if request.branch.startswith(BRANCH_PREFIX) and request.branch != _UPDATE_BRANCH:
-            _fetch(git, remote, request.ref)
-            commit, author, subject = git.text("log", "-1", "--format=%H%x00%an%x00%s", "FETCH_HEAD", "--").split("\0")
-            name = f"{request.author}:{request.branch}"
-            found[name] = ProposedBranch(name, commit, author, subject, fork_request=request.url)
-    return found
-
-
-def _why_left_out(one: ProposedBranch, forge: "Forge | None", *, everything: bool) -> str:
-    """Anybody may send from a fork, and a forge keeps the branch of a request that was closed."""
-    if one.fork_request:
-        return f"is from a fork ({one.fork_request})" if everything else ""
-    return "was closed unmerged" if forge and not forge.find(one.branch) and any(forge.declined(one.branch)) else ""
+    def why_left_out(self, one: ProposedBranch, *, everything: bool) -> str:
+        """Anybody may send from a fork, and a forge keeps the branch of a request that was closed."""
+        if one.fork_request:
+            return f"is from a fork ({one.fork_request})" if everything else ""
+        if not (forge := self._forge):
+            return ""
+        is_open = any((request.source, request.branch) == (forge.repository.id, one.branch) for request in self._open)
+        return "was closed unmerged" if not is_open and any(forge.declined(one.branch)) else ""
 
 
 def _merge_all(git: Git, head: str, waiting: list[ProposedBranch]) -> list[ProposedBranch]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from syncer.authoring.source_merge import merge_source
 from syncer.authoring.trial import config_parts
 from syncer.backflow.generalise import Dialect
-from syncer.backflow.send import tree_with
 from syncer.backflow.translations import plain_name
 from syncer.disk import File
+from syncer.forge.author import tree_with
 from syncer.git import Git
 from syncer.text import decode, why_not_text
 

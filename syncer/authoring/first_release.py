@@ -5,7 +5,7 @@ from pathlib import Path
 from syncer.authoring.bundled_part import BundledPart
 from syncer.authoring.loop import answers_for
 from syncer.authoring.new import FIRST_COMMIT
-from syncer.authoring.releasable import as_folder
+from syncer.authoring.trial import as_folder
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project.draft import Draft, walk

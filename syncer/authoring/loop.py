@@ -7,7 +7,7 @@ from typing import Any
 
 from syncer.agents import CLAUDE
 from syncer.authoring.bundled_part import loop_files, rendered
-from syncer.authoring.releasable import as_folder
+from syncer.authoring.trial import as_folder
 from syncer.disk import File
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown

@@ -1,35 +1,20 @@
 """Make a project's rule files pass the checks of a release, without the rest of the project."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from syncer.authoring.holding_back import without_lines
 from syncer.authoring.rule_files import RuleFiles
+from syncer.authoring.trial import as_folder
 from syncer.check.accepted import ABOUT_A_LINE, mark
 from syncer.check.finding import Finding
 from syncer.check.links import Links
 from syncer.check.run import check_folder
-from syncer.disk import File, write_file
 from syncer.formats.registry import is_markdown
-from syncer.project.folder import Folder
 
 # The project lives with these as they are, and no line is to blame.
 _ACCEPTED = ("codex-size", "hidden-agents", "loaded-twice")
 _ROUNDS = 4  # a line that goes may hold the heading that another links to
-
-
-@contextmanager
-def as_folder(files: dict[str, File]) -> Iterator[Folder]:
-    with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
-        root = Path(scratch, "project").resolve()
-        (root / ".git").mkdir(parents=True)
-        for path, file in files.items():
-            write_file(root / path, file)
-        yield Folder(root)
 
 
 def make_releasable(rules: RuleFiles) -> list[str]:

@@ -4,8 +4,10 @@ import itertools
 import math
 import random
 import re
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +15,11 @@ from typing import Any
 
 from syncer.check.finding import Finding
 from syncer.check.run import check_folder
-from syncer.disk import File, digest, write_file
+from syncer.disk import File, digest, read_file, write_file
 from syncer.errors import SyncError
 from syncer.formats.yaml_files import load_yaml
-from syncer.text import decode
+from syncer.project.folder import Folder
+from syncer.text import decode, readable
 from syncer.upstream.holes import STAND_IN
 from syncer.upstream.mirror import Checkout
 from syncer.upstream.recipe import MissingAnswers, Recipe, Render, RenderError, Variable
@@ -24,6 +27,7 @@ from syncer.upstream.versions import Version
 
 Answers = dict[str, Any]
 _SAMPLES = {"bool": True, "int": 1, "float": 1.0}
+_INCLUDE = re.compile(r"""%[-+]?\s*include\s+["']([^"'\n]+)["']""")
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,11 @@ class Trial:
 
 def try_template(checkout: Checkout, version: Version, recipe: Recipe, most: int) -> Trial:
     """The defaults, then each other answer once, then the remaining combinations or a fixed sample of them."""
-    from syncer.upstream.copier_private import render_checkout
+    from syncer.upstream.copier_private import render_checkout, with_config
 
     trial, samples = Trial(), _samples(checkout.folder)
+    includes = _includes(checkout)
+    trial.faults = {finding: Fault(finding, None, {}) for finding in _miscased(includes, checkout)}
     waiting: deque[Answers] = deque([{}])
     tried: list[Answers] = []
     checked = set()
@@ -70,14 +76,41 @@ def try_template(checkout: Checkout, version: Version, recipe: Recipe, most: int
             finding = Finding("render", "copier.yml", 1, error.cause)
             trial.faults.setdefault(finding, Fault(finding, None, answers))
             continue
+        checkout = with_config(checkout) if checkout.config is None else checkout  # now known to be readable
         waiting.extend(answers | other for other in _new_options(trial, render, recipe.data))
         trial.rendered_sources.update(render.sources.values())
         if (content := digest(render.files)) not in checked:
             checked.add(content)
             for finding in findings_in(render):
-                trial.faults.setdefault(finding, Fault(finding, render.sources.get(finding.path), answers))
+                source = render.sources.get(finding.path)
+                for own in _marked_includes(finding, source, includes, checkout) or [finding]:
+                    trial.faults.setdefault(own, Fault(own, source if own is finding else None, answers))
     trial.tried = len(tried)
     return trial
+
+
+def _includes(checkout: Checkout) -> dict[str, list[str]]:
+    """For each source, the names that it includes."""
+    files = {source: read_file(checkout.folder / source) for source in checkout.modes}
+    return {source: _INCLUDE.findall(readable(file.data)) for source, file in files.items() if file}
+
+
+def _miscased(includes: Mapping[str, list[str]], checkout: Checkout) -> Iterator[Finding]:
+    """Only some machines would find these, and with `ignore missing` the others would say nothing."""
+    spelled = {source.casefold(): source for source in checkout.modes}
+    for name in sorted({name for names in includes.values() for name in names} - checkout.modes.keys()):
+        if source := spelled.get(name.casefold()):
+            yield Finding("render", source, 1, f"It is included as {name}, in other letter case. Rename it to that.")
+
+
+def _marked_includes(
+    finding: Finding, source: str | None, includes: Mapping[str, list[str]], checkout: Checkout
+) -> list[Finding]:
+    """Where a finding is the BOM of a file that its source includes, that file's."""
+    names = includes.get(source or "", []) if "U+FEFF" in finding.message else []
+    marked = (name for name in names if name in includes and (checkout.folder / name).read_bytes().startswith(BOM_UTF8))
+    message = f"It starts with a BOM, which would stand hidden inside {finding.path}. Save it without one."
+    return [Finding(finding.rule, name, 1, message) for name in marked]
 
 
 def _draining(waiting: deque[Answers]) -> Iterator[Answers]:
@@ -139,13 +172,19 @@ def _sample(question: dict[str, Any]) -> Any:
     return [first] if question.get("multiselect") else first
 
 
-def findings_in(render: Render) -> Iterator[Finding]:
+@contextmanager
+def as_folder(files: Mapping[str, File]) -> Iterator[Folder]:
     with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch, "project").resolve()
-        (root / ".git").mkdir(parents=True)  # keeps the check from looking at the folders above
-        for path, file in (render.files | {render.answers_file: File(render.answers_text.encode())}).items():
+        (root / ".git").mkdir(parents=True)  # keeps a check from looking at the folders above
+        for path, file in files.items():
             write_file(root / path, file)
-        found = check_folder(root, render.files.keys())
+        yield Folder(root)
+
+
+def findings_in(render: Render) -> Iterator[Finding]:
+    with as_folder(render.files | {render.answers_file: File(render.answers_text.encode())}) as folder:
+        found = check_folder(folder.root, render.files.keys())
     for finding in found:
         shipped = render.files.get(finding.path)
         if shipped is None:  # a .gitattributes that this template leaves to the project

@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from syncer.backflow.build import Builder
 from syncer.backflow.candidates import Candidate, going
-from syncer.backflow.filing import Filing, filed_text, trees
+from syncer.backflow.filing import Filing, Target, filed_text, trees
 from syncer.backflow.fragments import TOPICS_QUESTION, Fragments, fragment_heading
 from syncer.backflow.jobs import joined
 from syncer.backflow.languages import Wordings, carried_over, with_marks, without_marks, without_paid_marks
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
-from syncer.backflow.sections import with_rules
+from syncer.backflow.sections import SectionWriter
 from syncer.backflow.translations import counterparts, other_languages
 from syncer.backflow.workbench import Sources, Workbench
 from syncer.disk import File
+from syncer.formats.document import Rule
 from syncer.formats.markdown import read_markdown
 from syncer.sync.evident import language_of
 from syncer.text import decode, text_of
@@ -28,19 +29,19 @@ class Assembly:
     def __init__(self, bench: Workbench, candidates: Sequence[Candidate]) -> None:
         self.bench, self._candidates = bench, candidates
         self.builder = Builder(bench, candidates)
+        self._filed = {one.filing: one for one in candidates if one.filing}
         self._wordings = Wordings(candidates)
         self.language = str(bench.head.answers.get("language"))
         self._others = other_languages(bench.head)
 
     def sources(self) -> Sources:
         files = self._with_other_languages(without_paid_marks(self.builder.build(), self.bench))
-        filed = {one.filing: one for one in going(self._candidates) if one.filing and one.filing.in_fragment}
-        for tree in trees(filed):
-            try:
-                files = self._with_fragments(tree, any(filed[filing].translation for filing in tree), files)
-            except Refused as refusal:
-                for filing in tree:
-                    filed[filing].refuse(refusal)
+        for target, own in trees(one.filing for one in going(self._candidates) if one.filing).items():
+            if target.in_fragment:
+                try:
+                    files = self._with_fragments(target, own, files)
+                except Refused as refusal:
+                    self._refuse([filing for tree in own for filing in tree], refusal)
         for one in going(self._candidates):
             if one.translation and not self._others:
                 one.notes.append("the template has one language, so the translation is not used")
@@ -74,44 +75,61 @@ class Assembly:
                     one.notes = [note for note in one.notes if f"language={language} " not in note]
         return files
 
-    def _with_fragments(self, tree: list[Filing], is_translated: bool, earlier: Sources) -> Sources:
-        """Agents often write English in a Chinese project. A rule with a translation is in the project's language."""
-        filing, found = tree[0], language_of([one.text for one in tree])
+    def _refuse(self, filings: list[Filing], refusal: Refused) -> None:
+        for one in going(self._filed[filing] for filing in filings):
+            one.refuse(refusal)
+
+    def _texts(self, tree: list[Filing]) -> dict[str, str]:
+        """By language. Agents often write English in a Chinese project, but then give no translation."""
+        found = language_of([filing.text for filing in tree])
+        is_translated = any(self._filed[filing].translation for filing in tree)
         written_in = found if found in self._others and not is_translated else self.language
+        languages = (self.language, *self._others)
+        return {one: filed_text(tree, str if one == written_in else self._wordings.translated) for one in languages}
+
+    def _with_fragments(self, target: Target, own: list[list[Filing]], earlier: Sources) -> Sources:
         languages = {self.language: {}, **self._others}
-        texts = {one: filed_text(tree, str if one == written_in else self._wordings.translated) for one in languages}
-        if not self._fragment(filing, self.language, texts[self.language], earlier):
-            if self._fragment(filing, self.language, texts[self.language], {}):  # it is in this proposal twice
-                return earlier
-            raise AlreadyUpstream(HAS_IT)
-        files = dict(earlier)
-        for language, rules in texts.items():
-            files |= self._fragment(filing, language, rules, files)
-        topics = {TOPICS_QUESTION: [filing.topic]} if filing.topic else {}
+        fragments = {language: _Fragment(self, language, target, earlier) for language in languages}
+        for tree in own:
+            try:
+                for language, rules in self._texts(tree).items():
+                    if not fragments[language].add(rules) and language == self.language:
+                        raise AlreadyUpstream(HAS_IT)
+            except Refused as refusal:
+                self._refuse(tree, refusal)
+        files = earlier | {one.source: file for one in fragments.values() if (file := one.edited())}
+        topics = {TOPICS_QUESTION: [target.topic]} if target.topic else {}
         with self.bench.holding(files):
             for language, answers in languages.items():
-                rendered = self.bench.render(answers={**answers, **topics}).files
-                if not _has(rendered, filing.path, without_marks(texts[language])):
-                    source = Fragments.source(language, filing.topic)
+                if not fragments[language].is_in(self.bench.render(answers={**answers, **topics}).files):
+                    source = fragments[language].source
                     raise Refused(f"the template does not render it from {source}; name a section with --under")
         return files
 
-    def _fragment(self, filing: Filing, language: str, rules: str, files: Sources) -> Sources:
-        """Nothing if it has the rules."""
-        source = Fragments.source(language, filing.topic)
-        file = files.get(source) or self.bench.original(source) or File(b"")
-        saved = decode(file.data, source)
-        parts = with_marks(self.builder.vocabulary).split(rules)
-        heading = " > ".join(filter(None, [fragment_heading(saved.body, language, filing.topic), filing.subsection]))
-        body = with_rules(saved.body, heading, self.bench.tracer.dialect.source(parts))
-        data = replace(saved, final_newline=True).encode(body)
-        return {} if body == saved.body else {source: replace(file, data=data)}
 
+class _Fragment:
+    """One language's source for learned rules, or for a topic's. `files` are those that are edited already."""
 
-def _has(rendered: Mapping[str, File], path: str, rules: str) -> bool:
-    """Whether the file has the rules, each still under what it came with."""
-    found = read_markdown(text_of(rendered.get(path), path) or "", path).rules
-    return all(
-        any(rule.key == one.key and rule.scope[len(rule.scope) - len(one.scope) :] == one.scope for rule in found)
-        for one in read_markdown(rules, "The rule").rules
-    )
+    def __init__(self, assembly: Assembly, language: str, target: Target, files: Sources) -> None:
+        self.source, self._path = Fragments.source(language, target.topic), target.path
+        self._vocabulary, self._dialect = with_marks(assembly.builder.vocabulary), assembly.bench.tracer.dialect
+        self._file = files.get(self.source) or assembly.bench.original(self.source) or File(b"")
+        self._saved = replace(decode(self._file.data, self.source), final_newline=True)
+        headings = filter(None, [fragment_heading(self._saved.body, language, target.topic), target.subsection])
+        self._writer = SectionWriter(self._saved.body, " > ".join(headings))
+        self._added: list[Rule] = []
+
+    def add(self, rules: str) -> bool:
+        """Returns whether it lacked any."""
+        if is_new := self._writer.add(self._dialect.source(self._vocabulary.split(rules))):
+            self._added += read_markdown(without_marks(rules), "The rule").rules
+        return is_new
+
+    def edited(self) -> File | None:
+        return replace(self._file, data=self._saved.encode(self._writer.text())) if self._added else None
+
+    def is_in(self, rendered: Mapping[str, File]) -> bool:
+        """Whether its file has the added rules, each still under what it came with."""
+        rules = read_markdown(text_of(rendered.get(self._path), self._path) or "", self._path).rules
+        found = {(rule.key, rule.scope[depth:]) for rule in rules for depth in range(len(rule.scope) + 1)}
+        return all((rule.key, rule.scope) in found for rule in self._added)

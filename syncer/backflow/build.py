@@ -12,7 +12,7 @@ from syncer.backflow.filing import filed_text, trees
 from syncer.backflow.jobs import EditedFile, Job, joined, wanted_text, whole_file_job
 from syncer.backflow.reach import Reach, times_in
 from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
-from syncer.backflow.sections import with_rules
+from syncer.backflow.sections import SectionWriter
 from syncer.backflow.source import SourceEdit
 from syncer.backflow.workbench import Sources, Workbench
 from syncer.changes.change import Change
@@ -47,8 +47,8 @@ class Builder:
         self._reach = Reach(bench, self._traces)
 
     def _path(self, change: Change) -> str:
-        filing = self._candidates[change.id].filing
-        return filing.path if filing else self._bench.incoming.new_name(change.path)
+        target = self._candidates[change.id].target
+        return target.path if target else self._bench.incoming.new_name(change.path)
 
     def _refuse(self, change: Change, refusal: Refused) -> None:
         self._candidates[change.id].refuse(refusal)
@@ -134,11 +134,12 @@ class Builder:
         filings = [self._candidates[change.id].filing for change in changes]
         in_place = [change for change, filing in zip(changes, filings, strict=True) if not filing]
         text = wanted_text(self._baseline.compared(in_place[0].path), head, in_place) if in_place else head
-        for tree in trees(filter(None, filings)):
-            heading, rules, before = tree[0].heading, filed_text(tree), text
-            text = with_rules(before, heading, rules)
-            if text == before and with_rules(head, heading, rules) == head:
-                raise AlreadyUpstream(HAS_IT)
+        for target, own in trees(filter(None, filings)).items():
+            writer = SectionWriter(text, target.heading)
+            for tree in own:
+                if not writer.add(filed_text(tree)):
+                    raise AlreadyUpstream(HAS_IT)
+            text = writer.text()
         return text
 
     def _check_data(self, job: Job) -> None:

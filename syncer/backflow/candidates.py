@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from syncer.backflow.filing import Filing
+from syncer.backflow.filing import Filing, Target
 from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
@@ -58,8 +58,16 @@ class Candidate:
         return self.filing.carried if self.filing else scope_brought(self.comparison, self.change.id)
 
     @property
+    def target(self) -> Target | None:
+        return self.filing.target if self.filing else None
+
+    @property
+    def topic(self) -> str:
+        return self.target.topic if self.target else ""
+
+    @property
     def goes_into_fragment(self) -> bool:
-        return bool(self.filing and self.filing.in_fragment)
+        return bool(self.target and self.target.in_fragment)
 
     def refuse(self, refusal: Refused) -> None:
         self.result = "upstream" if isinstance(refusal, AlreadyUpstream) else "refused"

@@ -52,8 +52,8 @@ def explanations(assembly: Assembly, sent: list[Candidate], reasons: Mapping[str
 
 def _sources_of(one: Candidate, jobs: Mapping[str, Job], language: str) -> list[str]:
     """Where a new rule is written."""
-    if one.filing and one.filing.in_fragment:
-        return [Fragments.source(language, one.filing.topic)]
+    if one.goes_into_fragment:
+        return [Fragments.source(language, one.topic)]
     edits = [edit for edit, _ in jobs[one.change.id].patch.edits]
     sources = {edit.source for edit in edits}
     if len(sources) > 1:

@@ -6,13 +6,14 @@ That is where the person asked for it, and where a rule stands under no heading 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from operator import add
 
 from syncer.agents import MAIN_FILES
 from syncer.backflow.fragments import LEARNED_HEADINGS, TOPIC_NAME, TOPICS_QUESTION, Fragments
 from syncer.backflow.refusal import Refused
-from syncer.backflow.sections import find_section, is_projects_section, split_heading
+from syncer.backflow.sections import find_section, is_projects_section, may_have_section, split_heading
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
 from syncer.disk import File
@@ -27,36 +28,44 @@ from syncer.sync.survey import Tracked
 from syncer.text import text_of
 
 
-@dataclass(frozen=True, eq=False)
-class Filing:
+@dataclass(frozen=True)
+class Target:
+    """A section of the template."""
+
     path: str  # of the rendered file
     heading: str
-    rule: Rule
-    text: str  # the rule's, as it is sent
-    carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
     topic: str = ""
     in_fragment: bool = False
     subsection: str = ""  # of the fragment
     is_new: bool = False  # the template has no section with that heading
 
+
+@dataclass(frozen=True, eq=False)
+class Filing:
+    target: Target
+    rule: Rule
+    text: str  # the rule's, as it is sent
+    carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
+
     def notes(self, change: Change) -> list[str]:
         """For the preview."""
-        notes = [f"it is only for projects whose topics list {self.topic}"] if self.topic else []
-        here = change.scope[: len(change.scope) - len(self.carried)]
-        inner = split_heading(self.heading)[1]
-        if self.path != change.path or [name.casefold() for name in here[-1:]] != [inner.casefold()]:
-            notes.append(
-                f'in the template it goes under "{self.heading}" in {self.path}; once merged, it moves there here too'
-            )
-        return notes + ([f'"{self.heading}" is a new section of the template'] if self.is_new else [])
+        path, heading, topic = self.target.path, self.target.heading, self.target.topic
+        notes = [f"it is only for projects whose topics list {topic}"] if topic else []
+        here = [name.casefold() for name in change.scope[: len(change.scope) - len(self.carried)]]
+        if path != change.path or here[-1:] != [split_heading(heading)[1].casefold()]:
+            notes.append(f'in the template it goes under "{heading}" in {path}; once merged, it moves there here too')
+        return notes + ([f'"{heading}" is a new section of the template'] if self.target.is_new else [])
 
 
-def trees(filings: Iterable[Filing]) -> list[list[Filing]]:
+def trees(filings: Iterable[Filing]) -> dict[Target, list[list[Filing]]]:
     """Those that stand under one lead-in or item, and go to one section, are written together."""
+    together = defaultdict(list)
+    for one in filings:
+        together[one.target, (*one.carried, one.rule)[0]].append(one)
     found = defaultdict(list)
-    for one in sorted(filings, key=lambda one: one.rule.start):
-        found[(*one.carried, one.rule)[0], one.heading, one.topic].append(one)
-    return list(found.values())
+    for (target, _), tree in together.items():
+        found[target].append(sorted(tree, key=lambda one: one.rule.start))
+    return found
 
 
 def filed_text(tree: Sequence[Filing], worded: Callable[[str], str] = str) -> str:
@@ -101,35 +110,45 @@ def file_with(heading: str, files: Mapping[str, File], preferred: Sequence[str |
     for name in filter(None, (heading, split_heading(heading)[0])):
         for path in dict.fromkeys([*filter(None, preferred), *sorted(files)]):
             text = text_of(files.get(path), path) if is_markdown(path) else None
-            if text and find_section(read_markdown(text, path), name):
+            if text and may_have_section(text, name) and find_section(read_markdown(text, path), name):
                 return path
     return None
 
 
-def filing_of(one: Tracked, text: str, head: Incoming, fragments: Fragments) -> Filing | None:
-    """None for a change that keeps its scope. `text` is its wording for the template."""
-    rule, record = new_rule(one), one.record
-    if rule is None:
-        return None
-    comparison = one.baseline.compared(one.change.path)
-    under, topic = (record.under, record.topic) if record else ("", "")
-    is_loose = fragments.exist and _is_loose(rule, comparison)
-    carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic or is_loose))
-    if carried is None:
-        return None
-    files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
-    here = head.new_name(one.change.path)
-    home, (outer, inner) = home_of(files), split_heading(under)
-    if topic:
-        _require_topics(topic, head, fragments)
-        return Filing(home or here, fragments.heading(topic), rule, text, carried, topic, in_fragment=True)
-    if fragments.exist and (outer or under).casefold() in ("", fragments.heading().casefold()):
-        heading, subsection = (under, inner) if outer else (fragments.heading(), "")
-        return Filing(home or here, heading, rule, text, carried, in_fragment=True, subsection=subsection)
-    heading = under or learned_heading(files.get(here, File(b"")), here, fragments)
-    path = file_with(heading, files, [here, home]) or here
-    section = _open_section(read_markdown(text_of(files.get(path), path) or "", path), heading)
-    return Filing(path, section.name if section and not outer else heading, rule, text, carried, is_new=not section)
+class Filer:
+    """Tells where rules go in one version of the template."""
+
+    def __init__(self, head: Incoming) -> None:
+        self._head, self._fragments = head, Fragments(head.baseline, head.version.commit)
+        self._files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
+        self._place = cache(self._find_place)
+
+    def filing_of(self, one: Tracked, text: str) -> Filing | None:
+        """None for a change that keeps its scope. `text` is its wording for the template."""
+        rule, record, fragments = new_rule(one), one.record, self._fragments
+        if rule is None:
+            return None
+        comparison = one.baseline.compared(one.change.path)
+        under, topic = (record.under, record.topic) if record else ("", "")
+        is_loose = _is_loose(rule, comparison) and fragments.exist
+        carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic or is_loose))
+        if carried is None:
+            return None
+        return Filing(self._place(self._head.new_name(one.change.path), under, topic), rule, text, carried)
+
+    def _find_place(self, here: str, under: str, topic: str) -> Target:
+        files, fragments = self._files, self._fragments
+        home, (outer, inner) = home_of(files), split_heading(under)
+        if topic:
+            _require_topics(topic, self._head, fragments)
+            return Target(home or here, fragments.heading(topic), topic, in_fragment=True)
+        if fragments.exist and (outer or under).casefold() in ("", fragments.heading().casefold()):
+            heading, subsection = (under, inner) if outer else (fragments.heading(), "")
+            return Target(home or here, heading, in_fragment=True, subsection=subsection)
+        heading = under or learned_heading(files.get(here, File(b"")), here, fragments)
+        path = file_with(heading, files, [here, home]) or here
+        found = _open_section(read_markdown(text_of(files.get(path), path) or "", path), heading)
+        return Target(path, found.name if found and not outer else heading, is_new=not found)
 
 
 def _is_loose(rule: Rule, comparison: Comparison) -> bool:

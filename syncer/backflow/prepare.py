@@ -9,8 +9,8 @@ from syncer.backflow.assembly import Assembly
 from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates, going
 from syncer.backflow.consent import Allowing
 from syncer.backflow.explanation import explanations, source_diff
-from syncer.backflow.filing import filing_of
-from syncer.backflow.fragments import TOPICS_QUESTION, Fragments, topics_of
+from syncer.backflow.filing import Filer
+from syncer.backflow.fragments import TOPICS_QUESTION, topics_of
 from syncer.backflow.guard import Guard
 from syncer.backflow.message import Message, compose
 from syncer.backflow.refusal import Refused
@@ -119,7 +119,7 @@ def _prepared(
 
 def trial_renders(bench: Workbench, files: Sources, sent: Sequence[Candidate]) -> list[Render | Refused]:
     """With the files, in each language and with every option off."""
-    topics = {one.filing.topic for one in sent if one.filing and one.filing.topic}
+    topics = {one.topic for one in sent if one.topic}
     joined = {TOPICS_QUESTION: sorted({*topics_of(bench.head), *topics})} if topics else {}
     off = {name: False for name, value in bench.head.answers.items() if value is True}
     variants: list[Mapping[str, object]] = [{}, *other_languages(bench.head).values(), off]
@@ -157,10 +157,10 @@ def main_branch(baseline: Baseline) -> str | None:
 
 
 def _file_under_sections(head: Incoming, candidates: Sequence[Candidate]) -> None:
-    fragments = Fragments(head.baseline, head.version.commit)
+    filer = Filer(head)
     for one in going(candidates):
         try:
-            one.filing = filing_of(one.tracked, one.change.added, head, fragments)
+            one.filing = filer.filing_of(one.tracked, one.change.added)
             one.notes += one.filing.notes(one.change) if one.filing else []
         except Refused as refusal:
             one.refuse(refusal)

@@ -53,10 +53,10 @@ class Screen:
         """What the person gave with the change."""
         if one.translation:
             self._guard.check_text(one.translation, "its translation")
-        if one.filing and one.filing.topic:
-            self._guard.without_variables().check_text(one.filing.topic, "its topic")
-        elif one.filing and (one.filing.subsection or not one.filing.in_fragment):
-            self._guard.check_text(one.filing.heading, "its heading")
+        if one.topic:
+            self._guard.without_variables().check_text(one.topic, "its topic")
+        elif one.target and (one.target.subsection or not one.target.in_fragment):
+            self._guard.check_text(one.target.heading, "its heading")
 
     def _check(self, one: Candidate) -> None:
         change, baseline = one.change, one.tracked.baseline

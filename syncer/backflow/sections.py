@@ -39,6 +39,12 @@ def find_section(document: Document, heading: str) -> Rule | None:
     return None
 
 
+def may_have_section(text: str, heading: str) -> bool:
+    """Quicker than reading the text."""
+    folded = text.casefold()
+    return all(word in folded for word in _comparable(re.split("[>›]", heading)[-1]).split() if word.isascii())
+
+
 def _is_named(section: Rule, wanted: list[str]) -> bool:
     """What stands before a colon is name enough."""
     *outer, own = wanted
@@ -85,29 +91,44 @@ def written(root: Piece, document: Document) -> str:
         raise Refused(f"{error}; write it into the file yourself") from error
 
 
-def with_rules(text: str, heading: str, rules: str, above: Collection[str] = ()) -> str:
-    """The rules go to the end of the section, unless it has them.
+class SectionWriter:
+    """Adds rules at the end of one section of a text.
 
     A section that is not there yet goes to the end of its outer one, or else above the project's own one and above
     those named in `above`.
     """
-    document = read_markdown(text, _NAME)
-    root = pieces_of(document.root)
-    if section := find_section(document, heading):
-        parent = next(piece for piece in root.descendants() if piece.rule is section)
-        return written(root, document) if _graft(parent, read_markdown(rules, _NAME).root.children) else text
-    missing: list[str] = []
-    while heading and not (section := find_section(document, heading)):
-        heading, inner = split_heading(heading)
-        missing.insert(0, inner)
-    parent = next((piece for piece in root.descendants() if piece.rule is section), root)
-    levels = [rule.level for rule in parent.rule.children if rule.kind == "heading" and rule.role != "title"]
-    level = max(min(levels, default=0), parent.rule.level + 1, 2)
-    headings = "".join(f"{'#' * min(level + depth, 6)} {name}\n\n" for depth, name in enumerate(missing))
-    (new, *_) = read_markdown(headings + rules, _NAME).root.children
-    later = (at for at, one in enumerate(parent.rule.children) if is_projects_section(one) or one.name in above)
-    parent.children.insert(next(later, len(parent.children)), _new_piece(new))
-    return written(root, document)
+
+    def __init__(self, text: str, heading: str, above: Collection[str] = ()) -> None:
+        self._document, self._is_changed = read_markdown(text, _NAME), False
+        self._root = pieces_of(self._document.root)
+        self._section = self._piece_for(heading, above)
+        self._had = list(self._section.rule.children)
+
+    def _piece_for(self, heading: str, above: Collection[str]) -> Piece:
+        if found := find_section(self._document, heading):
+            return next(piece for piece in self._root.descendants() if piece.rule is found)
+        outer, inner = split_heading(heading)
+        parent = self._piece_for(outer, above) if outer else self._root
+        siblings = [child.rule for child in parent.children]
+        levels = [rule.level for rule in siblings if rule.kind == "heading" and rule.role != "title"]
+        level = min(max(min(levels, default=0), parent.rule.level + 1, 2), 6)
+        section = _new_piece(read_markdown(f"{'#' * level} {inner}\n", _NAME).rules[0])
+        later = (at for at, rule in enumerate(siblings) if is_projects_section(rule) or rule.name in above)
+        parent.children.insert(next(later, len(siblings)), section)
+        return section
+
+    def add(self, rules: str) -> bool:
+        """Those that it lacks. Returns whether the section lacked any to begin with."""
+        new = read_markdown(rules, _NAME).root.children
+        self._is_changed |= _graft(self._section, new)
+        return not _are_among(new, self._had)
+
+    def text(self) -> str:
+        return written(self._root, self._document) if self._is_changed else self._document.text
+
+
+def _are_among(rules: list[Rule], others: list[Rule]) -> bool:
+    return all(any(rule.key == one.key and _are_among(rule.children, one.children) for one in others) for rule in rules)
 
 
 def _new_piece(rule: Rule) -> Piece:

@@ -1,19 +1,15 @@
 """Push a proposal and open its request. The commit is made in the mirror, which has nothing of the project."""
 
-import os
 import platform
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from syncer.address import local_path
 from syncer.backflow.consent import Allowing, RememberedConsent
 from syncer.backflow.prepare import Prepared, rebuilt_on
 from syncer.backflow.refusal import Refused
-from syncer.disk import File, digest
+from syncer.disk import digest
 from syncer.errors import without_credentials
-from syncer.forge.author import Author, author_for, author_in
+from syncer.forge.author import Author, author_for, author_in, tree_with
 from syncer.forge.publish import Publisher
 from syncer.git import Git
 from syncer.project.ledger import Proposal
@@ -82,11 +78,12 @@ def send(prepared: Prepared, destination: Destination, options: Options) -> Sent
     if commit != tip:
         publisher.push(branch, commit, replacing=tip, instead=_WITHOUT_ACCESS)
     notes = [] if ours else _withdrawn(prepared, branch)
-    record_proposal(prepared, Proposal("", branch, commit=commit if ours else ""))
+    proposal = Proposal("", branch, commit=commit if ours else "")
+    record_proposal(prepared, proposal)
     opened = publisher.request(branch, destination.base, message.title, message.body)
     if opened.url is None:
         return Sent(branch, None, opened.by_hand, notes)
-    record_proposal(prepared, Proposal("", branch, commit=commit if ours else "", url=opened.url))
+    record_proposal(prepared, replace(proposal, url=opened.url))
     next_step = "Commit .wf-sync.yml. Once the request is merged and released, `wf-sync pull`."
     return Sent(branch, opened.url, next_step, notes)
 
@@ -125,30 +122,6 @@ def _withdrawn(prepared: Prepared, branch: str) -> list[str]:
         f"{', '.join(gone)} is no longer shared as it was sent, but stays on {branch}: others have committed there, "
         "and that is never overwritten. Take it out there."
     ]
-
-
-def tree_with(git: Git, parent: str, files: Mapping[str, File | None]) -> str:
-    with TemporaryDirectory(prefix="wf-sync-") as scratch:
-        git = git.with_env(GIT_INDEX_FILE=str(Path(scratch, "index")))
-        git.must("read-tree", parent)
-        modes = {entry.partition("\t")[2]: entry[:6] for entry in git.text("ls-files", "-z", "--stage").split("\0")}
-        present = {source: file for source, file in files.items() if file}
-        for number, file in enumerate(present.values()):
-            Path(scratch, str(number)).write_bytes(file.data)
-        names = os.fsencode("".join(f"{Path(scratch, str(number))}\n" for number in range(len(present))))
-        blobs = git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split()
-        entries = [f"0 {'0' * len(parent)}\t{source}" for source in files.keys() - present.keys()]
-        for (source, file), blob in zip(present.items(), blobs, strict=True):
-            entries.append(
-                f"{'100755' if file.executable or modes.get(source) == '100755' else '100644'} {blob}\t{source}"
-            )
-        git.must(
-            "update-index",
-            "-z",
-            "--index-info",
-            stdin="".join(f"{e}\0" for e in entries).encode("utf-8", "surrogateescape"),
-        )
-        return git.text("write-tree")
 
 
 def record_proposal(prepared: Prepared, sent: Proposal) -> None:

@@ -93,7 +93,10 @@ class Source:
         by_literal = defaultdict(list)
         removed = set()
         for edit in edits:
-            removed.add(edit.index) if edit.removes_tag else by_literal[edit.index].append(edit)
+            if edit.removes_tag:
+                removed.add(edit.index)
+            else:
+                by_literal[edit.index].append(edit)
         contents = {index: list(self._content(index, own)) for index, own in by_literal.items()}
         if self.plain and not any(isinstance(part, Expression) for part in contents.get(0, [])):
             return self.bom + rendered(contents.get(0, [self.text])), False

@@ -80,22 +80,22 @@ class Tracer:
         branches: list[int] = []
         depth = 0  # in processed blocks
         for index, literal in enumerate(source.literals):
-            marked = self._open("literal", path, index, branches) + literal.text + _CLOSE
-            written.append(literal.lead + literal.text + literal.trail if depth else marked)
-            for tag in source.tags[index : index + 1]:
-                opens = tag.name in _PROCESSED and not _ASSIGNMENT.match(source.code(index))
-                opens = opens and bool(depth or not _DROPS_BOMS.fullmatch(source.code(index)))
-                closes = depth > 0 and tag.name.startswith("end") and tag.name[3:] in _PROCESSED
-                prints = tag.kind == "variable" or tag.name == "include"
-                if not depth and (opens or prints):
-                    kind: Kind = "computed" if opens else "include" if tag.name else "expression"
-                    written.append(self._open(kind, path, index, branches))
-                depth += opens - closes
-                written.append(tag.text + _CLOSE * (not depth and (closes or prints)))
-                if tag.name in ("elif", "else", "endif", "endfor"):
-                    del branches[-1:]
-                if tag.name in ("if", "for", "elif", "else"):
-                    branches.append(index)
+            if depth:
+                written.append(literal.lead + literal.text + literal.trail)
+            else:
+                written.append(self._open("literal", path, index, branches) + literal.text + _CLOSE)
+            if index == len(source.tags):
+                break
+            tag, kind = source.tags[index], _kind_of(source, index, is_nested=depth > 0)
+            if kind and not depth:
+                written.append(self._open(kind, path, index, branches))
+            closes = depth > 0 and tag.name.startswith("end") and tag.name[3:] in _PROCESSED
+            depth += (kind == "computed") - closes
+            written.append(tag.text + _CLOSE if (kind or closes) and not depth else tag.text)
+            if tag.name in ("elif", "else", "endif", "endfor"):
+                del branches[-1:]
+            if tag.name in ("if", "for", "elif", "else"):
+                branches.append(index)
         return "".join(written)
 
     def read(self, output: str) -> Trace:
@@ -116,3 +116,11 @@ class Tracer:
                     around = tuple(branch for _, (*_, outer_branches) in opened for branch in outer_branches)
                     spans.append(Span(start, position, kind, path, index, around + branches))
         return Trace("".join(pieces[0::2]), spans)
+
+
+def _kind_of(source: Source, index: int, *, is_nested: bool) -> Kind | None:
+    """What a tag prints, or starts to. `is_nested`: in a processed block, whose end is found by counting."""
+    tag, code = source.tags[index], source.code(index)
+    if tag.name in _PROCESSED and not _ASSIGNMENT.match(code) and (is_nested or not _DROPS_BOMS.fullmatch(code)):
+        return "computed"
+    return "expression" if tag.kind == "variable" else "include" if tag.name == "include" else None

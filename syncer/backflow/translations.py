@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from syncer.formats.registry import is_markdown
 from syncer.upstream.recipe import Render
@@ -54,6 +55,7 @@ def _unsuffixed(source: str) -> str:
     return _SUFFIX.sub("", source)
 
 
+@cache
 def _neutral(path: str) -> str:
     return re.sub("/+", "/", _LANGUAGE.sub("", _unsuffixed(path))).removeprefix("/")
 

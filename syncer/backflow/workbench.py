@@ -184,4 +184,7 @@ class Workbench:
                 raise Refused(f"{source} leads out of the template")
             if file and any(path.is_file() for path in target.parents):
                 raise Refused(f"a file of the template's is where {source} needs a folder; change that by hand")
-            write_file(target, file) if file else remove_file(self.checkout.folder, source)
+            if file:
+                write_file(target, file)
+            else:
+                remove_file(self.checkout.folder, source)

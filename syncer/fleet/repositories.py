@@ -19,9 +19,8 @@ from syncer.fleet.discover import projects_under
 from syncer.fleet.listing import Listed
 from syncer.fleet.rows import Result, Row, failed, row_of
 from syncer.fleet.workers import Parallelism, run_all
-from syncer.forge.api import ForgeError
+from syncer.forge.api import ForgeError, pauses
 from syncer.forge.base import Forge, Request
-from syncer.forge.rate_limits import pauses
 from syncer.sync.options import Options
 from syncer.sync.pull import pull
 from syncer.sync.status import status

@@ -1,17 +1,20 @@
 """JSON over HTTP to one host. A token goes to that host and nowhere else."""
 
 import ipaddress
+import math
 import time
 from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from ssl import SSLContext
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
+from syncer.disk import File, digest, write_file
 from syncer.errors import SyncError
-from syncer.forge.rate_limits import pauses, seconds_asked
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 30
@@ -33,6 +36,36 @@ class ForgeError(SyncError):
 
 class RateLimited(ForgeError):
     """The forge must be left alone for longer than we wait."""
+
+
+def _seconds_asked(status: int, headers: Mapping[str, str], text: str) -> int | None:
+    """How long an answer asks us to wait; None if it is not a rate limit."""
+    if status not in (403, 429):
+        return None
+    if headers.get("retry-after", "").isdecimal():
+        return int(headers["retry-after"])
+    for prefix in ("x-ratelimit", "ratelimit"):
+        if headers.get(f"{prefix}-remaining") == "0" and headers.get(f"{prefix}-reset", "").isdecimal():
+            return max(1, int(headers[f"{prefix}-reset"]) - int(time.time()))
+    return 60 if status == 429 or "rate limit" in text.lower() else None
+
+
+@dataclass
+class SharedPauses:
+    """When a forge may be called again. The processes of one fleet run tell each other through the folder."""
+
+    folder: Path | None = None
+
+    def start(self, host: str, seconds: int) -> None:
+        if self.folder:  # a file for each, so that a short pause cannot replace a longer one
+            write_file(self.folder / digest(host)[:20] / f"{time.time() + seconds:.3f}.end", File(b""))
+
+    def seconds_left(self, host: str) -> int:
+        ends = (self.folder / digest(host)[:20]).glob("*.end") if self.folder else ()
+        return max([0, *(math.ceil(float(end.stem) - time.time()) for end in ends)])
+
+
+pauses = SharedPauses()
 
 
 def is_loopback(host: str) -> bool:
@@ -71,7 +104,7 @@ def send(method: str, url: httpx.URL, timeout: float = 30, **options: Any) -> ht
         if wait:
             break
         response = _send_once(method, url, timeout, **options)
-        asked = seconds_asked(response.status_code, response.headers, response.text)
+        asked = _seconds_asked(response.status_code, response.headers, response.text)
         if asked is None:
             return response
         wait = asked

@@ -96,9 +96,9 @@ class Forge(ABC):
         """The open request from that branch of the fork, or else of the repository itself."""
         return next(self._requests_from(fork or self.repository, branch, "open"), None)
 
-    def from_forks(self) -> Iterator[Request]:
-        """The open requests whose branch is in another repository."""
-        return (one for one in self._requests("open", {}) if one.source != self.repository.id)
+    def open_requests(self) -> list[Request]:
+        """The oldest first, and those from forks too."""
+        return sorted(self._requests("open", {}), key=lambda request: request.number)
 
     def declined(self, branch: str) -> Iterator[Request]:
         """The requests from that branch of the repository that were closed unmerged, even if the branch is gone."""

@@ -6,7 +6,7 @@ from syncer import likeness
 from syncer.backflow.filing import file_with, home_of, learned_heading
 from syncer.backflow.fragments import Fragments, topics_of
 from syncer.backflow.refusal import Refused
-from syncer.backflow.sections import LIST_MARKER, find_section, in_other_words, with_rules
+from syncer.backflow.sections import LIST_MARKER, SectionWriter, find_section, in_other_words
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.document import Rule
@@ -87,7 +87,9 @@ def with_new_rules(section: Section, rules: str) -> File:
     assert ours
     saved = decode(ours.data, section.place)
     try:
-        return replace(ours, data=saved.encode(with_rules(saved.body, section.heading, rules, section.above)))
+        writer = SectionWriter(saved.body, section.heading, section.above)
+        writer.add(rules)
+        return replace(ours, data=saved.encode(writer.text()))
     except Refused as refusal:
         raise SyncError(f"In {section.place}, {refusal}.", "Nothing was written.") from refusal
 

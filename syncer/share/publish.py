@@ -6,11 +6,12 @@ from syncer.authoring import changelog
 from syncer.authoring.trial import findings_in
 from syncer.backflow.prepare import Prepared, main_branch, trial_renders
 from syncer.backflow.refusal import Refused
-from syncer.backflow.send import Destination, branch_for, record_proposal, tree_with
+from syncer.backflow.send import Destination, branch_for, record_proposal
 from syncer.backflow.workbench import workbench
 from syncer.check.finding import Finding
 from syncer.disk import File
 from syncer.errors import SyncError
+from syncer.forge.author import tree_with
 from syncer.project.ledger import Proposal
 from syncer.upstream.recipe import Render
 from syncer.upstream.versions import latest_tag
@@ -102,11 +103,10 @@ def _changelog(prepared: Prepared, entry: str) -> dict[str, File | None]:
     """Where projects would receive the file, the entry goes in the tag alone."""
     head = prepared.head
     git = head.baseline.mirror.git
-    entries = (line.split("\t", 1) for line in git.text("ls-tree", "-z", head.version.commit).split("\0") if line)
-    mode, name = next(
-        ((mode, name) for mode, name in entries if name.lower() == "changelog.md"), ("100", "CHANGELOG.md")
-    )
-    if not mode.startswith("100") or not (head.render.syntax.subdirectory or name in head.render.excluded):
+    listed = git.text("ls-tree", "-z", head.version.commit).split("\0")
+    entry_in_git = next((line for line in listed if line.lower().endswith("\tchangelog.md")), "")
+    name, is_a_file = entry_in_git.partition("\t")[2] or "CHANGELOG.md", entry_in_git[:3] in ("", "100")
+    if not is_a_file or not (head.render.syntax.subdirectory or name in head.render.excluded):
         return {}
     (saved,) = git.blobs([f"{head.version.commit}:{name}"])
     return {name: File(changelog.with_entry(saved or b"", name, entry))}

@@ -8,10 +8,10 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from syncer.backflow.candidates import Candidate, keep_wordings
+from syncer.backflow.candidates import Candidate, going, keep_wordings
 from syncer.backflow.fragments import TOPICS_QUESTION, topics_of
 from syncer.backflow.prepare import BackflowOptions, Prepared, prepare_chosen
-from syncer.backflow.refusal import Refused
+from syncer.backflow.refusal import AlreadyUpstream, Refused
 from syncer.backflow.run import Approve, Proposed
 from syncer.backflow.send import Destination, destination_of, send
 from syncer.errors import SyncError
@@ -21,7 +21,6 @@ from syncer.lessons.listing import dismiss, find_lesson
 from syncer.proposals.states import is_open
 from syncer.share import publish
 from syncer.share.intent import intent_of
-from syncer.share.page import prepare_page
 from syncer.share.publish import Published
 from syncer.share.request import Sharing
 from syncer.sync.options import Options
@@ -73,6 +72,8 @@ def share(start: Path, options: Options, sharing: Sharing, wanted: BackflowOptio
 def _share_page(
     start: Path, options: Options, sharing: Sharing, wanted: BackflowOptions, approve: Approve
 ) -> ShareResult:
+    from syncer.share.page import prepare_page
+
     prepared = prepare_page(start, options, sharing, wanted)
     result = _result([prepared], [])
 
@@ -92,11 +93,11 @@ def _result(proposals: list[Prepared], notes: list[str]) -> ShareResult:
 
 def _all_or_none(asked_for: list[Candidate], candidates: list[Candidate]) -> None:
     if refused := next((one for one in asked_for if one.result == "refused"), None):
-        for one in (one for one in asked_for if one.result == "proposed"):
+        for one in going(asked_for):
             one.refuse(Refused(f"it goes only together with {refused.change.id}, which is refused"))
-    if not any(one.result == "proposed" for one in asked_for):
-        for one in (one for one in candidates if one.result == "proposed"):
-            one.result, one.reason = "upstream", "it is in the open proposal already"
+    if not going(asked_for):
+        for one in going(candidates):
+            one.refuse(AlreadyUpstream("it is in the open proposal already"))
 
 
 def _agreed(
@@ -154,7 +155,7 @@ def _require_all_going(prepared: Prepared) -> None:
 
 def _topics_to_join(prepared: Prepared) -> list[str]:
     own = topics_of(prepared.head.render)
-    return sorted({one.filing.topic for one in prepared.going if one.filing and one.filing.topic} - set(own))
+    return sorted({one.topic for one in prepared.going if one.topic} - set(own))
 
 
 def _catch_up(prepared: Prepared, options: Options, result: ShareResult) -> None:

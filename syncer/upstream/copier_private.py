@@ -32,6 +32,7 @@ from syncer.upstream.holes import stand_in
 from syncer.upstream.jinja_hooks import (
     Marker,
     mark_sources,
+    name_unreadable_sources,
     share_compiled_code,
     skip_plain_text,
     watch_variable,
@@ -149,6 +150,7 @@ class _MemoryWorker(Worker):
         watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
             skip_plain_text(env)
+            name_unreadable_sources(env)
             watch_variable(env, "_folder_name", self.note_location)
             share_compiled_code(env, repr(self.template.envops), self.reset_yield)
         return env

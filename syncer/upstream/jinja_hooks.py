@@ -40,6 +40,21 @@ def watch_variable(env: Environment, name: str, on_read: Callable[[], None]) -> 
     env.context_class = WatchingContext
 
 
+def name_unreadable_sources(env: Environment) -> None:
+    """The error would otherwise be laid to the source that includes the file."""
+    loader = env.loader
+    assert loader
+
+    def read(name: str) -> Any:
+        try:
+            return loader.get_source(env, name)
+        except UnicodeDecodeError as error:
+            error.reason += f"; save {name} as UTF-8"
+            raise
+
+    env.loader = FunctionLoader(read)
+
+
 def mark_sources(env: Environment, marker: Marker) -> None:
     loader = env.loader
     assert loader

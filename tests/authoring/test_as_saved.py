@@ -3,6 +3,7 @@
 import codecs
 import json
 
+import pytest
 from kit import add_after
 
 from syncer.authoring.bundled_part import RECORD_FILE
@@ -61,3 +62,18 @@ def test_sharing_accepting_upgrading_and_pulling(lab):
     clean = lab.project(rules.path, "clean", **ANSWERS)
     assert lines_of(first) == lines_of(second) == lines_of(copied) == lines_of(clean)
     assert all(text in clean.read("CLAUDE.md") for text in ("the dice", "each font")) and "short." in clean.read(SKILL)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("part.md", "- One.\n".encode("utf-16"), "as UTF-8"),
+        ("part.md", "- One.\n".encode("utf-8-sig"), "BOM"),
+        ("Part.md", b"- One.\n", "letter case"),
+    ],
+)
+def test_a_release_of_another_template_names_the_fragment_that_is_saved_wrongly(lab, name, data, cause):
+    template = lab.template({"CLAUDE.md.jinja": '# Rules\n\n{% include "parts/part.md" ignore missing %}'})
+    template.commit({f"parts/{name}": data})
+    (finding,) = template.json("template", "release", exit=1)["findings"]
+    assert f"parts/{name}" in finding["path"] + finding["message"] and cause in finding["message"]

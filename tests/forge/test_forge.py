@@ -320,6 +320,6 @@ def test_requests_from_forks_are_listed_with_the_ref_that_has_their_commits(fake
     fork = fake.add("bob/rules", parent=fake.upstream)
     for source, state in (fake.upstream, "open"), (fork, "closed"), (fake.upstream, "open"), (fork, "open"):
         fake.open(fake.upstream, source, "wf/a", state=state)
-    (found,) = connect(fake.address).from_forks()
+    (found,) = (one for one in connect(fake.address).open_requests() if one.source == fork.id)
     ref = "refs/pull/4/head" if isinstance(fake, FakeGitHub) else "refs/merge-requests/4/head"
     assert (found.author, found.branch, found.ref) == ("bob", "wf/a", ref)
