@@ -1,10 +1,10 @@
 """Whether the agents run the hooks. A hook that is missing looks just like one with nothing to say."""
 
 import re
-import shutil
 from pathlib import Path
 
 from syncer.agents import CLIS, AgentCli
+from syncer.disk import find_program
 from syncer.project.root import find_root
 from syncer.text import readable
 
@@ -21,12 +21,12 @@ def hook_problems(start: Path) -> list[str]:
         settings = _settings(root, cli)
         missing = [name for name in _HOOKS if not re.search(rf"wf-sync\S* hook {name}\b", settings)]
         needs_path = needs_path or bool(re.search(r"(?<![/\\])wf-sync hook ", settings))
-        if missing and ((root / cli.folders[0]).is_dir() or shutil.which(cli.name)):
+        if missing and ((root / cli.folders[0]).is_dir() or find_program(cli.name)):
             commands = " or ".join(f"`wf-sync hook {name}`" for name in missing)
             problems.append(f"Hooks are missing: {cli.title} does not run {commands}. Add that to {cli.hook_file}.")
         elif not missing and _SWITCHED_OFF.search(settings):
             problems.append(f"{cli.title} runs no hooks, because `disableAllHooks` is set in its settings.")
-    if needs_path and not shutil.which("wf-sync"):
+    if needs_path and not find_program("wf-sync"):
         problems.append("The hooks cannot find wf-sync, and so stay silent. Put it on PATH.")
     return problems
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from syncer import cache
 from syncer.disk import cache_folder, digest
@@ -47,6 +47,12 @@ class IndexedPassage:
         return name, PassageLocation(path, self.start, self.end, self.heading, blob, is_past)
 
 
+class _Source(NamedTuple):
+    stamp: str
+    passages: list[Passage]
+    problem: bytes  # why it could not be read
+
+
 class PassageIndex:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
@@ -63,33 +69,30 @@ class PassageIndex:
         stamps = corpus.stamps()
         rows = self._db.execute("SELECT name, stamp FROM sources WHERE origin = ?", [corpus.origin])
         stored = {os.fsdecode(name): stamp for name, stamp in rows}
-        read: dict[str, list[Passage] | str] = {name: [] for name in stored if name not in stamps}
+        read: dict[str, _Source | None] = dict.fromkeys(stored.keys() - stamps.keys())
         written = time.monotonic()
-        for name in [name for name, stamp in stamps.items() if stored.get(name) != stamp]:
-            if time.monotonic() > deadline:
-                read[name], stamps[name] = [], ""
-                continue
-            read[name] = _read(corpus, name)
+        for name in (name for name, stamp in stamps.items() if stored.get(name) != stamp):
+            read[name] = _read(corpus, name, stamps[name]) if time.monotonic() < deadline else None
             if time.monotonic() > written + _SECONDS_A_COMMIT:
-                self._write(corpus.origin, read, stamps)
+                self._write(corpus.origin, read)
                 read, written = {}, time.monotonic()
         if read:
-            self._write(corpus.origin, read, stamps)
-        problems = self._db.execute("SELECT problem FROM sources WHERE origin = ? AND problem != ''", [corpus.origin])
+            self._write(corpus.origin, read)
+        problems = self._db.execute("SELECT problem FROM sources WHERE origin = ? AND length(problem)", [corpus.origin])
         return [os.fsdecode(problem) for (problem,) in problems]
 
-    def _write(self, origin: Origin, read: dict[str, list[Passage] | str], stamps: dict[str, str]) -> None:
-        every = (one for found in read.values() if not isinstance(found, str) for one in found)
+    def _write(self, origin: Origin, read: dict[str, _Source | None]) -> None:
+        """None stands for a source that is gone, or that there was no time for."""
+        every = (one for source in read.values() if source for one in source.passages)
         indexed = words.indexed(text for one in every for text in (one.text, one.heading, one.outer))
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
-            for name, found in read.items():
+            for name, source in read.items():
                 self._drop(origin, name)
-                if stamps.get(name):
-                    passages, problem = ([], os.fsencode(found)) if isinstance(found, str) else (found, "")
-                    first = self._add(origin, name, passages, indexed)
-                    source = (origin, os.fsencode(name), stamps[name], problem, first, len(passages))
-                    self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)", source)
+                if source:
+                    first = self._add(origin, name, source.passages, indexed)
+                    row = (origin, os.fsencode(name), source.stamp, source.problem, first, len(source.passages))
+                    self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _drop(self, origin: Origin, name: str) -> None:
         key = (origin, os.fsencode(name))
@@ -137,13 +140,12 @@ def _as_json(*values: object) -> str:
     return json.dumps(values)
 
 
-def _read(corpus: Corpus, name: str) -> list[Passage] | str:
+def _read(corpus: Corpus, name: str, stamp: str) -> _Source:
     try:
-        return corpus.passages(name)
-    except SyncError as error:
-        return error.cause
-    except OSError as error:
-        return f"{name}: {error.strerror}."
+        return _Source(stamp, corpus.passages(name), b"")
+    except (SyncError, OSError) as error:
+        problem = error.cause if isinstance(error, SyncError) else f"{name}: {error.strerror}."
+        return _Source(stamp, [], os.fsencode(problem))
 
 
 def using_index(root: Path, use: Callable[[PassageIndex], T], patience: float) -> T:
