@@ -20,9 +20,7 @@ class KnownChanges:
     """Only positions are cached: a project's text may hold a secret."""
 
     def __init__(self, answers_file: Path) -> None:
-        self._answers_file = answers_file
-        self._stored: dict[bytes, _Stored] = cache.load("changes", answers_file) or {}
-        self._seen: dict[bytes, _Stored] = {}
+        self._table = cache.Table("changes", answers_file)
 
     def find(
         self, path: str, base: File | None, ours: File | None, id_name: str, others: Sequence[str]
@@ -33,19 +31,19 @@ class KnownChanges:
         key = hashlib.sha1(ascii((path, id_name, sides, others)).encode()).digest()
         texts = (decode_text(file.data, path) if file and not file.link else None for file in (base, ours))
         both = "".join(text.body for text in texts if text)
-        if key in self._stored and not _log.isEnabledFor(logging.DEBUG):  # the reasons are not stored
-            self._seen[key] = self._stored[key]
-            return [_with_texts(both, *entry) for entry in self._stored[key]]
-        from syncer.changes.find import find_changes
 
-        changes = find_changes(path, base, ours, id_name=id_name, others=others)
-        if (stored := _without_texts(both, changes)) is not None:
-            self._seen[key] = stored
-        return changes
+        def anew() -> list[Change]:
+            from syncer.changes.find import find_changes
+
+            return find_changes(path, base, ours, id_name=id_name, others=others)
+
+        if _log.isEnabledFor(logging.DEBUG):  # the reasons are not stored
+            return anew()
+        stored = self._table.remember(key, lambda: _without_texts(both, anew()))
+        return anew() if stored is None else [_with_texts(both, *entry) for entry in stored]
 
     def save(self) -> None:
-        if self._seen.keys() - self._stored.keys():
-            cache.store("changes", self._answers_file, self._seen)
+        self._table.save()
 
 
 def _without_texts(both: str, changes: list[Change]) -> _Stored | None:
