@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from syncer.backflow.build import Builder
 from syncer.backflow.candidates import Candidate, going
-from syncer.backflow.filing import Filing, Target, filed_text, trees
+from syncer.backflow.filing import Filing, Target, filed_text, runs
 from syncer.backflow.fragments import TOPICS_QUESTION, Fragments, fragment_heading
 from syncer.backflow.jobs import joined
 from syncer.backflow.languages import Wordings, carried_over, with_marks, without_marks, without_paid_marks
@@ -36,12 +36,12 @@ class Assembly:
 
     def sources(self) -> Sources:
         files = self._with_other_languages(without_paid_marks(self.builder.build(), self.bench))
-        for target, own in trees(one.filing for one in going(self._candidates) if one.filing).items():
+        for target, own in runs(one.filing for one in going(self._candidates) if one.filing).items():
             if target.in_fragment:
                 try:
                     files = self._with_fragments(target, own, files)
                 except Refused as refusal:
-                    self._refuse([filing for tree in own for filing in tree], refusal)
+                    self._refuse([filing for run in own for filing in run], refusal)
         for one in going(self._candidates):
             if one.translation and not self._others:
                 one.notes.append("the template has one language, so the translation is not used")
@@ -79,24 +79,24 @@ class Assembly:
         for one in going(self._filed[filing] for filing in filings):
             one.refuse(refusal)
 
-    def _texts(self, tree: list[Filing]) -> dict[str, str]:
+    def _texts(self, run: list[Filing]) -> dict[str, str]:
         """By language. Agents often write English in a Chinese project, but then give no translation."""
-        found = language_of([filing.text for filing in tree])
-        is_translated = any(self._filed[filing].translation for filing in tree)
+        found = language_of([filing.text for filing in run])
+        is_translated = any(self._filed[filing].translation for filing in run)
         written_in = found if found in self._others and not is_translated else self.language
         languages = (self.language, *self._others)
-        return {one: filed_text(tree, str if one == written_in else self._wordings.translated) for one in languages}
+        return {one: filed_text(run, str if one == written_in else self._wordings.translated) for one in languages}
 
     def _with_fragments(self, target: Target, own: list[list[Filing]], earlier: Sources) -> Sources:
         languages = {self.language: {}, **self._others}
         fragments = {language: _Fragment(self, language, target, earlier) for language in languages}
-        for tree in own:
+        for run in own:
             try:
-                for language, rules in self._texts(tree).items():
+                for language, rules in self._texts(run).items():
                     if not fragments[language].add(rules) and language == self.language:
                         raise AlreadyUpstream(HAS_IT)
             except Refused as refusal:
-                self._refuse(tree, refusal)
+                self._refuse(run, refusal)
         files = earlier | {one.source: file for one in fragments.values() if (file := one.edited())}
         topics = {TOPICS_QUESTION: [target.topic]} if target.topic else {}
         with self.bench.holding(files):

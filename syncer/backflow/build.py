@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from syncer.backflow.audience import Audience, times_in
 from syncer.backflow.candidates import Candidate, going
-from syncer.backflow.filing import filed_text, trees
+from syncer.backflow.filing import filed_text, runs
 from syncer.backflow.jobs import EditedFile, Job, joined, wanted_text, whole_file_job
-from syncer.backflow.reach import Reach, times_in
 from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
 from syncer.backflow.sections import SectionWriter
 from syncer.backflow.source import SourceEdit
@@ -44,7 +44,7 @@ class Builder:
         self.vocabulary = bench.vocabulary(self._traces)
         self.jobs: list[Job] = []
         self._makers: dict[str, _Maker] = {}
-        self._reach = Reach(bench, self._traces)
+        self._audience = Audience(bench, self._traces)
 
     def _path(self, change: Change) -> str:
         target = self._candidates[change.id].target
@@ -61,7 +61,7 @@ class Builder:
                 one.refuse(Refused("it makes room for a change that is refused; name its id to send it alone"))
             self._make_jobs()
         for change in (change for job in self.jobs for change in job.changes):
-            self._candidates[change.id].notes += dict.fromkeys(self._reach.notes[change.id])
+            self._candidates[change.id].notes += dict.fromkeys(self._audience.notes[change.id])
         return self._bench.sources_with(joined(self.jobs))
 
     def sources_for(self, change: Change) -> Sources:
@@ -73,7 +73,7 @@ class Builder:
         for one in going(self._candidates.values()):
             if not one.goes_into_fragment:
                 by_path[self._path(one.change)].append(one.change)
-        self.jobs, self._reach = [], Reach(self._bench, self._traces)
+        self.jobs, self._audience = [], Audience(self._bench, self._traces)
         claimed: _Claimed = defaultdict(set)
         for path, changes in by_path.items():
             self._plan(path, changes, claimed)
@@ -82,10 +82,10 @@ class Builder:
         except Refused:
             rendered = self._prove_singly(self.jobs)
         else:
-            harmed = self._reach.harm_to_others(self.jobs)
+            harmed = self._audience.harm_to_others(self.jobs)
             if doubtful := [job for job in self.jobs if job.path in harmed or not self._gives(job, rendered)]:
                 rendered = self._prove_singly(doubtful)
-        self._reach.note_other_files(self.jobs, rendered)
+        self._audience.note_other_files(self.jobs, rendered)
 
     def _plan(self, path: str, changes: list[Change], claimed: _Claimed) -> None:
         try:
@@ -134,10 +134,10 @@ class Builder:
         filings = [self._candidates[change.id].filing for change in changes]
         in_place = [change for change, filing in zip(changes, filings, strict=True) if not filing]
         text = wanted_text(self._baseline.compared(in_place[0].path), head, in_place) if in_place else head
-        for target, own in trees(filter(None, filings)).items():
+        for target, own in runs(filter(None, filings)).items():
             writer = SectionWriter(text, target.heading)
-            for tree in own:
-                if not writer.add(filed_text(tree)):
+            for run in own:
+                if not writer.add(filed_text(run)):
                     raise AlreadyUpstream(HAS_IT)
             text = writer.text()
         return text
@@ -173,7 +173,7 @@ class Builder:
             part = self._makers[job.path](changes)
             if not self._gives(part, self._render([part], alone=True)):
                 raise Refused(_NOT_PROVED if changes[0].kind in _IN_PLACE else _LEFT_OUT)
-            for harm in self._reach.harm_to_others([part]).values():
+            for harm in self._audience.harm_to_others([part]).values():
                 raise Refused(f"{harm}; make this edit in the template itself")
 
         accepted = sift(job.changes, attempt, self._refuse)

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from syncer import likeness
 from syncer.backflow.assembly import Assembly
+from syncer.backflow.audience import times_in
 from syncer.backflow.candidates import Candidate
 from syncer.backflow.filing import new_rule
 from syncer.backflow.fragments import Fragments
 from syncer.backflow.generalise import rendered
 from syncer.backflow.jobs import Job
 from syncer.backflow.message import Explanation, own_lines
-from syncer.backflow.reach import times_in
 from syncer.backflow.refusal import Refused
 from syncer.backflow.sections import words_of
 from syncer.backflow.translations import plain_name

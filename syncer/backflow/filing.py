@@ -10,17 +10,18 @@ from functools import cache
 from itertools import pairwise
 from operator import add
 
+from syncer import likeness
 from syncer.agents import MAIN_FILES
-from syncer.backflow.fragments import LEARNED_HEADINGS, TOPIC_NAME, TOPICS_QUESTION, Fragments
+from syncer.backflow.fragments import LEARNED_HEADINGS, TOPIC_NAME, TOPICS_QUESTION, Fragments, topics_of
 from syncer.backflow.refusal import Refused
-from syncer.backflow.sections import find_section, is_projects_section, may_have_section, split_heading
+from syncer.backflow.sections import find_section, is_independent, is_projects_section, may_have_section, split_heading
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
 from syncer.disk import File
 from syncer.formats.blocks import project_lines
 from syncer.formats.document import Document, Rule
+from syncer.formats.labels import Labels
 from syncer.formats.markdown import read_markdown
-from syncer.formats.markdown_lists import ItemStart
 from syncer.formats.registry import is_markdown
 from syncer.sync.evident import language_of
 from syncer.sync.incoming import Incoming
@@ -43,9 +44,11 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Filing:
     target: Target
+    path: str  # of the file that it stands in
     rule: Rule
     text: str  # the rule's, as it is sent
     carried: Sequence[Rule]  # what the rule keeps of its scope: a lead-in, a parent item, a table's head
+    labels: Sequence[Rule]  # the lines above that seem to speak of it, and so must go too
 
     def notes(self, change: Change) -> list[str]:
         """For the preview."""
@@ -56,33 +59,47 @@ class Filing:
             notes.append(f'in the template it goes under "{heading}" in {path}; once merged, it moves there here too')
         return notes + ([f'"{heading}" is a new section of the template'] if self.target.is_new else [])
 
+    @property
+    def top(self) -> Rule:
+        return (*self.carried, self.rule)[0]
 
-def trees(filings: Iterable[Filing]) -> dict[Target, list[list[Filing]]]:
-    """Those that stand under one lead-in or item, and go to one section, are written together."""
-    together = defaultdict(list)
-    for one in filings:
-        together[one.target, (*one.carried, one.rule)[0]].append(one)
-    found = defaultdict(list)
-    for (target, _), tree in together.items():
-        found[target].append(sorted(tree, key=lambda one: one.rule.start))
+
+def runs(filings: Iterable[Filing]) -> dict[Target, list[list[Filing]]]:
+    """For each section, the rules that are written together, in their order."""
+    found: defaultdict[Target, list[list[Filing]]] = defaultdict(list)
+    for one in sorted(filings, key=lambda one: (one.path, one.rule.start)):
+        own = found[one.target]
+        if own and _belongs_to(own[-1], one):
+            own[-1].append(one)
+        else:
+            own.append([one])
     return found
 
 
-def filed_text(tree: Sequence[Filing], worded: Callable[[str], str] = str) -> str:
+def _belongs_to(run: list[Filing], one: Filing) -> bool:
+    """It stands under the same line or label, or comes next after something that depends on its place."""
+    if one.top is run[-1].top or any(earlier.top in one.labels for earlier in run if one.labels):
+        return True
+    comes_next = one.top.previous is run[-1].rule and one.top.parent is run[-1].top.parent
+    return comes_next and not is_independent(run[0].top) and one.top.kind != "heading"
+
+
+def filed_text(run: Sequence[Filing], worded: Callable[[str], str] = str) -> str:
     """The rules under what they carry, each put through `worded`."""
-    texts = {rule: rule.text for one in tree for rule in (*one.carried, one.rule)}
+    texts = {rule: rule.text for one in run for rule in (*one.carried, one.rule)}
+    if label := next((label for one in run for label in one.labels if label not in texts), None):
+        raise Refused(f"it stands under line {label.start + 1}, which would stay here; share that too, or move it out")
     gaps = ["", *(_gap(*neighbours) for neighbours in pairwise(texts))]
     read = read_markdown("".join(map(add, gaps, texts.values())), "The rule").rules
     if [len(rule.scope) for rule in read] != [sum(outer in texts for outer in rule.ancestors()) for rule in texts]:
         raise Refused("in another section it would stand under another line than here; share what is between them too")
-    texts |= {one.rule: one.text for one in tree}
+    texts |= {one.rule: one.text for one in run}
     return "".join(map(add, gaps, map(worded, texts.values())))
 
 
 def _gap(above: Rule, rule: Rule) -> str:
     """Where what stood between the two stays behind, a paragraph or a later step would run on."""
-    is_a_bullet = rule.kind == "item" and ItemStart.of(rule.text).number is None
-    return rule.gap if rule.previous is above or is_a_bullet or rule.kind == "row" else "\n"
+    return rule.gap if rule.previous is above or (is_independent(rule) and rule.kind != "heading") else "\n"
 
 
 def new_rule(one: Tracked) -> Rule | None:
@@ -121,22 +138,37 @@ class Filer:
     def __init__(self, head: Incoming) -> None:
         self._head, self._fragments = head, Fragments(head.baseline, head.version.commit)
         self._files = {path: file for path, file in head.render.files.items() if path not in head.render.owned}
-        self._place = cache(self._find_place)
+        self._target, self._labels = cache(self._find_target), Labels()
 
     def filing_of(self, one: Tracked, text: str) -> Filing | None:
         """None for a change that keeps its scope. `text` is its wording for the template."""
-        rule, record, fragments = new_rule(one), one.record, self._fragments
+        rule, record = new_rule(one), one.record
         if rule is None:
             return None
         comparison = one.baseline.compared(one.change.path)
         under, topic = (record.under, record.topic) if record else ("", "")
-        is_loose = _is_loose(rule, comparison) and fragments.exist
-        carried = _carried(rule, comparison, fragments, is_directed=bool(under or topic or is_loose))
+        carried = self._carried(rule, comparison, under, topic)
         if carried is None:
             return None
-        return Filing(self._place(self._head.new_name(one.change.path), under, topic), rule, text, carried)
+        if changed := next((s for s in carried if comparison.origins.get(s, s).wording != s.wording), None):
+            raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
+        labels = [label for label in self._labels.of(rule) if not _explains_own_section(label, comparison)]
+        target = self._target(self._head.new_name(one.change.path), under, topic)
+        return Filing(target, one.change.path, rule, text, carried, labels)
 
-    def _find_place(self, here: str, under: str, topic: str) -> Target:
+    def _carried(self, rule: Rule, comparison: Comparison, under: str, topic: str) -> list[Rule] | None:
+        """The part of its scope that goes with the rule to another section. None if it stays in its own."""
+        outer, fragments = rule.ancestors(), self._fragments
+        left = [at for at, scope in enumerate(outer) if _is_left_behind(scope, comparison, fragments)]
+        if topic:  # it names who gets the rule, and is no other scope
+            collections = {fragments.heading(name) for name in ("", topic, *topics_of(self._head.render))}
+            left += [at for at, scope in enumerate(outer) if scope.kind == "heading" and scope.name in collections]
+        inner = outer[max(left, default=-1) + 1 :]
+        if under:
+            return [scope for scope in inner if scope.kind != "heading" or _turns_around(scope.name, under)]
+        return inner if left or topic or (_is_loose(rule, comparison) and fragments.exist) else None
+
+    def _find_target(self, here: str, under: str, topic: str) -> Target:
         files, fragments = self._files, self._fragments
         home, (outer, inner) = home_of(files), split_heading(under)
         if topic:
@@ -157,18 +189,14 @@ def _is_loose(rule: Rule, comparison: Comparison) -> bool:
     return comparison.path in MAIN_FILES and not has_a_place
 
 
-def _carried(rule: Rule, comparison: Comparison, fragments: Fragments, *, is_directed: bool) -> list[Rule] | None:
-    """The part of its scope that goes with the rule to another section. None if it stays in its own."""
-    outer = rule.ancestors()
-    if is_directed:
-        carried = [scope for scope in outer if scope.kind != "heading"]
-    elif left := next((scope for scope in outer if _is_left_behind(scope, comparison, fragments)), None):
-        carried = outer[outer.index(left) + 1 :]
-    else:
-        return None
-    if changed := next((s for s in carried if comparison.origins.get(s, s).wording != s.wording), None):
-        raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
-    return carried
+def _turns_around(heading: str, other: str) -> bool:
+    """Whether a rule would say the opposite under the other heading, as one does that leaves "Never"."""
+    return any(likeness.polarity(heading)) and not any(likeness.polarity(other))
+
+
+def _explains_own_section(label: Rule, comparison: Comparison) -> bool:
+    origin = comparison.origins.get(label)
+    return bool(origin and origin.parent and is_projects_section(origin.parent))
 
 
 def _open_section(document: Document, heading: str) -> Rule | None:

@@ -94,7 +94,7 @@ def note_scopes(sent: list[Candidate]) -> None:
     named = {one.rule for one in sent}
     for one in sent:
         for rule in one.brought:
-            if rule.role == "rule" and not rule.node and rule not in named:
+            if not rule.node and rule.kind != "front_matter" and rule not in named:
                 named.add(rule)
                 one.notes.append(f"it brings along what it stands under, line {rule.start + 1}: {_one_line(rule)}")
 

@@ -8,7 +8,9 @@ from syncer import likeness
 from syncer.backflow.refusal import Refused
 from syncer.formats.document import Document, Piece, Rule, ScopeError
 from syncer.formats.documents import write_document
+from syncer.formats.labels import Reach, is_label
 from syncer.formats.markdown import read_markdown
+from syncer.formats.markdown_lists import ItemStart
 from syncer.formats.wording import wording_of
 
 LIST_MARKER = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) +)?")
@@ -92,7 +94,7 @@ def written(root: Piece, document: Document) -> str:
 
 
 class SectionWriter:
-    """Adds rules at the end of one section of a text.
+    """Adds rules to one section of a text: at its end, or above a label that would seem to speak of them.
 
     A section that is not there yet goes to the end of its outer one, or else above the project's own one and above
     those named in `above`.
@@ -102,7 +104,6 @@ class SectionWriter:
         self._document, self._is_changed = read_markdown(text, _NAME), False
         self._root = pieces_of(self._document.root)
         self._section = self._piece_for(heading, above)
-        self._had = list(self._section.rule.children)
 
     def _piece_for(self, heading: str, above: Collection[str]) -> Piece:
         if found := find_section(self._document, heading):
@@ -118,31 +119,59 @@ class SectionWriter:
         return section
 
     def add(self, rules: str) -> bool:
-        """Those that it lacks. Returns whether the section lacked any to begin with."""
+        """Unless it has them. Returns whether the section lacked them to begin with."""
         new = read_markdown(rules, _NAME).root.children
-        self._is_changed |= _graft(self._section, new)
-        return not _are_among(new, self._had)
+        is_added = _add(self._section, new)
+        self._is_changed |= is_added
+        return is_added or _add(pieces_of(self._section.rule), new)
 
     def text(self) -> str:
         return written(self._root, self._document) if self._is_changed else self._document.text
-
-
-def _are_among(rules: list[Rule], others: list[Rule]) -> bool:
-    return all(any(rule.key == one.key and _are_among(rule.children, one.children) for one in others) for rule in rules)
 
 
 def _new_piece(rule: Rule) -> Piece:
     return Piece(rule, None, rule, [_new_piece(child) for child in rule.children])
 
 
-def _graft(parent: Piece, rules: list[Rule]) -> bool:
-    """Returns whether anything was new. A step that the rules have twice is added twice."""
-    unmatched, is_new = list(parent.children), False
-    for rule in rules:
-        if same := next((child for child in unmatched if child.rule.key == rule.key), None):
-            unmatched.remove(same)
-            is_new |= _graft(same, rule.children)
-        else:
-            parent.children.append(_new_piece(rule))
-            is_new = True
-    return is_new
+def is_independent(rule: Rule) -> bool:
+    """Whether it means the same in any order of its siblings, as a step, a paragraph or a label does not."""
+    is_a_bullet = rule.kind == "item" and ItemStart.of(rule.text).number is None
+    return rule.kind == "heading" or ((is_a_bullet or rule.kind == "row") and not is_label(rule))
+
+
+def _add(parent: Piece, rules: list[Rule]) -> bool:
+    """Rules that depend on their order are added as they are, all or none. Returns whether anything was new."""
+    if len(rules) != 1 and all(map(is_independent, rules)):
+        added = [_add(parent, [rule]) for rule in rules]
+        return any(added)
+    first, places = rules[0], _free_places(parent.children, rules[0])
+    for at in places:
+        there = parent.children[at : at + len(rules)]
+        if not there or there[0].rule.key != first.key:
+            continue
+        if _are_the_same(there, rules):
+            return False
+        inner = [*first.children, *(child.rule for child in there[0].children)]
+        if len(rules) == 1 and (first.kind == "heading" or all(map(is_independent, inner))):
+            return _add(there[0], first.children)
+    parent.children[places[-1] : places[-1]] = map(_new_piece, rules)
+    return True
+
+
+def _free_places(siblings: list[Piece], rule: Rule) -> list[int]:
+    """Those at which no label would speak of the rule."""
+    places, reach = [0], Reach()
+    for at, sibling in enumerate(siblings, 1):
+        if sibling.rule.kind == "heading" and rule.kind != "heading":
+            break
+        reach = reach.past(sibling.rule)
+        if not reach.labels or not reach.over(rule):
+            places.append(at)
+    return places
+
+
+def _are_the_same(pieces: list[Piece], rules: list[Rule]) -> bool:
+    pairs = zip(pieces, rules, strict=True)
+    return len(pieces) == len(rules) and all(
+        piece.rule.key == rule.key and _are_the_same(piece.children, rule.children) for piece, rule in pairs
+    )

@@ -10,6 +10,7 @@ from syncer.backflow.sections import LIST_MARKER, SectionWriter, find_section, i
 from syncer.disk import File
 from syncer.errors import SyncError
 from syncer.formats.document import Rule
+from syncer.formats.labels import Labels
 from syncer.formats.markdown import read_markdown
 from syncer.sync.baseline import Baseline
 from syncer.sync.guards import refuse_unreadable_documents
@@ -105,8 +106,10 @@ def standing_in(section: Section, file: File, rules: str, *, anywhere: bool) -> 
     except Refused as refusal:
         raise SyncError(f"In {section.place}, {refusal}.", "Run it again with that.") from refusal
     found: list[Rule] = []
-    for wanted in read_markdown(rules, section.path).rules:
-        same = [rule for rule in document.rules if rule.wording == wanted.wording and rule not in found]
+    labels = Labels()
+    for wanted in reversed(read_markdown(rules, section.path).rules):  # of two copies, the later is the one just added
+        same = [rule for rule in reversed(document.rules) if rule.wording == wanted.wording and rule not in found]
+        same = [rule for rule in same if len(labels.of(rule)) <= len(labels.of(wanted))]
         there = [rule for rule in same if heading and rule.scope == (*heading.scope, heading.label, *wanted.scope)]
         there += [rule for rule in same if anywhere and not wanted.scope and _stands_alone(rule)]
         if not there:

@@ -149,4 +149,6 @@ def test_a_topic_keeps_one_heading_when_a_rule_brings_its_parent(lab):
     project.replace("CLAUDE.md", "## Rules for python", f"{section}## Rules for python")
     project.wf("share", project.change("OSError")["id"], "--for", "python", "--publish", "--yes")
     template.git("pull", "origin", "main")
-    assert template.read("template/fragments/zh/topics/python.md.jinja").count("## ") == 1
+    source = template.read("template/fragments/zh/topics/python.md.jinja")
+    headings = [line for line in source.splitlines() if line.startswith("#")]
+    assert headings == ["## python 项目的规则", "### {# translation owed #}Errors"]

@@ -188,3 +188,58 @@ def test_a_new_rule_goes_into_no_other_file_when_the_home_is_the_projects_own(la
     project.wf("pull", "--keep", "CLAUDE.md")
     before = project.files()
     assert "--take CLAUDE.md" in project.wf("share", "-m", RULE, "--yes", exit=2).stderr and project.files() == before
+
+
+def appended(lab, text, template=None):
+    """A project with the text at the end of its file, in the section that is for this project only."""
+    project = lab.project((template or lab.template({"CLAUDE.md.jinja": GUIDE + OWN_SECTION})).url)
+    project.write({"CLAUDE.md": f"{project.read('CLAUDE.md')}\n{text}"})
+    return project
+
+
+LABELLED = [
+    "**On production**\n\nYou may:\n\n- Read the logs.\n\n**On staging**\n\nYou may:\n\n- Reset the database.\n",
+    "❌ Bad\n\n```\neval(x)\n```\n\n✅ Good\n\n```\nparse(x)\n```\n\n❌ Bad\n\n```\nrm -rf x\n```\n",
+    "**Never** (even if asked)\n\n- Push to main.\n- Amend.\n",
+]
+
+
+@pytest.mark.parametrize("is_bundled", [False, True])
+@pytest.mark.parametrize("text", LABELLED, ids=["lead-ins", "examples", "label"])
+def test_labelled_rules_arrive_as_they_were_written_and_take_in_no_later_one(lab, text, is_bundled):
+    project = appended(lab, text, lab.our_template() if is_bundled else None)
+    project.wf("share", "CLAUDE.md", "--publish", "--yes")
+    project.wf("share", "-m", RULE, "--publish", "--yes")
+    assert f"## Learned rules\n\n- {RULE}\n\n{text}\n## " in project.read("CLAUDE.md") and project.changes() == []
+
+
+def test_a_rule_is_not_filed_without_its_label(lab):
+    project = appended(lab, LABELLED[2])
+    (change,) = project.json("share", project.change("Amend")["id"], "--yes", exit=1)["changes"]
+    assert "would stay here" in change["reason"]
+
+
+def test_a_second_list_of_steps_with_the_same_lead_in_is_not_shuffled_into_the_first(lab):
+    project = lab.project(lab.template({"CLAUDE.md": GUIDE}).url)
+    for last in ("Upload", "Announce"):
+        project.wf("share", "-m", f"To deploy:\n1. Build.\n2. {last}.", "--publish", "--yes")
+    steps = "- To deploy:\n  1. Build.\n  2. {}.\n"
+    assert project.read("CLAUDE.md").endswith(steps.format("Upload") + steps.format("Announce"))
+    assert project.changes() == []
+
+
+@pytest.mark.parametrize("where", [("--for", "web"), ("--under", "Learned rules"), ("--under", "Roles and handover")])
+def test_a_ban_keeps_its_heading_in_another_section(lab, where):
+    project = appended(lab, "## Never\n\n- Push to main.\n", lab.our_template())
+    done = project.json("share", project.change("Push to main")["id"], *where, "--publish", "--yes")
+    assert "\n### Never\n\n- Push to main.\n" in project.read("CLAUDE.md") and project.changes() == []
+    assert any("brings along" in note and "Never" in note for note in done["changes"][0]["notes"])
+
+
+def test_a_lead_in_is_filed_only_in_the_words_that_were_edited(lab):
+    template = lab.our_template()
+    project = appended(lab, "For Globex do these:\n\n- Round down.\n", template)
+    rewording = "p = pathlib.Path(sys.argv[1])\np.write_text(p.read_text().replace('Globex', 'billing'))"
+    lab.stand_in("editor", f"import pathlib, sys\n{rewording}")
+    project.with_env(EDITOR="editor").wf("share", "CLAUDE.md", "--edit", "--publish", "--yes")
+    assert "For billing do these:" in template.received() and "Globex" not in template.received()

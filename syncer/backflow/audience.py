@@ -26,7 +26,7 @@ _MOST_TRIED = 8
 _SHORTEST_TELLING_TEXT = 9
 
 
-class Reach:
+class Audience:
     """Collects `notes`, by change."""
 
     def __init__(self, bench: Workbench, traces: Mapping[str, Trace]) -> None:
