@@ -1,6 +1,7 @@
 """Carry a proposal over to the template's other languages, by rendering each and editing its sources in turn."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -148,6 +149,7 @@ class _Counterpart:
         self._own, self._wordings, self._owed, self._owed_there = own, wordings, owed, owed_there
         self._document = read_markdown(text, own.path)
         self._root = pieces_of(self._document.root)
+        self._only_there = Counter(rule.key for rule in self._document.rules) - Counter(r.key for r in own.base.rules)
         pieces = {piece.rule: piece for piece in (self._root, *self._root.descendants())}
         self._pieces = {old: pieces[other] for old, other in _parallel(own.base.root, self._document.root)}
         self._pieces[own.ours.root] = self._root
@@ -186,8 +188,7 @@ class _Counterpart:
 
     def _add(self, rule: Rule) -> bool:
         """A fragment that both languages include has brought it already."""
-        had = sum(one.key == rule.key for one in self._own.base.rules)
-        if sum(one.key == rule.key for one in self._document.rules) > had:
+        if self._only_there[rule.key]:
             return False
         self._piece(rule)
         return True
@@ -197,9 +198,9 @@ class _Counterpart:
         if rule not in self._pieces:
             assert rule.parent
             siblings, own = self._piece(rule.parent).children, rule.parent.children
-            above = [self._pieces.get(one) for one in own[: own.index(rule)]]
-            known = [piece for piece in above if piece in siblings]
-            at = siblings.index(known[-1]) + 1 if known else len(siblings) if above else 0
+            above = own[: own.index(rule)]
+            known = (siblings.index(piece) + 1 for piece in map(self._pieces.get, reversed(above)) if piece in siblings)
+            at = next(known, len(siblings) if above else 0)
             text = self._wordings.translated(rule.text)
             self._pieces[rule] = Piece(replace(rule, text=text, wording="", children=[]), None, rule)
             siblings.insert(at, self._pieces[rule])
