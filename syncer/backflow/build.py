@@ -197,13 +197,9 @@ class Builder:
 
 def _replaced_by_the_refused(candidates: Sequence[Candidate]) -> list[Candidate]:
     """A rule is not deleted upstream while the one that takes its place is refused."""
-
-    def place(one: Candidate) -> tuple[str, int]:
-        return one.change.path, one.comparison.place_of(one.change.id)
-
     edits = [one for one in candidates if one.change.kind == "edit"]
-    places = {place(one) for one in edits if one.result == "refused" and not one.change.removed}
-    return [one for one in going(edits) if not one.change.added and place(one) in places]
+    places = {one.place for one in edits if one.result == "refused" and not one.change.removed}
+    return [one for one in going(edits) if not one.change.added and one.place in places]
 
 
 def _is_plain_json(data: bytes) -> bool:

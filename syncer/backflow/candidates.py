@@ -51,6 +51,11 @@ class Candidate:
         return self.comparison.differences[self.change.id].new if self.change.kind == "edit" else None
 
     @property
+    def place(self) -> tuple[str, int]:
+        """Of an edit. An addition and a removal with one place are a rule that was written anew."""
+        return self.change.path, self.comparison.place_of(self.change.id)
+
+    @property
     def brought(self) -> Sequence[Rule]:
         """What goes along of its scope."""
         if self.change.kind != "edit":

@@ -33,6 +33,7 @@ def explanations(assembly: Assembly, sent: list[Candidate], reasons: Mapping[str
     jobs = {change.id: job for job in assembly.builder.jobs for change in job.changes}
     # What a rule stands under may be shared in other words, and then its own words must not be shown.
     reworded = {one.rule: one.change.added for one in sent if one.change.added != one.tracked.change.added}
+    filled = {one.place for one in sent if one.rule and not one.change.removed}
     count = spent = 0
     for one in sent:
         change, vocabulary, files = one.change, assembly.builder.vocabulary, {}
@@ -46,7 +47,8 @@ def explanations(assembly: Assembly, sent: list[Candidate], reasons: Mapping[str
                     files = assembly.builder.sources_for(change)
             diff = source_diff(files, assembly.bench.original)
             sources = sorted(source for source, file in files.items() if file or len(files) == 1)
-        said = _summary(change, vocabulary.shown(change.added), sources, diff)
+        is_replaced = change.kind == "edit" and one.place in filled
+        said = _summary(change, vocabulary.shown(change.added), sources, diff, is_replaced=is_replaced)
         yield Explanation(said, reasons[change.id], sources, diff)
 
 
@@ -76,7 +78,7 @@ def source_diff(files: Sources, original: Callable[[str], File | None]) -> str:
     return "".join(diffs)
 
 
-def _summary(change: Change, general: str, sources: Sequence[str], diff: str) -> str:
+def _summary(change: Change, general: str, sources: Sequence[str], diff: str, *, is_replaced: bool) -> str:
     """What a change is, in one line. `general` is its text with variables for answers.
 
     Only a new rule leaves as a whole. Any other is told from its source, which has no answer's value in it.
@@ -90,7 +92,10 @@ def _summary(change: Change, general: str, sources: Sequence[str], diff: str) ->
     fresh = [line for line in added if line.rstrip(",") not in removed] if change.added else removed
     fresh.sort(key=lambda line: line.rstrip().endswith(("{", "[")))  # what only opens a block says little
     said = next(filter(likeness.words, (_one_line(_LOGIC.sub("", line)) for line in fresh)), "")
-    deed = "Remove from" if not change.added else "Add to" if not change.removed else "Change in"
+    if change.added:
+        deed = "Change in" if change.removed else "Add to"
+    else:
+        deed = "Replace in" if is_replaced else "Remove from"
     return f"{deed} {name}: {said}" if said else f"Change {name}"
 
 

@@ -102,7 +102,7 @@ def _after_accepting(done: Acceptance) -> str:
     first = {one.result: one for one in reversed(done.proposals)}
     steps = []
     if "waiting" in first:
-        steps.append("`wf-sync template accept BRANCH` merges one, and `--all` every one.")
+        steps.append("`wf-sync template accept BRANCH` merges one, and `--all` every one that is not from a fork.")
     if "conflict" in first:
         steps.append(f"Settle a conflict by hand, with `git merge {first['conflict'].commit[:12]}`.")
     if "merged" in first and done.has_releases:

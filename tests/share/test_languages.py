@@ -110,6 +110,7 @@ def test_a_rule_keeps_its_place_in_the_other_language_and_two_debts_do_not_cance
     english.pull()
     assert english.read("GUIDE.md") == add_after(GUIDE, "before fixing it.", f"- {RULE}")
     assert owed(template) == ["en/GUIDE.md"]
+    assert "Replace in GUIDE.md: " in template.read("CHANGELOG.md") and "Remove" not in template.read("CHANGELOG.md")
     chinese.replace("GUIDE.md", "当天通知团队。", "发布当天通知团队。")
     chinese.wf("share", "GUIDE.md", "--translation", "Tell the team on the day.", "--publish", "--yes")
     assert owed(template) == [] and "- Tell the team on the day.\n" in template.read("template/en/GUIDE.md.jinja")

@@ -243,3 +243,8 @@ def test_a_lead_in_is_filed_only_in_the_words_that_were_edited(lab):
     lab.stand_in("editor", f"import pathlib, sys\n{rewording}")
     project.with_env(EDITOR="editor").wf("share", "CLAUDE.md", "--edit", "--publish", "--yes")
     assert "For billing do these:" in template.received() and "Globex" not in template.received()
+
+
+def test_a_long_rules_title_is_not_cut_at_a_semicolon(template, project):
+    rule = "Do what has been asked; nothing more. Ask before you add a file, a dependency or a setting of any kind."
+    assert "Title: Do what has been asked; nothing more.\n" in project.wf("share", "-m", rule, "--dry-run").stdout
