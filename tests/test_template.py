@@ -83,7 +83,7 @@ def front_matter(text):
 
 def named_commands(files):
     """Each `wf-sync ...` that stands in a code span, on a line of its own, or in a hook."""
-    command = re.compile(r'(?:`|^ *|&& |"command": ")wf-sync ([^`|;\n]+)', re.MULTILINE)
+    command = re.compile(r"(?:`|^ *|&& |; )wf-sync ([^`|;\n]+)", re.MULTILINE)
     return {found.strip() for text in files.values() for found in command.findall(text)}
 
 
