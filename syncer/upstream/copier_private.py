@@ -4,6 +4,7 @@ The public API clones for every render, has no migrations, and always reports th
 tests/upstream/test_copier_contract.py fails when what we rely on changes.
 """
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -23,7 +24,7 @@ from copier._template import DEFAULT_EXCLUDE, Template
 from copier._types import AnyByStrDict, AnyByStrMutableMapping, LazyDict, Phase
 from copier._user_data import Question
 
-from syncer.disk import File, write_file
+from syncer.disk import File, digest, read_file, write_file
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.yaml_files import refuse_oversized
 from syncer.git import Git
@@ -35,7 +36,7 @@ from syncer.upstream.jinja_hooks import (
     name_unreadable_sources,
     share_compiled_code,
     skip_plain_text,
-    watch_variable,
+    watch_reads,
     watch_volatile,
     watched,
 )
@@ -47,6 +48,8 @@ from syncer.upstream.versions import Version
 EXCLUDED_BY_DEFAULT = DEFAULT_EXCLUDE
 _PLAIN_NAME = re.compile(r"[\w. -]*")
 _REQUIRED_QUESTION = re.compile(r'Question "(.+)" is required')  # Copier raises a plain ValueError
+# Two versions share most sources. This has what those that read only answers gave, under the last render's `inputs`.
+_last_output: dict[str, dict[object, File]] = {}
 
 
 def settings_file() -> Path:
@@ -114,6 +117,9 @@ class _MemoryWorker(Worker):
     uses_location: bool
     external_files: set[str]
     recorded: dict[str, Any]
+    modes: Mapping[str, int]
+    earlier: dict[object, File]
+    reads_more: bool  # than answers, in the source that is being rendered
 
     @classmethod
     def of(cls, checkout: Checkout, version: Version, recipe: Recipe, destination: Path) -> "_MemoryWorker":
@@ -132,6 +138,7 @@ class _MemoryWorker(Worker):
         worker.recipe, worker.only, worker.marker = recipe, None, None
         worker.files, worker.sources, worker.excluded, worker.context = {}, {}, set(), {}
         worker.volatile, worker.external_files, worker.recorded = False, set(), dict(recipe.answers)
+        worker.modes, worker.reads_more = checkout.modes, False
         vars(worker)["template"] = _template(checkout, version, recipe.address)
         worker.uses_location = bool(worker.template.jinja_extensions)  # they can read anything, unseen
         _refuse_wrong_root(recipe, worker.template.answers_relpath)
@@ -151,7 +158,7 @@ class _MemoryWorker(Worker):
         if not self.template.jinja_extensions:
             skip_plain_text(env)
             name_unreadable_sources(env)
-            watch_variable(env, "_folder_name", self.note_location)
+            watch_reads(env, self.note_variable, self.note_more_than_answers)
             share_compiled_code(env, repr(self.template.envops), self.reset_yield)
         return env
 
@@ -166,8 +173,15 @@ class _MemoryWorker(Worker):
             return string
         return super()._render_string(string, extra_context)
 
+    def note_more_than_answers(self) -> None:
+        self.reads_more = True
+
+    def note_variable(self, name: str) -> None:
+        self.reads_more |= name.startswith("_")  # such as the version
+        self.uses_location |= name == "_folder_name"
+
     def note_volatile(self) -> None:
-        self.volatile = True
+        self.volatile = self.reads_more = True
 
     def note_location(self) -> None:
         self.uses_location = True
@@ -219,8 +233,21 @@ class _MemoryWorker(Worker):
 
     def _render_file(self, src_relpath: Path, dst_relpath: Path, extra_context: AnyByStrDict | None = None) -> None:
         self.sources[dst_relpath.as_posix()] = src_relpath.as_posix()
+        key = None if extra_context or not self.context else self.key_of(src_relpath.as_posix())
+        if key and (file := self.earlier.get(key)):
+            self.files[dst_relpath.as_posix()] = file
+            return
+        self.reads_more = False
         with reporting(f"{src_relpath.as_posix()} of template version {self.template.commit} does not render"):
             super()._render_file(src_relpath, dst_relpath, extra_context)
+        if key and not self.reads_more:
+            self.earlier[key] = self.files[dst_relpath.as_posix()]
+
+    def key_of(self, source: str) -> object:
+        file = read_file(os.path.join(self.template.local_abspath, source))
+        if self.marker or not file or file.link:
+            return None
+        return source, hashlib.sha256(file.data).digest(), file.executable, self.modes.get(source)
 
     def _render_path(self, relpath: Path) -> Iterable[tuple[Path, AnyByStrDict | None]]:
         wanted = self.only is None or (self.subdirectory + relpath.as_posix()) in self.only
@@ -237,7 +264,17 @@ class _MemoryWorker(Worker):
             if not self.template.jinja_extensions:  # then nothing changes these between files
                 self.answers_file = self.answers_relpath
                 self.context = self._render_context()
+            inputs = self.inputs()
+            self.earlier = _last_output.pop(inputs, {})
+            _last_output.clear()
             self._render_template()
+            if inputs == self.inputs():  # a source can append to an answer
+                _last_output[inputs] = self.earlier
+
+    def inputs(self) -> str:
+        """All that a source which reads only answers depends on, besides its own text."""
+        answers = {name: value for name, value in self.answers.combined.items() if not name.startswith("_")}
+        return digest(sorted(answers.items()), self.template.envops, self.template.templates_suffix)
 
     def _render_allowed(
         self,

@@ -30,14 +30,19 @@ def watch_volatile(env: Environment, on_call: Callable[[], None]) -> None:
         table.update({name: watched(table[name], on_call) for name in _VOLATILE & table.keys()})
 
 
-def watch_variable(env: Environment, name: str, on_read: Callable[[], None]) -> None:
+def watch_reads(env: Environment, on_variable: Callable[[str], None], on_include: Callable[[], None]) -> None:
+    """Hear of each variable that a source looks up, and of each other source that it includes, imports or extends."""
+
     class WatchingContext(Context):
         def resolve_or_missing(self, key: str) -> Any:
-            if key == name:
-                on_read()
+            on_variable(key)
             return super().resolve_or_missing(key)
 
-    env.context_class = WatchingContext
+    def join_path(template: str, parent: str) -> str:
+        on_include()
+        return template
+
+    env.context_class, env.join_path = WatchingContext, join_path  # type: ignore[method-assign]
 
 
 def name_unreadable_sources(env: Environment) -> None:

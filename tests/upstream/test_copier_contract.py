@@ -72,3 +72,26 @@ def test_skipping_plain_text_changes_no_token(pieces, options):
     skip_plain_text(env)
     assert env.lexer.rules["root"][0].pattern != Lexer(env).rules["root"][0].pattern
     assert tokens(env.lexer) == tokens(Lexer(env))
+
+
+@pytest.mark.parametrize("appending", ["", "{% set ignored = items.append('c') %}"], ids=["plain", "appending"])
+def test_an_unchanged_source_follows_all_else_that_it_reads(lab, appending):
+    files = {
+        "version.md.jinja": "{{ _copier_answers._commit }} {{ _copier_conf.vcs_ref_hash }}\n",
+        "includes.md.jinja": "{% include 'part.md' %}",
+        "imports.md.jinja": "{% from 'macros.md' import word %}{{ word }}\n",
+        "waits.md.jinja": "{% include 'later.md' ignore missing %}\n",
+        "appends.md.jinja": appending,
+        **{f"{name}.md.jinja": "{{ items[:2] }} {{ project_name }}\n" for name in ("same", "run")},
+    }
+    template = lab.template(files, CONFIG + "items: [a, b]\n")
+    template.write({"part.md": "one\n", "macros.md": "{% set word = 'one' %}"})
+    template.release()
+    project = lab.project(template.url)
+    template.write({"part.md": "two\n", "macros.md": "{% set word = 'two' %}", "later.md": "here\n"})
+    (template.path / "template/run.md.jinja").chmod(0o755)
+    template.release()
+    project.pull()
+    copied = lab.project(template.url, "copied")
+    assert all(project.read(name.removesuffix(".jinja")) == copied.read(name.removesuffix(".jinja")) for name in files)
+    assert (project.path / "run.md").stat().st_mode & 0o100
