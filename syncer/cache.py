@@ -17,13 +17,13 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 
 @cache
-def release() -> tuple[float, ...]:
+def release() -> str:
     """Changes whenever wf-sync's code does, so that no release reads another's entries."""
     times = []
     for folder, folders, names in os.walk(os.path.dirname(__file__)):
         folders[:] = set(folders) - {"__pycache__"}
         times += [os.stat(os.path.join(folder, name)).st_mtime for name in names if name.endswith(".py")]
-    return tuple(sorted(times))
+    return digest(sorted(times))
 
 
 def _entry(kind: str, key: object) -> Path:

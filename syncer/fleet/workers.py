@@ -15,6 +15,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -103,12 +104,12 @@ def _send(message: object, stream: IO[bytes]) -> None:
 
 def serve() -> None:
     """A worker's life. Jobs come on stdin and results go to stdout, so what it runs gets neither."""
-    gc.set_threshold(50_000)  # collecting while Copier is imported is slow
+    gc.set_threshold(1_000_000)  # collecting while Copier is imported is slow
     with open(os.dup(0), "rb") as jobs, open(os.dup(1), "wb") as results, open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
         os.dup2(2, 1)
         with suppress(EOFError, OSError), keeping_checkouts():
-            while True:
+            for number in count():
                 work, job, run = pickle.load(jobs)
                 tempfile.tempdir = str(run)  # so that even a killed worker leaves nothing behind
                 try:
@@ -116,4 +117,7 @@ def serve() -> None:
                 except Exception as error:
                     result = as_failure(error)
                 _send(result, results)
+                if not number:  # what the first job imported is never garbage
+                    gc.freeze()
+                    gc.set_threshold(50_000)
         os._exit(0)  # skips a slow teardown that the whole run would wait for
