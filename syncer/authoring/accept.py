@@ -56,17 +56,15 @@ def accept(start: Path, names: Sequence[str], *, everything: bool) -> Acceptance
     requests = _Requests(git, None if wanted and known.keys() >= set(wanted) else remote)
     chosen = _named(known | requests.from_forks(), wanted)
     waiting = [one for one in chosen if not _is_taken(git, head, one)]
-    notes = requests.notes + [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
+    notes = [f"{one.branch} is merged already." for one in chosen if names and one not in waiting]
     if not names:
-        reasons = {one: requests.why_left_out(one, everything=everything) for one in waiting}
-        notes += [f"{one.branch} {why}, and is left out. Name it to merge it." for one, why in reasons.items() if why]
-        waiting = [one for one in waiting if not reasons[one]]
+        waiting = requests.without_those_left_out(waiting, everything=everything)
     if names or everything:
         proposals = _merge_all(git, head, waiting)
     else:
         proposals = [replace(one, diff=_diff(git, f"{head}...{one.commit}")) for one in waiting]
     push = shlex.join(["git", "push", remote, branch]) if remote else None
-    return Acceptance(proposals, notes, push, bool(git.text("tag", "--list")))
+    return Acceptance(proposals, requests.notes + notes, push, bool(git.text("tag", "--list")))
 
 
 def _named(known: dict[str, ProposedBranch], names: list[str]) -> list[ProposedBranch]:
@@ -155,7 +153,13 @@ class _Requests:
                 found[name] = ProposedBranch(name, commit, author, subject, fork_request=request.url)
         return found
 
-    def why_left_out(self, one: ProposedBranch, *, everything: bool) -> str:
+    def without_those_left_out(self, waiting: list[ProposedBranch], *, everything: bool) -> list[ProposedBranch]:
+        """Each of the others gets a note."""
+        reasons = {one: why for one in waiting if (why := self._why_left_out(one, everything=everything))}
+        self.notes += [f"{one.branch} {why}, and is left out. Name it to merge it." for one, why in reasons.items()]
+        return [one for one in waiting if one not in reasons]
+
+    def _why_left_out(self, one: ProposedBranch, *, everything: bool) -> str:
         """Anybody may send from a fork, and a forge keeps the branch of a request that was closed."""
         if one.fork_request:
             return f"is from a fork ({one.fork_request})" if everything else ""

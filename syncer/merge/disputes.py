@@ -8,7 +8,6 @@ from itertools import groupby, pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
-from syncer.formats.markdown_lists import ItemStart
 from syncer.merge.lineage import SIDES, Dispute, Lineage, Lineages, Side
 from syncer.merge.scopes import Scopes
 
@@ -96,7 +95,7 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
 
 
 def _is_step(rule: Rule) -> bool:
-    return rule.kind == "item" and ItemStart.of(rule.text).number is not None
+    return rule.kind == "item" and rule.text.lstrip()[:1].isdigit()
 
 
 def _additions(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage | None, list[Rule]]:

@@ -1,12 +1,13 @@
 """The all-or-nothing write. Each edit is journalled before it is made; a finished journal is the undo point."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from syncer.disk import File, digest, draft_of, read_file, remove_file, state_folder, write_file
+from syncer.disk import File, draft_of, read_file, remove_file, state_folder, write_file
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.project import journal
@@ -168,7 +169,7 @@ class Transaction:
         return self._undo_point.exists() and (self._kept_under(self._undo_point) / self._undo_point.name).exists()
 
     def _kept_under(self, entries: Path) -> Path:
-        return self._earlier / digest(entries.read_bytes())[:20]
+        return self._earlier / hashlib.sha256(entries.read_bytes()).hexdigest()[:20]
 
     def _resume_earlier_undo_point(self) -> None:
         if self.has_kept_undo_point:
