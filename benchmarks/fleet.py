@@ -75,11 +75,13 @@ def run_ours(lab: Lab, projects: str, *command: str) -> tuple[float, float]:
     """Seconds, and megabytes. What it printed is in report.json."""
     start_over(lab, projects)
     argv = [sys.executable, "-m", "syncer", *command, "fleet", "--jobs", "2", "--json"]
-    with open(lab.path / "report.json", "wb") as report:
+    with open(lab.path / "report.json", "wb") as report, open(lab.path / "report.txt", "wb") as said:
         started = time.perf_counter()
-        process = subprocess.Popen(argv, cwd=lab.path, env=lab.env, stdin=subprocess.DEVNULL, stdout=report)
+        process = subprocess.Popen(
+            argv, cwd=lab.path, env=lab.env, stdin=subprocess.DEVNULL, stdout=report, stderr=said
+        )
         _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{' '.join(command)} failed"
+    assert status == 0, f"{' '.join(command)} failed: {lab.read('report.txt')[-2000:]}"
     return time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
