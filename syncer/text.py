@@ -2,11 +2,13 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from syncer import limits
 from syncer.disk import File
 
+_LISTED = 5
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 
 
@@ -14,6 +16,17 @@ def lines(text: str) -> list[str]:
     """The lines with their ends. Unlike `str.splitlines`, only a line feed ends one."""
     *whole, last = text.split("\n")
     return [f"{line}\n" for line in whole] + ([last] if last else [])
+
+
+def first_few(items: Iterable[str]) -> str:
+    """For a message: the first ones, and how many more there are."""
+    found = list(items)
+    return ", ".join(found[:_LISTED]) + (f" and {len(found) - _LISTED} more" if found[_LISTED:] else "")
+
+
+def utf8_share(data: bytes) -> float:
+    """From 0 to 1, how much of it is UTF-8."""
+    return len(data.decode("utf-8", "ignore").encode()) / len(data) if data else 1
 
 
 def is_utf16(data: bytes) -> bool:

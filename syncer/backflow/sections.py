@@ -10,7 +10,7 @@ from syncer.formats.document import Document, Piece, Rule, ScopeError
 from syncer.formats.documents import write_document
 from syncer.formats.labels import Reach, is_label
 from syncer.formats.markdown import read_markdown
-from syncer.formats.markdown_lists import ItemStart
+from syncer.formats.markdown_lists import is_step
 from syncer.formats.wording import wording_of
 
 LIST_MARKER = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) +)?")
@@ -135,7 +135,7 @@ def _new_piece(rule: Rule) -> Piece:
 
 def is_independent(rule: Rule) -> bool:
     """Whether it means the same in any order of its siblings, as a step, a paragraph or a label does not."""
-    is_a_bullet = rule.kind == "item" and ItemStart.of(rule.text).number is None
+    is_a_bullet = rule.kind == "item" and not is_step(rule)
     return rule.kind == "heading" or ((is_a_bullet or rule.kind == "row") and not is_label(rule))
 
 

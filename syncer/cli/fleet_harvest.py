@@ -9,7 +9,7 @@ from syncer.cli import output
 from syncer.cli.changes import scope_note
 from syncer.cli.dialogue import Consent
 from syncer.cli.diffs import show_diff
-from syncer.cli.fleet_report import entry, fleet_command, short_names, show_remarks, some
+from syncer.cli.fleet_report import entry, fleet_command, short_names, show_remarks
 from syncer.cli.share import SharingDialogue
 from syncer.errors import SyncError
 from syncer.fleet.groups import Group, Member
@@ -18,6 +18,7 @@ from syncer.fleet.sharing import Shared, share
 from syncer.project.ledger import Proposal
 from syncer.share.request import Sharing
 from syncer.sync.options import Options
+from syncer.text import first_few
 
 _DEEDS = {"new": "added", "deleted": "deleted", "rewritten": "rewrote", "replaced": "replaced"}
 
@@ -88,12 +89,12 @@ class Picker:
     def _show(self, group: Group) -> None:
         first = group.members[0]
         share_of = f"{len(group.projects)} of {self.found.users[first.template]} projects"
-        files = some(sorted({member.path for member in group.members}))
+        files = first_few(sorted({member.path for member in group.members}))
         output.say((group.id, "cyan"), (f"  {share_of} {_deed(first)}", "bold"), f"  {files}")
         if group.proposed and (sent := group.proposed.proposal):
             output.say((f"Proposed already: {sent.url or sent.branch}", "green"))
         for wording, members in group.variants.items():
-            names = some(list(dict.fromkeys(self._name(str(member.project)) for member in members)))
+            names = first_few(list(dict.fromkeys(self._name(str(member.project)) for member in members)))
             where = f"In {names}" if wording == group.wording else f"Nearly so, and left as it is, in {names}"
             output.say((where + scope_note(members[0].scope), "dim"))
             if diff := members[0].diffs[wording]:
@@ -152,7 +153,9 @@ class Picker:
     def _next_step(self, pull: str) -> str:
         if self.shared and all(one.proposal.state == "merged" for one in self.shared.values()):
             senders = {self._name(str(one.pulled)): None for one in self.shared.values() if one.pulled}
-            return f"Commit in {some(list(senders))}, where it has arrived. {pull} brings it to the other projects."
+            return (
+                f"Commit in {first_few(list(senders))}, where it has arrived. {pull} brings it to the other projects."
+            )
         if self.shared:
             return f"Commit each project's .wf-sync.yml. Once the proposal is merged and released, {pull}."
         if not all(map(_is_recorded, self.found.groups)):

@@ -11,9 +11,9 @@ from typing import Any
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
 from syncer.fleet.rows import Row, Touched
+from syncer.text import first_few
 
 Namer = Callable[[str], str]
-_NAMES_SHOWN = 5
 
 
 def short_names(paths: Sequence[str]) -> Namer:
@@ -23,11 +23,6 @@ def short_names(paths: Sequence[str]) -> Namer:
         return str
     top = os.path.commonpath(parents)
     return lambda path: Path(path).relative_to(top).as_posix()
-
-
-def some(names: Sequence[str]) -> str:
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def fleet_command(name: str, roots: Sequence[Path]) -> str:
@@ -118,7 +113,7 @@ def show_remarks(rows: list[Row], name: Namer) -> None:
     if remarks:
         output.say()
     for (text, style), names in remarks.items():
-        output.say((f"{', '.join(names) if style else some(names)}: ", "bold"), (text, style))
+        output.say((f"{', '.join(names) if style else first_few(names)}: ", "bold"), (text, style))
 
 
 def _remarks(row: Row) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ from syncer.fleet.listing import identity_of
 from syncer.fleet.local import look_at
 from syncer.fleet.rows import Row, failed
 from syncer.fleet.workers import Parallelism, run_all
-from syncer.formats.labels import Labels, is_label
+from syncer.formats.labels import Labels, is_a_sentence, is_label
 from syncer.formats.registry import is_markdown
 from syncer.sync.baseline import Baseline
 from syncer.sync.options import Options
@@ -96,8 +96,7 @@ def _wording(baseline: Baseline, change: Change, labels: Labels) -> GeneralWordi
     difference = baseline.compared(change.path).differences[change.id]
     above = list(difference.rule.ancestors())
     if is_markdown(change.path):
-        is_sentence = difference.rule.wording.rstrip("*").endswith((".", "!", "。", "！"))  # a rule in bold type
-        if is_label(difference.rule) and not is_sentence and not change.removed:
+        if is_label(difference.rule) and not is_a_sentence(difference.rule) and not change.removed:
             return None
         above += labels.of(difference.rule)
     return GeneralWording(tuple(outer.label if outer.node else outer.wording for outer in above), *difference.wordings)

@@ -33,9 +33,14 @@ def _rank(rule: Rule) -> int:
         return _TAG if opened and f"</{opened[0][1:-1].split()[0]}>" not in wording else 0
     if len(wording) > _LONGEST:
         return _SENTENCE if is_lead_in(rule) else 0
-    if _STANDS_OUT.fullmatch(wording) and not wording.rstrip("*").endswith((".", "。", "!", "！")):
+    if _STANDS_OUT.fullmatch(wording) and not is_a_sentence(rule):
         return _MARKED
     return _SENTENCE if is_lead_in(rule) or _POINTS_DOWN.search(wording) else 0
+
+
+def is_a_sentence(rule: Rule) -> bool:
+    """One in bold type is a rule, whatever else it may be."""
+    return rule.wording.rstrip("*").endswith((".", "。", "!", "！"))
 
 
 def is_label(rule: Rule) -> bool:

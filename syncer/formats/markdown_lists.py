@@ -37,6 +37,11 @@ def _item_start(text: str) -> ItemStart:
     return ItemStart(len(found[1]), found[2], len(found[3])) if found else ItemStart(indent_of(text), "", 0)
 
 
+def is_step(rule: Rule) -> bool:
+    """Whether it is an item of a numbered list."""
+    return rule.kind == "item" and rule.text.lstrip()[:1].isdigit()
+
+
 def indent_of(text: str) -> int:
     return len(text[: len(text) - len(text.lstrip(" \t"))].expandtabs(4))
 
@@ -67,7 +72,7 @@ def lists_among(pieces: list[Piece]) -> Iterator[list[Piece]]:
     """Each run of bullets, and each run of numbered steps."""
 
     def kind_of_list(piece: Piece) -> bool | None:
-        return ItemStart.of(piece.rule.text).number is None if piece.rule.kind == "item" else None
+        return not is_step(piece.rule) if piece.rule.kind == "item" else None
 
     return (list(run) for kind, run in groupby(pieces, kind_of_list) if kind is not None)
 

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
+from syncer.formats.markdown_lists import is_step
 from syncer.merge.lineage import SIDES, Dispute, Lineage, Lineages, Side
 from syncer.merge.scopes import Scopes
 
@@ -43,9 +44,9 @@ def _of_single_rules(lineages: Lineages, *, is_join: bool) -> Iterator[Dispute]:
 def _rest_of_the_steps(lineages: Lineages, disputed: set[Lineage]) -> Iterator[Dispute]:
     """Whoever keeps a side's disputed step needs the steps around it, though the other side removed or moved them."""
     for side, other in SIDES:
-        steps = (rule for lineage in disputed if (rule := lineage.on(side)) and _is_step(rule))
+        steps = (rule for lineage in disputed if (rule := lineage.on(side)) and is_step(rule))
         for parent in {rule.parent for rule in steps if rule.parent}:
-            for step in filter(_is_step, parent.children):
+            for step in filter(is_step, parent.children):
                 lineage = lineages.of[step]
                 if lineage.base and (not lineage.on(other) or lineages.is_moved(lineage, other)):
                     yield lineages.family(step), "another step of its list conflicts"
@@ -77,7 +78,7 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
     mine, new = (_additions(lineages, parent, side) for side, _ in SIDES)
     for (side, other), places in zip(SIDES, (mine, new), strict=True):
         if places:
-            yield from _among_changed_steps(lineages, parent, side, other)
+            yield from _among_changed_steps(lineages, parent, side, other, places)
         if places and not {*lineages.children(parent.base)} <= {*lineages.children(parent.on(other))}:
             yield from _left_behind(lineages, parent, side, other)
             yield from _without_its_introduction(lineages, parent, side, other)
@@ -88,14 +89,10 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
     replaced = _places_of_removals(lineages, parent)
     for place in mine.keys() & new.keys():
         both = [lineage for rule in mine[place] + new[place] for lineage in lineages.family(rule)]
-        if all(any(map(_is_step, rules)) for rules in (mine[place], new[place])):
+        if all(any(map(is_step, rules)) for rules in (mine[place], new[place])):
             yield both, "both sides added a step at one place"
         elif place in replaced:
             yield both, "both sides replaced one rule, each with another"
-
-
-def _is_step(rule: Rule) -> bool:
-    return rule.kind == "item" and rule.text.lstrip()[:1].isdigit()
 
 
 def _additions(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage | None, list[Rule]]:
@@ -146,7 +143,9 @@ def _without_its_introduction(lineages: Lineages, parent: Lineage, side: Side, o
                 yield [*lineages.family(rule), group[0]], "the other side took away what introduces it"
 
 
-def _among_changed_steps(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
+def _among_changed_steps(
+    lineages: Lineages, parent: Lineage, side: Side, other: Side, added: dict[Lineage | None, list[Rule]]
+) -> Iterator[Dispute]:
     """A new step between two that the other side parted, or a new rule that names a step which it renumbered."""
     own = _step_numbers(lineages, parent, side)
     theirs = _step_numbers(lineages, parent, other) if own else {}
@@ -155,17 +154,17 @@ def _among_changed_steps(lineages: Lineages, parent: Lineage, side: Side, other:
         return
     kept = [[step for step in steps if step in own and step in theirs] for steps in (own, theirs)]
     own_next, their_next = (dict(pairwise([None, *steps, None])) for steps in kept)
-    for place, rules in _additions(lineages, parent, side).items():
+    for place, rules in added.items():
         is_parted = own_next.get(place) is not their_next.get(place)
         for rule in rules:
             named = {english or chinese for english, chinese in _STEP_NAME.findall(rule.whole_wording)}
-            if (is_parted and _is_step(rule)) or named & renumbered:
+            if (is_parted and is_step(rule)) or named & renumbered:
                 yield lineages.family(rule), "the other side changed the steps that it refers to or stands between"
 
 
 def _step_numbers(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage, int]:
     version = parent.on(side)
-    steps = filter(_is_step, version.children if version else ())
+    steps = filter(is_step, version.children if version else ())
     return {lineages.of[step]: number for number, step in enumerate(steps, 1)}
 
 

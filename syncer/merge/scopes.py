@@ -15,7 +15,7 @@ class Scopes:
 
     def __init__(self, lineages: Lineages, side: Side, other: Side, *, is_join: bool) -> None:
         self._lineages, self._side, self._other, self._is_join = lineages, side, other, is_join
-        self._sides, self._labels = (side, other), Labels()
+        self._labels = Labels()
         self._anchors: dict[Rule, Lineage | None] = {}
 
     def disputes(self, lineage: Lineage) -> Iterator[Dispute]:
@@ -69,7 +69,7 @@ class Scopes:
         if (counterpart := lineage.on(self._other)) and not self._lineages.is_moved(lineage, self._side):
             return self._lineages_of(self._labels.above(counterpart).over(counterpart))
         anchor = self._anchor(rule)
-        own, other = (self._labels.below(anchor.on(side) if anchor else None) for side in self._sides)
+        own, other = (self._labels.below(anchor.on(side) if anchor else None) for side in (self._side, self._other))
         ended = self._lineages_of(own.labels) - self._lineages_of(self._labels.above(rule).over(rule))
         return self._lineages_of(other.over(rule)) - ended
 

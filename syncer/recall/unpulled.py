@@ -59,12 +59,12 @@ class UnpulledRules:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._renders: dict[str, tuple[Baseline, Render]] = {}
-        self._watched = {
-            file: while_unchanged(_DOCUMENTS, (root, file), partial(self._watch, file), partial(self._documents, file))[
-                0
-            ]
-            for file in answers_files(root)
-        }
+        self._watched = {file: self._refreshed(file) for file in answers_files(root)}
+
+    def _refreshed(self, answers_file: str) -> dict[str, str]:
+        """Brings the cached list of the template's documents up to date. Returns the stamps that it holds for."""
+        watch, documents = partial(self._watch, answers_file), partial(self._documents, answers_file)
+        return while_unchanged(_DOCUMENTS, (self._root, answers_file), watch, documents)[0]
 
     def _watch(self, answers_file: str) -> dict[str, str]:
         from syncer.upstream.render import load_renderer

@@ -9,7 +9,7 @@ from syncer.merge.result import Merged, one_sided
 from syncer.merge.text import merge_text, merge_unrelated
 from syncer.sync.outcome import Action, Outcome
 from syncer.sync.required import restore_blocks
-from syncer.text import decode, text_of, why_not_text
+from syncer.text import decode, text_of, utf8_share, why_not_text
 
 
 def same_content(one: File, other: File, path: str) -> bool:
@@ -53,8 +53,7 @@ def _obstacle(base: File | None, ours: File, theirs: File) -> str | None:
 def _is_recoded(base: File, ours: File) -> bool:
     """A line in another encoding merges. A whole file saved in one would end up in two."""
     own = [line.strip() for line in base.data.split(b"\n") if not line.isascii()]
-    is_utf8 = ours.data.decode("utf-8", "ignore").encode() == ours.data
-    return bool(own) and not is_utf8 and not any(line in ours.data for line in own)
+    return bool(own) and utf8_share(ours.data) < 1 and not any(line in ours.data for line in own)
 
 
 def _merged(path: str, base: File | None, ours: File, theirs: File, returned: str | None) -> Outcome:

@@ -10,9 +10,8 @@ from syncer.merge.text import marker_lines
 from syncer.project.draft import Draft
 from syncer.sync.baseline import Baseline
 from syncer.sync.outcome import Outcome
-from syncer.text import decode_text, is_utf16, why_not_text
+from syncer.text import decode_text, first_few, is_utf16, utf8_share, why_not_text
 
-_SHOWN = 5
 _READABLE_SHARE = 0.9  # a stray line in another encoding merges, and stays as it is
 
 
@@ -36,7 +35,7 @@ def refuse_unresolved_conflicts(baseline: Baseline, but: Collection[str] = ()) -
         is_from_a_pull = all(OURS_MARKER.strip().encode() in file.data for file in files)
         way_back = ", or take the last pull back with `wf-sync undo`" if is_from_a_pull else ""
         raise SyncError(
-            f"Unresolved conflict markers in {some(f'{path}:{line}' for path, line in found)}.",
+            f"Unresolved conflict markers in {first_few(f'{path}:{line}' for path, line in found)}.",
             f"Settle them and remove the markers{way_back}.",
         )
 
@@ -66,7 +65,7 @@ def refuse_misfit_main_files(draft: Draft, paths: Collection[str]) -> None:
         if twin := draft.other_spelling(path):
             raise SyncError(f"On Linux, agents read {path} and not {twin}.", f"Run `git mv {twin} {path}` first.")
         data = file.data if (place := draft.locate(path)) and (file := draft.read(place)) else b""
-        is_utf8 = len(data.decode("utf-8", "ignore").encode()) >= _READABLE_SHARE * len(data)
+        is_utf8 = utf8_share(data) >= _READABLE_SHARE
         if cause := why_not_text(data) or (None if is_utf8 else "in another encoding than UTF-8 (save it as that)"):
             raise SyncError(f"{path} is {cause}.", "Mend that, then run again.")
 
@@ -90,15 +89,10 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
         is_bom = all(one.endswith("(U+FEFF))") for one in found)
         step = "Save the template's included files without a BOM." if is_bom else "Ask its maintainers why it is there."
         raise SyncError(
-            f"The template brings text that a reviewer cannot see, and an agent would read: {some(found)}.",
+            f"The template brings text that a reviewer cannot see, and an agent would read: {first_few(found)}.",
             f"{step} To take it anyway, add --allow-hidden-text.",
         )
 
 
 def _readable(data: bytes) -> str:
     return data.decode("utf-16" if is_utf16(data) else "utf-8-sig", "replace")
-
-
-def some(items: Iterable[str]) -> str:
-    found = list(items)
-    return ", ".join(found[:_SHOWN]) + (f" and {len(found) - _SHOWN} more" if found[_SHOWN:] else "")

@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from syncer import cache
@@ -32,6 +33,7 @@ class KnownChanges:
         texts = (decode_text(file.data, path) if file and not file.link else None for file in (base, ours))
         both = "".join(text.body for text in texts if text)
 
+        @lru_cache
         def anew() -> list[Change]:
             from syncer.changes.find import find_changes
 

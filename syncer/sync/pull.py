@@ -16,7 +16,7 @@ from syncer.project.transaction import EditedMeanwhile, Transaction
 from syncer.sync.automatic import remembering_undo
 from syncer.sync.baseline import Baseline
 from syncer.sync.bookkeeping import put_ledger, record
-from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts, some
+from syncer.sync.guards import refuse_hidden_text, refuse_unresolved_conflicts
 from syncer.sync.incoming import Incoming, target_version
 from syncer.sync.lagging import Taken, note_pull, note_undo
 from syncer.sync.opening import baselines, hear_from_forge
@@ -24,6 +24,7 @@ from syncer.sync.options import Options
 from syncer.sync.outcome import Outcome
 from syncer.sync.own_files import by_template_names, taken_files, with_own_files
 from syncer.sync.plan import make_plans
+from syncer.text import first_few
 from syncer.upstream.migrations import migrations_between
 from syncer.upstream.mirror import absolute_address
 from syncer.upstream.recipe import Recipe
@@ -141,7 +142,7 @@ def _with_migrations(pulled: Pulled, transaction: Transaction | None) -> Pulled:
     if not transaction:
         return replace(pulled, notes=[*pulled.notes, "Migrations would run, and are not shown."])
     exists = {edit.path: bool(edit.after) for edit in transaction.watched}
-    done = some(f"{'wrote' if is_there else 'removed'} {path}" for path, is_there in exists.items())
+    done = first_few(f"{'wrote' if is_there else 'removed'} {path}" for path, is_there in exists.items())
     files = [one for one in pulled.files if one.action != "kept" or exists.get(one.path, True)]
     note = f"The template's migrations ran, and {done or 'changed no file'}."
     return replace(pulled, files=files, notes=[*pulled.notes, note])
