@@ -84,6 +84,15 @@ home:
   choices: [CLAUDE.md, AGENTS.md]
   default: "{{ 'CLAUDE.md' if 'claude' in agents else 'AGENTS.md' }}"
 
+# Adoption gives this answer for files that have rules of their own. A new project has none, and is not asked.
+rules_also_in:
+  type: str
+  help: Which other files hold the rules in full? / 还有哪些文件也写入完整的规则？
+  multiselect: true
+  choices: [AGENTS.md, GEMINI.md]
+  default: []
+  when: "{{ rules_also_in | default([]) | length > 0 }}"
+
 topics:
   type: yaml
   help: Topics whose rules apply here, such as [python, web] / 适用哪些主题的规则？例如 [python, web]

@@ -14,7 +14,7 @@ from syncer.formats.registry import is_markdown
 from syncer.merge.text import merge_unrelated
 from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
-from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, agents_in_use, evident_answers, loaded_by_claude
+from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, agents_in_use, evident_answers, loaded_with
 from syncer.sync.hand_written import joined_with_template
 from syncer.text import decode, lines
 
@@ -39,7 +39,7 @@ def add_loop(files: dict[str, File]) -> tuple[dict[str, Any], str]:
                 files[place] = (
                     files[place] if is_there else _joined(place, files.get(place), given, is_home=path == home)
                 )
-        if answers["home"] == AGENTS_MD and home not in loaded_by_claude(folder):
+        if answers["home"] == AGENTS_MD and home not in loaded_with(folder, CLAUDE_MD):
             place = folder.place(CLAUDE_MD) or CLAUDE_MD
             own = decode(files[place].data, place).body + "\n" if place in files else ""
             files[place] = File(f"{own}@{AGENTS_MD}\n".encode())

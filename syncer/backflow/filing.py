@@ -115,7 +115,7 @@ def home_of(files: Mapping[str, File]) -> str | None:
 
     Of those that agents load, it is the one with the project's block, or the fullest. The others lead to it.
     """
-    loaded = {path: text_of(file, path) or "" for path, file in files.items() if path in MAIN_FILES}
+    loaded = {path: text_of(files[path], path) or "" for path in MAIN_FILES if path in files}
     if loaded:
         return max(loaded, key=lambda path: (bool(project_lines(loaded[path])), len(loaded[path])))
     prose = [path for path in files if is_markdown(path) and not path.lower().startswith(("readme", "changelog"))]

@@ -27,7 +27,7 @@ from syncer.project.root import answers_files
 from syncer.sync.adopt import adopt_with
 from syncer.sync.automatic import set_automatic
 from syncer.sync.baseline import Baseline
-from syncer.sync.evident import agents_in_use, evident_answers
+from syncer.sync.evident import agents_in_use, evident_answers, further_homes
 from syncer.sync.guards import refuse_misfit_main_files
 from syncer.sync.opening import baselines
 from syncer.sync.options import Options
@@ -107,7 +107,12 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
         return Gathered(Row(str(root), "skipped", notes=["Its rules come from another template already."]))
     if not any(map(folder.data, MAIN_FILES)):  # the answers would pass over one that is only spelled otherwise
         refuse_misfit_main_files(folder.draft, MAIN_FILES)
-    evident = {**_methodology(options.data), **evident_answers(folder), "agents": agents_in_use(folder)}
+    evident = {
+        **_methodology(options.data),
+        **evident_answers(folder),
+        **further_homes(folder),
+        "agents": agents_in_use(folder),
+    }
     file = _SECOND_ANSWERS_FILE if others else None
     recipe = Recipe(address, root, file, evident, options.data, options.trust, options.skip_tasks, "copy")
     mirror = Mirror(address, root, options.contact)

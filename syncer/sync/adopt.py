@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from syncer.agents import MAIN_FILES, is_about_the_project
+from syncer.agents import CODEX, MAIN_FILES, is_about_the_project
 from syncer.changes.renames import distinct_lines, match_renames
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -26,7 +26,7 @@ from syncer.project.transaction import Transaction
 from syncer.sync.baseline import Baseline
 from syncer.sync.candidates import renders_of
 from syncer.sync.codex_room import room_for_codex
-from syncer.sync.evident import evident_answers
+from syncer.sync.evident import AGENTS_MD, evident_answers, further_homes
 from syncer.sync.guards import refuse_misfit_main_files
 from syncer.sync.hand_written import HandWritten
 from syncer.sync.incoming import Incoming
@@ -119,6 +119,8 @@ def _adopt(
     incoming = Incoming(replace(baseline, render=_with_files(base, latest, outcomes)), version, recipe, latest)
     pulled = take(project, [incoming], options, transaction, settle, merged, done)
     warnings = _ignored(root, {answers.file, LEDGER_FILE, *filter(None, map(merged.locate, latest.files))})
+    if folder.data(CODEX.override).strip():
+        warnings.append(f"Codex reads {CODEX.override} in place of {AGENTS_MD}, and misses the rules until it is gone.")
     after = replace(baseline, render=latest, draft=merged)
     return Adopted(root, pulled.steps, pulled.files, [], pulled.notes + warnings, baseline=after, warnings=warnings)
 
@@ -147,7 +149,9 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, fold
     try:
         first = render(mirror, version, replace(recipe, skip_tasks=True))
         offered = {name: variable.choices for name, variable in first.variables.items()}
-        recipe = replace(recipe, answers={name: one for name, one in evident.items() if one in offered.get(name, ())})
+        fitting = {name: one for name, one in evident.items() if one in offered.get(name, ())}
+        further = {name: files for name, files in further_homes(folder).items() if name in offered}
+        recipe = replace(recipe, answers={**fitting, **further})
         for name, variable in first.variables.items() if any(_ours(draft, path) for path in first.files) else ():
             if (
                 name not in recipe.data

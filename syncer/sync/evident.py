@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterable
 
-from syncer.agents import AGENT_FOLDERS, CLAUDE, CLIS, CODEX, INSTRUCTION_FILES
+from syncer.agents import AGENT_FOLDERS, CLAUDE, CLIS, CODEX, GEMINI, INSTRUCTION_FILES
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import walk
-from syncer.project.folder import Folder
+from syncer.project.folder import CheckedDocument, Folder
 from syncer.project.imports import with_imports
 
-CLAUDE_MD, AGENTS_MD = CLAUDE.instructions[0], CODEX.instructions[0]
+CLAUDE_MD, AGENTS_MD, GEMINI_MD = (cli.instructions[0] for cli in (CLAUDE, CODEX, GEMINI))
 CLAUDE_FILES = (CLAUDE_MD, f"{CLAUDE.folders[0]}{CLAUDE_MD}")
 _HAN, _KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[\u3040-\u30ff]")
 _LATIN_WORD = re.compile("[A-Za-z]+")
@@ -39,8 +39,36 @@ def agents_in_use(folder: Folder) -> list[str]:
     ]
 
 
-def loaded_by_claude(folder: Folder) -> set[str]:
-    return {document.path for document in with_imports(folder, list(CLAUDE_FILES))}
+def loaded_with(folder: Folder, main_file: str) -> set[str]:
+    """Where the files are that the main file's agent loads. Codex follows no import."""
+    if main_file == AGENTS_MD:
+        return set(filter(None, [folder.place(AGENTS_MD)]))
+    starts = CLAUDE_FILES if main_file == CLAUDE_MD else [main_file]
+    return {document.path for document in with_imports(folder, list(starts))}
+
+
+def further_homes(folder: Folder) -> dict[str, list[str]]:
+    """The answer `rules_also_in`: files with rules of their own, whose agents load none that has the template's.
+
+    An import would bring those agents the template's rules too, but with them what was written for another agent.
+    """
+    home = _home(folder)
+    holders = [home] if home else []
+    for name in (AGENTS_MD, GEMINI_MD) if home else ():
+        own = folder.document(name)
+        if own and own.body.strip() and not any(_is_tied(folder, own, name, other) for other in holders):
+            holders.append(name)
+    return {"rules_also_in": holders[1:]} if holders[1:] else {}
+
+
+def _is_tied(folder: Folder, own: CheckedDocument, name: str, other: str) -> bool:
+    """Whether either file loads the other, or the first only leads to the second."""
+    is_loaded = own.path in loaded_with(folder, other) or folder.place(other) in loaded_with(folder, name)
+    return is_loaded or _is_signpost(own, other, folder.document(other))
+
+
+def _is_signpost(document: CheckedDocument, name: str, target: CheckedDocument | None) -> bool:
+    return bool(target and name in document.body and _SIGNPOST_FACTOR * len(document.body) < len(target.body))
 
 
 def _home(folder: Folder) -> str | None:
@@ -50,5 +78,4 @@ def _home(folder: Folder) -> str | None:
         return AGENTS_MD if agents else CLAUDE_MD if claude else None
     if agents.path == CLAUDE_MD:  # a link
         return CLAUDE_MD
-    is_signpost = AGENTS_MD in claude.body and _SIGNPOST_FACTOR * len(claude.body) < len(agents.body)
-    return AGENTS_MD if is_signpost or agents.path in loaded_by_claude(folder) else CLAUDE_MD
+    return AGENTS_MD if not claude.body.strip() or _is_tied(folder, claude, CLAUDE_MD, AGENTS_MD) else CLAUDE_MD

@@ -1,11 +1,11 @@
-"""A project's hand-written documents at adoption. The home of the rules gains the template's; the rest stay whole."""
+"""Hand-written documents at adoption. Each agent's file gains the template's rules or a way to them; the rest stay."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from syncer.agents import GEMINI, MAIN_FILES
+from syncer.agents import MAIN_FILES
 from syncer.changes.comparison import Comparison
 from syncer.changes.selection import with_only, with_replacements
 from syncer.disk import File
@@ -17,7 +17,7 @@ from syncer.merge.prose import merge_prose
 from syncer.merge.result import Merged
 from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
-from syncer.sync.evident import AGENTS_MD, CLAUDE_FILES, CLAUDE_MD, loaded_by_claude
+from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, loaded_with
 from syncer.sync.incoming import Incoming
 from syncer.sync.moved_rules import moved_by_project
 from syncer.sync.outcome import Outcome
@@ -65,7 +65,7 @@ class HandWritten:
         agents = self._folder.place(AGENTS_MD)
         if path != CLAUDE_MD or not agents or self._folder.draft.locate(path) != path:
             return
-        loaded = loaded_by_claude(self._folder)
+        loaded = loaded_with(self._folder, CLAUDE_MD)
         if path not in self._homes and agents in loaded:
             self.own.append(path)
             yield path, None
@@ -78,25 +78,17 @@ class HandWritten:
     def _present(self, path: str, place: str) -> Outcome | None:
         ours, theirs = self._folder.draft.read(place), text_of(self._incoming.file(path), path)
         assert ours
-        if theirs and text_of(ours, path) is not None:
-            if path in self._homes:
+        if theirs and text_of(ours, path) is not None and path in MAIN_FILES:
+            loaded = loaded_with(self._folder, path)
+            if path not in self._homes and not loaded.isdisjoint(map(self._folder.place, self._homes)):
+                return None
+            if path in self._homes or path == AGENTS_MD:  # Codex follows no import, so it gets the template's words
                 return self._joined(path, place, theirs)
-            if path == CLAUDE_MD and AGENTS_MD in self._homes:
-                if self._folder.place(AGENTS_MD) in loaded_by_claude(self._folder):
-                    return None
-                if not self._rules_in([CLAUDE_MD]) & self._rules_in([AGENTS_MD]):
-                    return _importing(place, ours, AGENTS_MD)
-            is_only_rule_file = not any(map(self._folder.place, (AGENTS_MD, *CLAUDE_FILES)))
-            if path in GEMINI.instructions and self._homes and is_only_rule_file:
-                return _importing(place, ours, f"./{self._homes[0]}")
+            home = next((name for name in _LEADS_TO.findall(theirs) if name in self._homes), self._homes[0])
+            return _importing(place, ours, home if path == CLAUDE_MD else f"./{home}")
         self.own.append(path)
-        return Outcome(place, "kept", ours, ours, self._why_kept(path))
-
-    def _why_kept(self, path: str) -> str:
         note = f"it stays your own; `wf-sync pull --take {path}` replaces it with the template's"
-        if path in MAIN_FILES and path not in self._homes and self._homes[0] not in readable(self._folder.data(path)):
-            return f"{note}. An agent that reads only this file misses the rules in {self._homes[0]}"
-        return note
+        return Outcome(place, "kept", ours, ours, note)
 
     def _rules_in(self, paths: list[str]) -> set[tuple[tuple[str, ...], str]]:
         """The wordings in these files and their imports, each with the heading or lead-in right above it."""

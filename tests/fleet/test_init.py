@@ -35,7 +35,7 @@ def test_each_projects_files_give_its_answers_and_its_text_stays_first(lab):
         "named": ({"AGENTS.md": OWN + GUIDE, "CLAUDE.md": "See AGENTS.md.\n"}, {}, "en AGENTS.md claude codex"),
         "linked": ({"AGENTS.md": OWN}, {"CLAUDE.md": "AGENTS.md"}, "en AGENTS.md claude codex"),
         "reverse": ({"CLAUDE.md": OWN}, {"AGENTS.md": "CLAUDE.md"}, "en CLAUDE.md claude codex"),
-        "gemini": ({"CLAUDE.md": OWN, "GEMINI.md": "Only review.\n"}, {}, "en CLAUDE.md claude gemini"),
+        "gemini": ({"CLAUDE.md": OWN, "GEMINI.md": "See CLAUDE.md\n"}, {}, "en CLAUDE.md claude gemini"),
     }
     projects = {name: existing(lab, name, files, links) for name, (files, links, _) in layouts.items()}
     existing(lab, "plain", {"main.py": ""})
@@ -52,7 +52,7 @@ def test_each_projects_files_give_its_answers_and_its_text_stays_first(lab):
         assert project.json("check")["findings"] == [] and project.pull() == {}
     assert projects["imported"].read("CLAUDE.md") == "Read @./AGENTS.md.\n"
     assert projects["named"].read("CLAUDE.md").endswith("\n@AGENTS.md\n")
-    assert projects["gemini"].read("GEMINI.md") == "Only review.\n"
+    assert projects["gemini"].read("GEMINI.md") == "See CLAUDE.md\n\n@./CLAUDE.md\n"
     assert projects["linked"].wf("hook", "start").stdout == ""
 
 
@@ -171,7 +171,7 @@ def test_changing_an_answer_carries_edits_and_tags_and_drops_what_is_unused(lab)
     assert not {"WORKFLOW.md", "CROSS-MACHINE.md", "AGENTS.md", ".codex/hooks.json"} & project.files().keys()
 
 
-def test_a_file_that_was_kept_can_become_the_home(lab):
+def test_a_second_file_with_rules_can_become_the_home(lab):
     project = existing(lab, "both", {"CLAUDE.md": OWN, "AGENTS.md": f"# Other\n\n- Use pnpm.\n\n{'Long. ' * 5400}\n"})
     init(lab)
     project.wf("pull", "--data", "home=AGENTS.md")

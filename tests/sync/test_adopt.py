@@ -41,7 +41,7 @@ def test_version_three_of_ten_copied_and_edited(lab):
 
 def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
     template = lab.our_template()
-    fresh = lab.project(template.url, "fresh", project_name="shop")
+    fresh = lab.project(template.url, "fresh", project_name="shop", rules_also_in="[AGENTS.md]")
     title, sections = fresh.read("CLAUDE.md").split("\n", 1)
     heading, pasted = (next(line for line in sections.splitlines() if line.startswith(mark)) for mark in ("## ", "- "))
     own = {
@@ -56,7 +56,7 @@ def test_hand_written_files_keep_every_line_and_gain_the_template_once(lab):
     project.write(own)
     project.inside("src").wf("adopt", "../../upstream.git")
     assert project.read("CLAUDE.md") == f"# Shop\n\n- Prices are in cents.\n{sections}".replace("\n", "\r\n")
-    assert project.read("AGENTS.md") == "Use pnpm."
+    assert project.read("AGENTS.md") == f"Use pnpm.\n{sections}".removesuffix("\n")
     assert title not in project.read("CLAUDE.md") and all(change["adopted"] for change in project.changes())
     assert project.read("context.md") == "Our notes\n"
     assert {"*.png binary", *fresh.read(".gitattributes").splitlines()} <= set(

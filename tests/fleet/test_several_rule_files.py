@@ -1,0 +1,89 @@
+"""Whatever rule files a project had, each of its agents gets the shared rules, and none gets another agent's."""
+
+import pytest
+from kit import GUIDE
+
+from syncer.project.folder import Folder
+from syncer.sync.evident import loaded_with
+
+CLAUDE, AGENTS, GEMINI = "CLAUDE.md", "AGENTS.md", "GEMINI.md"
+RULE, COMMON = "Sign every tag.", "- Never commit a generated file."
+
+
+def own(reader):
+    return f"# Ours\n\n## Habits\n\n- Only {reader} may ring the bell.\n"
+
+
+def existing(lab, name, files, links=None):
+    project = lab.inside(f"code/{name}")
+    project.git("init")
+    project.write(files)
+    for link, target in (links or {}).items():
+        (project.path / link).symlink_to(target)
+    return project
+
+
+def loaded(project, main_file):
+    return "".join(map(project.read, loaded_with(Folder(project.path), main_file)))
+
+
+LAYOUTS = {
+    "three": ({CLAUDE: own("Claude"), AGENTS: own("Codex"), GEMINI: own("Gemini")}, {}),
+    "no-claude": ({AGENTS: own("Codex"), GEMINI: own("Gemini")}, {}),
+    "hidden": ({f".claude/{CLAUDE}": own("Claude"), AGENTS: own("Codex")}, {}),
+    "empty": ({CLAUDE: "", AGENTS: own("Codex")}, {}),
+    "no-import-for-codex": ({CLAUDE: own("Claude"), AGENTS: f"{own('Codex')}\n@{CLAUDE}\n"}, {}),
+    "imports-the-second": ({CLAUDE: own("Claude"), AGENTS: own("Codex"), GEMINI: f"@./{AGENTS}\n"}, {}),
+    "links-to-the-second": ({CLAUDE: own("Claude"), AGENTS: own("Codex")}, {GEMINI: AGENTS}),
+    "imported-by-the-home": ({CLAUDE: f"{own('Claude')}\n@{GEMINI}\n", GEMINI: own("Gemini")}, {}),
+}
+
+
+def test_a_shared_rule_reaches_each_agent_once(lab):
+    projects = {name: existing(lab, name, *layout) for name, layout in LAYOUTS.items()}
+    lab.wf("init", "rules", "code", "--jobs", "1")
+    projects["three"].wf("share", "-m", RULE, "--publish", "--yes")
+    lab.wf("fleet", "pull", "code", "--jobs", "1")
+    for name, (files, links) in LAYOUTS.items():
+        project = projects[name]
+        assert all(project.read(path).startswith(text) for path, text in files.items())
+        assert {loaded(project, path.removeprefix(".claude/")).count(RULE) for path in (*files, *links)} == {1}, name
+        assert all(change["adopted"] for change in project.changes())
+    assert [loaded(projects["three"], path).count("ring the bell") for path in (CLAUDE, AGENTS, GEMINI)] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_either_file_can_share_and_copier_keeps_the_answer(lab, language):
+    template = lab.our_template()
+    project = existing(lab, "both", {CLAUDE: f"{own('Claude')}{COMMON}\n", AGENTS: f"{own('Codex')}{COMMON}\n"})
+    project.wf("adopt", template.url, "--data", f"language={language}")
+    project.wf("share", *(one["id"] for one in project.changes() if COMMON in one["diff"]), "--publish", "--yes")
+    project.replace(AGENTS, "git grep -i ", "git grep -in ")
+    project.wf("share", AGENTS, "--publish", "--yes")
+    for path in (CLAUDE, AGENTS):
+        assert [project.read(path).count(text) for text in (COMMON, "grep -in ", "ring the bell")] == [1, 1, 1]
+    assert "ring the bell" not in template.received()
+    project.commit()
+    template.git("pull", "--tags", "origin", "main")
+    template.version = 8
+    template.release({f"fragments/{language}/learned.md.jinja": f"## Learned\n\n- {RULE}\n"})
+    project.copier("update", "--defaults")
+    assert RULE in project.read(AGENTS)
+
+
+def test_a_new_project_is_not_asked(lab):
+    assert "rules_also_in" not in lab.project(lab.our_template().url).read(".copier-answers.yml")
+
+
+def test_with_another_template_each_file_gains_its_way_to_the_rules(lab):
+    signpost = f"Read [the rules]({CLAUDE}) first.\n"
+    template = lab.template({CLAUDE: GUIDE, AGENTS: signpost, GEMINI: f"@./{CLAUDE}\n"})
+    project = existing(lab, "three", *LAYOUTS["three"])
+    project.wf("adopt", template.url)
+    assert project.read(AGENTS) == own("Codex").replace("## Habits", f"{signpost}\n## Habits")
+    assert project.read(GEMINI) == f"{own('Gemini')}\n@./{CLAUDE}\n" and project.pull() == {}
+
+
+def test_an_override_that_hides_the_rules_from_codex_is_named(lab):
+    project = existing(lab, "app", {AGENTS: own("Codex"), "AGENTS.override.md": "Only review.\n"})
+    assert "AGENTS.override.md in place of" in " ".join(project.json("adopt", lab.our_template().url)["notes"])
