@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from syncer.cli import output
 from syncer.cli.diffs import show_diff
-from syncer.hazards.secrets import masked
+from syncer.hazards.secrets import masked, masked_lines
 
 if TYPE_CHECKING:
     from syncer.sync.survey import Tracked
@@ -25,8 +25,14 @@ def scope_note(scope: Sequence[str]) -> str:
     return masked(f"  under {' › '.join(scope)}") if scope else ""
 
 
-def change_line(one: Tracked) -> None:
-    output.say("  ", *_labels(one), f"  {masked(one.change.summary)}", one_line=True)
+def list_changes(changes: Sequence[Tracked], *, by_file: bool = False) -> None:
+    """One line each."""
+    place = None
+    for one, summary in zip(changes, masked_lines([one.change.summary for one in changes]), strict=True):
+        if by_file and one.place != place:
+            place = one.place
+            output.say((f"\n{place}", "bold"))
+        output.say("  ", *_labels(one), f"  {summary}", one_line=True)
 
 
 def show_change(one: Tracked) -> None:

@@ -56,16 +56,16 @@ def _console(stream: TextIO) -> "Console":
 
 
 def _print(stream: TextIO, parts: Iterable[Part], *, one_line: bool = False) -> None:
-    styled = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
     if stream.isatty():
         from rich.text import Text
 
-        text = Text.assemble(*styled)
+        text = Text.assemble(*((printable(text), style) for text, style in styled))
         if one_line:
             text.truncate(_console(stream).width, overflow="ellipsis")
         _console(stream).print(text, soft_wrap=True)
     else:
-        stream.write("".join(text for text, _ in styled) + "\n")
+        stream.write(printable("".join([text for text, _ in styled])) + "\n")
 
 
 def say(*parts: Part, one_line: bool = False) -> None:

@@ -60,7 +60,7 @@ def share(**choices: Any) -> int:
 
 def _offer_untagged(choices: Options, *, asks: bool) -> list[str]:
     """Returns the ids of those that nobody could be asked about."""
-    from syncer.cli.changes import change_line
+    from syncer.cli.changes import list_changes
     from syncer.cli.tag import walk_through
     from syncer.sync.tagging import choose
 
@@ -69,8 +69,7 @@ def _offer_untagged(choices: Options, *, asks: bool) -> list[str]:
     if asks and output.interactive():
         walk_through(chosen, untagged)
         return []
-    for one in untagged:
-        change_line(one)
+    list_changes(untagged)
     return [one.change.id for one in untagged]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ import click
 
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
-from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
+from syncer.cli.changes import change_entry, list_changes, show_change, withdrawal_step
 from syncer.cli.conflicts import keep_or_take
 from syncer.hazards.secrets import masked
 
@@ -71,10 +70,7 @@ def _show_changes(found: Status, *, everything: bool) -> None:
         output.say("No changes in this project.")
     elif count := len(found.changes) - len(listed):
         output.say(f"{count} change{'s were' if count > 1 else ' was'} there at adoption: `wf-sync status --all`.")
-    for place, changes in groupby(listed, lambda one: one.place):
-        output.say((f"\n{place}", "bold"))
-        for one in changes:
-            change_line(one)
+    list_changes(listed, by_file=True)
     _section("Unresolved conflicts", found.conflicts)
     _section("Updates that could not be applied", found.waiting)
     requests = {

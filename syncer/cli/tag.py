@@ -7,7 +7,7 @@ import click
 
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
-from syncer.cli.changes import change_entry, change_line, show_change, withdrawal_step
+from syncer.cli.changes import change_entry, list_changes, show_change, withdrawal_step
 from syncer.errors import SyncError
 from syncer.sync import tagging
 from syncer.sync.survey import Tracked
@@ -50,8 +50,7 @@ def tag(
         if untagged and not output.interactive():
             return _list_with_suggestions(untagged)
         tagged = walk_through(chosen, untagged)
-    for one in tagged:
-        change_line(one)
+    list_changes(tagged)
     if not tagged:
         output.say(_NOTHING_THERE if kind else "Nothing was tagged.")
     return output.finish({"changes": [change_entry(one) for one in tagged]}, _next_step(tagged))

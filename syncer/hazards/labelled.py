@@ -76,7 +76,7 @@ _SENTENCE = re.compile(r"(?s)(?:(?![.;!?]\s|[。；]|\n[-+ ]?\s*(?:[-*#|\n]|\d+\
 _NO_VERB = r"(?!pass [^(])(?!(?<=must |ould |ests )pass\b)"
 _PASSWORD_LABEL = (
     f"{_PASSWORD_CUES}|cred|login|log in|log-in|sign|auth|secure|y code|p code|s code|账|帐",
-    rf"(?i){_NO_VERB}(?:{_PASSWORD})|credentials?|\bcreds|\b(?:log|sign)[ -]?in\b|(?<![a-z])auth\b"
+    rf"{_NO_VERB}(?:{_PASSWORD})|credentials?|\bcreds|\b(?:log|sign)[ -]?in\b|(?<![a-z])auth\b"
     r"|secure_?string|(?:recovery|backup|access) code|账号|帐号|账户",
 )
 _SPEAKS_OF_ACCOUNTS = (
@@ -84,10 +84,8 @@ _SPEAKS_OF_ACCOUNTS = (
     r"|用户|账[号户]|帐号|登[录陆]|解[锁压]|加密|管理员|^[-+~ ]*\|"  # a table's row is shown without its head
 )
 _DIGITS = "0|1|2|3|4|5|6|7|8|9"
-_ASSIGNED_KEYS = (
-    (_KEY_CUES, rf"(?i)(?:{_KEY})(?:_[a-z\d]{{1,12}}){{0,2}}{_ASSIGNS}{_VALUE}"),
-    ("=", r"(?a)(?:(?<!\w)[A-Z][A-Z\d_]{2,60}|[?&]app_?id)=[\"']?(?P<bare>[\w+/=-]{24,200})"),
-)
+_ASSIGNED_TO_LABEL = rf"(?i)(?:_[a-z\d]{{1,12}}){{0,2}}{_ASSIGNS}{_VALUE}"
+_LONG_SETTING = ("=", r"(?a)(?:(?<!\w)[A-Z][A-Z\d_]{2,60}|[?&]app_?id)=[\"']?(?P<bare>[\w+/=-]{24,200})")
 _NO_KEY = (
     r"(?i)(?:public|primary|foreign|cache|idempotency|host|gpg)[ _-]?key|[_ ]id\b(?<!session.id)|^\w+@"
     r"|commit|_ref\b|version|\brev|sha\d*\b|hash|digest|checksum|fingerprint|提交"
@@ -108,8 +106,8 @@ def passwords(cued: CuedText) -> Iterator[Place]:
     placed = [found for place in _PASSWORD_PLACES for found in cued.matches(*place)]
     placed += [found for option in _PASSWORD_OPTIONS for found in cued.matches(*option, wraps=True)]
     yield from (place for place in map(_value_of, placed) if is_literal(text[slice(*place)]))
-    for label in cued.matches(*_PASSWORD_LABEL):
-        for start, end in _words_after(label, _PASSWORD_WORD):
+    for _, label_end in cued.words(*_PASSWORD_LABEL):
+        for start, end in _words_after(text, label_end, _PASSWORD_WORD):
             if looks_like_password(text[start:end]) and not _is_part_of_code(text, start, end):
                 yield start, end
     for line in cued.lines_with(_DIGITS):  # such a password has one
@@ -122,15 +120,16 @@ def passwords(cued: CuedText) -> Iterator[Place]:
 
 
 def keys(cued: CuedText) -> Iterator[Place]:
-    text = cued.text
-    for found in (found for assignment in _ASSIGNED_KEYS for found in cued.matches(*assignment)):
-        start, end = _value_of(found)
-        if looks_like_key(text[start:end].partition("&")[0], 10) and not _names_no_key(text, found.start(), start):
+    text, labels = cued.text, cued.words(_KEY_CUES, _KEY)
+    assigned = [(start, re.compile(_ASSIGNED_TO_LABEL).match(text, end)) for start, end in labels]
+    assigned += [(found.start(), found) for found in cued.matches(*_LONG_SETTING)]
+    for name, (start, end) in ((name, _value_of(found)) for name, found in assigned if found):
+        if looks_like_key(text[start:end].partition("&")[0], 10) and not _names_no_key(text, name, start):
             yield start, end
-    for label in cued.matches(_KEY_CUES, f"(?i){_KEY}"):
-        for start, end in _words_after(label, _KEY_WORD):
+    for label, label_end in labels:
+        for start, end in _words_after(text, label_end, _KEY_WORD):
             is_pin = text[start - 1] == "@" or text.startswith("//", start)
-            if looks_like_key(text[start:end], 16) and not is_pin and not _names_no_key(text, label.start(), start):
+            if looks_like_key(text[start:end], 16) and not is_pin and not _names_no_key(text, label, start):
                 yield start, end
     for found in cued.matches(*_KEY_IN_ADDRESS):
         secret = found["user"] or found["hook"]
@@ -144,10 +143,10 @@ def _value_of(found: re.Match[str]) -> Place:
     return found.start("bare"), found.start("bare") + len(found["bare"].rstrip(".:)]*|\\"))
 
 
-def _words_after(label: re.Match[str], pattern: re.Pattern[str]) -> Iterator[Place]:
-    """In the rest of its sentence."""
-    rest = _SENTENCE.match(label.string, label.end())
-    return _words(pattern, label.string, *rest.span()) if rest else iter(())
+def _words_after(text: str, label_end: int, pattern: re.Pattern[str]) -> Iterator[Place]:
+    """In the rest of the label's sentence."""
+    rest = _SENTENCE.match(text, label_end)
+    return _words(pattern, text, *rest.span()) if rest else iter(())
 
 
 def _words(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[Place]:

@@ -1,7 +1,7 @@
 """Where a text holds keys, tokens and passwords."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from syncer.hazards import labelled
@@ -10,11 +10,12 @@ from syncer.hazards.kingfisher import provider_keys
 from syncer.hazards.values import is_literal, is_random
 
 MASK = "[secret]"
+_FAR_APART = "\n" * 13  # no pattern looks further from its line
 _PRIVATE_KEY = (
     r"(?m)(?:-----)?(?:BEGIN (?:[A-Z\d]{2,10} ){0,2}PRIVATE KEY|PuTTY-User-Key-File-\d).*"
     r"(?:\n[-+ \t>]*(?:[A-Za-z\d+/=]{16,}|[\w-]+: .*|[A-Za-z\d+/=]*(?=\r?\n.*END )|END .*PRIVATE KEY.*)\r?$)*"
 )
-_LONG_WORD = re.compile(r"[\w+/=.:-]{16,}", re.ASCII)
+_LONG_WORD = re.compile(r"[A-Za-z0-9_+/=.:-]{16,}")
 _UNPINNED_WORD = re.compile(r"(?<![\w@-])(?<!sha256:)[\w-]{16,}", re.ASCII)
 # Providers mark their keys with a few letters, so the shape also finds those of a provider that no list has yet.
 _MARKED_KEY = re.compile(
@@ -53,12 +54,17 @@ def find_secrets(text: str) -> list[Secret]:
 def masked(text: str) -> str:
     """The text as it may be shown, with as many lines."""
     shown, position = [], 0
-    for secret in find_secrets(text):
+    for secret in find_secrets(text) if text else ():
         if secret.start >= position:
             shown += [text[position : secret.start], MASK]
         shown += re.findall(r"\n[-+]?", text[max(position, secret.start) : secret.end])
         position = max(position, secret.end)
     return "".join(shown) + text[position:]
+
+
+def masked_lines(lines: Sequence[str]) -> list[str]:
+    """Each line as `masked` gives it. Searching them in one go is several times as fast."""
+    return masked(_FAR_APART.join(lines)).split("\n")[:: len(_FAR_APART)] if lines else []
 
 
 def _by_catalogue(text: str, long_words: list[re.Match[str]], found: set[Secret]) -> Iterator[Secret]:

@@ -22,6 +22,7 @@ def unresolved_conflicts(baseline: Baseline) -> list[tuple[str, int]]:
         ours, base = baseline.ours(path), baseline.files[path]
         if (
             ours
+            and ours.data != base.data
             and ours.data.count(b"<<<<<<<") > base.data.count(b"<<<<<<<")
             and (text := decode_text(ours.data, place))
         ):
@@ -81,10 +82,10 @@ def refuse_hidden_text(outcomes: Iterable[Outcome]) -> None:
         is_plain = outcome.after.data.isascii() and not is_markdown(outcome.path)  # a script may hold colour codes
         if is_plain or why_not_text(outcome.after.data) == "binary":
             continue
-        old, new = (_readable(file.data if file else b"") for file in (outcome.before, outcome.after))
-        had, now = set(old.splitlines()), new.split("\n")
-        incoming = (hazard for hazard in hidden_text(new) if now[hazard.line - 1].rstrip("\r") not in had)
-        found += [f"{outcome.path}:{hazard.line} ({hazard.what})" for hazard in incoming]
+        if hazards := hidden_text(new := _readable(outcome.after.data)):
+            had, now = set(_readable(outcome.before.data if outcome.before else b"").splitlines()), new.split("\n")
+            incoming = (hazard for hazard in hazards if now[hazard.line - 1].rstrip("\r") not in had)
+            found += [f"{outcome.path}:{hazard.line} ({hazard.what})" for hazard in incoming]
     if found:
         is_bom = all(one.endswith("(U+FEFF))") for one in found)
         step = "Save the template's included files without a BOM." if is_bom else "Ask its maintainers why it is there."

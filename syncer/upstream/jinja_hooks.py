@@ -77,6 +77,12 @@ def skip_plain_text(env: Environment) -> None:
         rules[0] = rules[0]._replace(pattern=quick)
 
 
+def replace_newlines_plainly(env: Environment) -> None:
+    """Jinja has made every line end a line feed before it searches each piece of text for all three kinds."""
+    newline = env.newline_sequence
+    env.lexer._normalize_newlines = lambda value: value.replace("\n", newline)  # type: ignore[method-assign]
+
+
 def share_compiled_code(env: Environment, options: str, on_compile: Callable[[], None]) -> None:
     """Compile each source once a process: most are the same in both versions, and for every project of a fleet."""
     compile_source = env.compile
