@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,11 +53,13 @@ def _checksum(data: bytes | memoryview) -> bytes:
 
 def load(kind: str, key: object) -> Any:
     """The stored value, or None."""
-    try:
-        stored = memoryview(_entry(kind, key).read_bytes())
-    except OSError:
+    try:  # mapped and not read, since fresh memory for a large render costs more than unpickling it
+        with _entry(kind, key).open("rb") as stream, mmap(stream.fileno(), 0, access=ACCESS_READ) as stored:
+            data, checksum = memoryview(stored)[4:], stored[:4]
+            with data:
+                return pickle.loads(data) if data and checksum == _checksum(data) else None
+    except (OSError, ValueError):  # the second: it is empty
         return None
-    return pickle.loads(stored[4:]) if stored[4:] and stored[:4] == _checksum(stored[4:]) else None
 
 
 def store(kind: str, key: object, value: object) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from syncer.disk import find_program
 from syncer.errors import SyncError, without_credentials
@@ -69,8 +69,7 @@ class GitError(SyncError):
     """Git failed where the caller expected success."""
 
 
-@dataclass(frozen=True)
-class Done:
+class Done(NamedTuple):
     status: int
     stdout: bytes
     stderr: str

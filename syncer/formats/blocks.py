@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syncer.formats.document import Owner
 from syncer.formats.fences import outside_fences
@@ -21,8 +21,7 @@ _OPENS, _CLOSES = {"begin", "start"}, {"end"}
 _DIRECTIVE = {"prettier", "ignore"}  # it speaks to a formatter, about text that is not its own
 
 
-@dataclass(frozen=True)
-class RequiredBlock:
+class RequiredBlock(NamedTuple):
     """Lines `start` up to `end`, counted from 0, with both markers."""
 
     name: str
@@ -30,8 +29,7 @@ class RequiredBlock:
     end: int
 
 
-@dataclass(frozen=True)
-class OwnedBlock:
+class OwnedBlock(NamedTuple):
     """As a `RequiredBlock`, for text that is the project's or another tool's."""
 
     owner: Owner

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _OPENING = re.compile(r"([ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)*+)(`{3,}+(?![^`]*`)|~{3,})")
 
 
-@dataclass(frozen=True)
-class Fence:
+class Fence(NamedTuple):
     mark: str
     line: int  # where it opens, from 0
     is_in_item: bool

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syncer.hazards import labelled
 from syncer.hazards.cues import CuedText
@@ -28,8 +28,7 @@ _MARKED_KEY = re.compile(
 _NO_SECRET = re.compile(r"sha\d+[-:]|h1:|AAAA[BCE]|base64,|pk_(?:live|test)_")
 
 
-@dataclass(frozen=True, order=True)
-class Secret:
+class Secret(NamedTuple):
     """`what` completes "this holds ...". A `certain` one has a provider's own shape, and is no false alarm."""
 
     start: int

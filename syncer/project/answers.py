@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +11,7 @@ from syncer.formats.yaml_files import load_with_nodes, load_yaml
 from syncer.text import decode, lines, why_not_text
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(NamedTuple):
     file: str  # relative to the project
     address: str  # `_src_path`
     commit: str | None  # `_commit`

@@ -4,8 +4,9 @@ import copy
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from syncer.agents import NOT_SEARCHED
 from syncer.disk import File, read_file
@@ -15,8 +16,7 @@ from syncer.project.modes import IndexModes
 _MOST_LINKS = 40  # on the way to one file, as in Linux
 
 
-@dataclass(frozen=True)
-class FileEdit:
+class FileEdit(NamedTuple):
     path: str
     before: File | None
     after: File | None

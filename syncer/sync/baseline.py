@@ -145,8 +145,10 @@ class Baseline:
         return files | {path: filled(path, files[path], holes[path], values) for path, values in self.values.items()}
 
     def changes_in(self, path: str, ours: File | None) -> list[Change]:
-        id_name = self.project.ledger.first_name(path)
-        return self.known_changes.find(path, self.files.get(path), ours, id_name, self._others_texts(path))
+        base = self.files.get(path)
+        if (base and base.data) == (ours and ours.data):
+            return []
+        return self.known_changes.find(path, base, ours, self.project.ledger.first_name(path), self._others_texts(path))
 
     def comparison(self, path: str, ours: str) -> "Comparison":
         """A text beside the base's, rule by rule, also where the file as a whole is the change."""

@@ -26,8 +26,6 @@ class KnownChanges:
     def find(
         self, path: str, base: File | None, ours: File | None, id_name: str, others: Sequence[str]
     ) -> list[Change]:
-        if (base and base.data) == (ours and ours.data):
-            return []
         sides = [(hashlib.sha1(file.data).digest(), file.link) if file else None for file in (base, ours)]
         key = hashlib.sha1(ascii((path, id_name, sides, others)).encode()).digest()
         texts = (decode_text(file.data, path) if file and not file.link else None for file in (base, ours))

@@ -6,9 +6,9 @@ so each checkout remembers which version its own have taken.
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from syncer.agents import agent_folder
 from syncer.changes.renames import distinct_lines
@@ -28,8 +28,7 @@ from syncer.upstream.versions import describe
 _VERSIONS_TRIED = 8
 
 
-@dataclass(frozen=True)
-class Taken:
+class Taken(NamedTuple):
     """A version as a file took it."""
 
     commit: str

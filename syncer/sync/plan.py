@@ -5,9 +5,10 @@ Planning changes only the draft that it is given: it calls no forge, and leaves 
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from syncer.disk import File
 from syncer.formats.registry import is_markdown
@@ -18,8 +19,7 @@ from syncer.sync.outcome import Outcome
 from syncer.sync.required import required_again
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     incoming: Incoming
     files: list[Outcome]
     waiting: set[str]  # the template's names for the files whose update waits

@@ -34,9 +34,8 @@ from syncer.upstream.jinja_hooks import (
     Marker,
     mark_sources,
     name_unreadable_sources,
-    replace_newlines_plainly,
+    quicken_lexer,
     share_compiled_code,
-    skip_plain_text,
     watch_reads,
     watch_volatile,
     watched,
@@ -157,8 +156,7 @@ class _MemoryWorker(Worker):
         env = super().jinja_env
         watch_volatile(env, self.note_volatile)
         if not self.template.jinja_extensions:
-            skip_plain_text(env)
-            replace_newlines_plainly(env)
+            quicken_lexer(env)
             name_unreadable_sources(env)
             watch_reads(env, self.note_variable, self.note_more_than_answers)
             share_compiled_code(env, repr(self.template.envops), self.reset_yield)

@@ -3,10 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syncer.changes.renames import distinct_lines
-from syncer.likeness import is_an_edited_line
 from syncer.upstream.mirror import Mirror
 
 _JINJA = re.compile(rb"\{[{%#]|\[[\[%]")
@@ -15,8 +14,7 @@ _BATCH = 200
 _MOST_COMPARISONS = 40_000
 
 
-@dataclass(frozen=True)
-class _Commit:
+class _Commit(NamedTuple):
     hash: str
     parent: str | None
     changed: list[tuple[str, str, str]]  # path, old blob, new blob
@@ -31,6 +29,8 @@ def distance(rendered: set[bytes], actual: set[bytes]) -> float:
     missing, extra = rendered - actual, actual - rendered
     edited = 0
     if 0 < len(missing) * len(extra) <= _MOST_COMPARISONS:
+        from syncer.likeness import is_an_edited_line
+
         unpaired = sorted(extra)
         for line in sorted(missing):
             grown = line.rstrip(b".") if len(line) > 12 else b"\0"

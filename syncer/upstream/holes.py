@@ -6,7 +6,7 @@ place, so that they are neither a change nor a conflict, and no real secret is e
 
 import re
 import time
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syncer.diff import hunks
 from syncer.text import lines
@@ -31,8 +31,7 @@ def is_secret(value: str) -> bool:
     return bool(_KEY_LIKE.search(value)) or HoledLine.is_stand_in(value)
 
 
-@dataclass(frozen=True)
-class HoledLine:
+class HoledLine(NamedTuple):
     """A line is `literals[0] + values[0] + literals[1] + ... + literals[-1]`."""
 
     literals: tuple[str, ...]

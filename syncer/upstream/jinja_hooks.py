@@ -66,8 +66,13 @@ def mark_sources(env: Environment, marker: Marker) -> None:
     env.loader = FunctionLoader(lambda name: marker(name, loader.get_source(env, name)[0]))
 
 
-def skip_plain_text(env: Environment) -> None:
-    """Jinja looks for a tag at every character of a source. Let it look only at those that can start one."""
+def quicken_lexer(env: Environment) -> None:
+    """Jinja looks for a tag at every character of a source. Let it look only at those that can start one.
+
+    It also searches each piece of text for three kinds of line end, though it has made them all line feeds by then.
+    """
+    newline = env.newline_sequence
+    env.lexer._normalize_newlines = lambda value: value.replace("\n", newline)  # type: ignore[method-assign]
     if env.line_statement_prefix is None and env.line_comment_prefix is None:
         starts = {env.block_start_string[0], env.variable_start_string[0], env.comment_start_string[0]}
         plain = f"[^{re.escape(''.join(sorted(starts)))}]*+"
@@ -75,12 +80,6 @@ def skip_plain_text(env: Environment) -> None:
         usual = rules[0].pattern
         quick = re.compile(usual.pattern.replace("(.*?)", f"({plain}(?:.{plain})*?)", 1), usual.flags)
         rules[0] = rules[0]._replace(pattern=quick)
-
-
-def replace_newlines_plainly(env: Environment) -> None:
-    """Jinja has made every line end a line feed before it searches each piece of text for all three kinds."""
-    newline = env.newline_sequence
-    env.lexer._normalize_newlines = lambda value: value.replace("\n", newline)  # type: ignore[method-assign]
 
 
 def share_compiled_code(env: Environment, options: str, on_compile: Callable[[], None]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe
@@ -11,8 +11,7 @@ from syncer.upstream.versions import Version, exact
 Step = Callable[[Recipe], None]  # runs in the project, with the answers as they are by then
 
 
-@dataclass(frozen=True)
-class Migrations:
+class Migrations(NamedTuple):
     before: Step | None = None
     after: Step | None = None
 

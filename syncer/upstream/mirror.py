@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from syncer import cache, limits
 from syncer.address import git_url, local_path, without_login
@@ -33,8 +33,7 @@ class Unreachable(SyncError):
     """The template could not be contacted, and the cache cannot stand in."""
 
 
-@dataclass(frozen=True)
-class Refs:
+class Refs(NamedTuple):
     """The template's refs when we last looked: name to commit."""
 
     head: str | None

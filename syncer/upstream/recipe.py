@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -32,8 +32,7 @@ class Recipe:
         return self.folder_name or self.project.name
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(NamedTuple):
     """One of the template's questions."""
 
     value: Any  # a stand-in if it is secret
@@ -43,8 +42,7 @@ class Variable:
     computed: bool  # never asked: `when` is false
 
 
-@dataclass(frozen=True)
-class Syntax:
+class Syntax(NamedTuple):
     """How the template spells its sources."""
 
     envops: Mapping[str, Any]

@@ -1,7 +1,7 @@
 """Which version of a template a project should take."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from packaging.version import InvalidVersion
 from packaging.version import Version as Number
@@ -12,8 +12,7 @@ from syncer.upstream.mirror import Mirror
 _PAST_A_TAG = re.compile(r"(.+)-(\d+)-g([0-9a-f]+)")  # as `git describe` names such a commit
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(NamedTuple):
     commit: str
     name: str  # as Copier records it in `_commit`
 

@@ -14,7 +14,7 @@ from jinja2.lexer import Lexer
 from kit import CONFIG
 
 from syncer.upstream.copier_private import _REQUIRED_QUESTION, _MemoryWorker
-from syncer.upstream.jinja_hooks import skip_plain_text
+from syncer.upstream.jinja_hooks import quicken_lexer
 
 
 @pytest.mark.parametrize(
@@ -58,18 +58,23 @@ def test_copier_names_a_question_without_an_answer_in_the_words_that_we_match(la
 
 
 @given(
-    st.lists(st.sampled_from([*"{[%#}]-\n a", "{{ a }}", "[[ a ]]", "{%- raw %}", "{% endraw %}", "{# a #}"])),
+    st.lists(
+        st.sampled_from(
+            [*"{[%#}]-\r\n a", "{{ a }}", "{{ 'a\r\n' }}", "[[ a ]]", "{%- raw %}", "{% endraw %}", "{# a #}"]
+        )
+    ),
     st.sampled_from([{}, {"variable_start_string": "[[", "variable_end_string": "]]", "lstrip_blocks": True}]),
+    st.sampled_from(["\n", "\r\n"]),
 )
-def test_skipping_plain_text_changes_no_token(pieces, options):
+def test_the_quickened_lexer_changes_no_token(pieces, options, newline):
     def tokens(lexer):
         try:
-            return list(lexer.tokeniter("".join(pieces), None))
+            return list(lexer.tokenize("".join(pieces)))
         except TemplateSyntaxError as error:
             return str(error)
 
-    env = Environment(**options)
-    skip_plain_text(env)
+    env = Environment(newline_sequence=newline, **options)
+    quicken_lexer(env)
     assert env.lexer.rules["root"][0].pattern != Lexer(env).rules["root"][0].pattern
     assert tokens(env.lexer) == tokens(Lexer(env))
 
