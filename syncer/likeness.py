@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Generic, TypeVar
 
+from syncer.text import ascii_words
+
 T = TypeVar("T")
 
 REPLACED_IN_PLACE = 0.25  # one rule stands where another stood, and is taken for its rewording
@@ -30,7 +32,6 @@ _COMPARED_WORDS = 2_000
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\udc80-\udcff"  # kana, Chinese, and bytes that are not UTF-8
 _WORD = f"[{_UNSPACED}]|[^\\W_{_UNSPACED}]+"  # slow to compile, so that waits until it is needed
-_ASCII_WORD = re.compile("[a-z0-9]+")
 _CODE_OR_STOP = re.compile(
     r"`[^`]*+`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>[.!?][*_\")]*+(?=\s+[^\sa-z])|;(?=\s)|[。！？；][*_”）]*+"
     r"|\S(?= *\n\s*(?:@\S+ *(?:\n|$)|\*\*[^*\n]+(?:\*\*[:：]|[:：]\*\*))))"  # before an import, or a line with a label
@@ -58,7 +59,7 @@ _MODALITY = re.compile(r"(?i)\b(?:always|do|must|should|may|only)\b|必须|总�
 
 def words(text: str) -> list[str]:
     """In lower case, without punctuation. Each Chinese character is one."""
-    return re.findall(_ASCII_WORD if text.isascii() else _WORD, text.casefold())
+    return ascii_words(text) if text.isascii() else re.findall(_WORD, text.casefold())
 
 
 def sentences(text: str) -> list[str]:

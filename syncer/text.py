@@ -9,6 +9,7 @@ from syncer import limits
 from syncer.disk import File
 
 _LISTED = 5
+_LETTERS_AND_SPACES = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 
 
@@ -16,6 +17,11 @@ def lines(text: str) -> list[str]:
     """The lines with their ends. Unlike `str.splitlines`, only a line feed ends one."""
     *whole, last = text.split("\n")
     return [f"{line}\n" for line in whole] + ([last] if last else [])
+
+
+def ascii_words(text: str) -> list[str]:
+    """The runs of letters and digits of an ASCII text, in lower case. A pattern takes three times as long."""
+    return text.encode().translate(_LETTERS_AND_SPACES).decode().split()
 
 
 def first_few(items: Iterable[str]) -> str:

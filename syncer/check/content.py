@@ -1,9 +1,14 @@
 """What a file must not hold."""
 
+import hashlib
 import re
+import zlib
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
+from syncer import cache
 from syncer.check.finding import Finding, Fixable, editing
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.hazards import scan as hazards
@@ -13,6 +18,8 @@ from syncer.text import lines
 
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _CLOCK_HEADING = re.compile(r"#{2,3} ?[\[【]([^\]】]{0,30}\d:\d\d[^\]】]{0,20})[\]】]")
+_BLANK_AND_HEADING = re.compile(r"\n\n(#{1,6} .*)")
+_SEARCHED_WHOLE, _SECTIONS_A_PART = 30_000, 16
 _SPELLS_A_MESSAGE = re.compile("[\U000e0020-\U000e007e]")
 
 
@@ -21,10 +28,22 @@ def conflict_markers(path: str, body: str) -> Iterator[Finding]:
         yield Finding("conflict-marker", path, line, "Unresolved conflict. Settle it and remove the markers.")
 
 
-def secrets(path: str, body: str) -> Iterator[Finding]:
-    for hazard in hazards.secrets(body):
-        advice = "Say where it is kept instead, and replace it if it was ever pushed."
-        yield Finding("secret", path, hazard.line, f"This line holds {hazard.what}. {advice}")
+def secrets(path: str, body: str, known: cache.Table) -> Iterator[Finding]:
+    """A long text is searched in parts, so that after an edit only one is searched again."""
+    above = 0
+    for part in _parts(body):
+        key = "secrets", hashlib.sha256(part.encode("utf-8", "surrogateescape")).digest()
+        for hazard in known.remember(key, partial(hazards.secrets, part)):
+            advice = "Say where it is kept instead, and replace it if it was ever pushed."
+            yield Finding("secret", path, above + hazard.line, f"This line holds {hazard.what}. {advice}")
+        above += part.count("\n")
+
+
+def _parts(body: str) -> list[str]:
+    """Cut above some of the headings, which their own text picks, so that an edit moves no other cut."""
+    headings = _BLANK_AND_HEADING.finditer(body) if len(body) > _SEARCHED_WHOLE else ()
+    cuts = [found.start(1) for found in headings if zlib.crc32(ascii(found[1]).encode()) % _SECTIONS_A_PART == 0]
+    return [body[start:end] for start, end in pairwise([0, *cuts, len(body)])]
 
 
 def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
@@ -39,6 +58,7 @@ def hidden_text(path: str, body: str, prose: str) -> Iterator[Finding]:
 
 def in_document(document: CheckedDocument, root: Path) -> Iterator[Finding]:
     yield from document.fact(_faults)
+    yield from secrets(document.path, document.body, document.facts)
     yield from _absolute_paths(document, root)
     if document.path.rpartition("/")[2].lower() == CONTEXT_FILE:
         yield from _timestamps(document)
@@ -47,7 +67,7 @@ def in_document(document: CheckedDocument, root: Path) -> Iterator[Finding]:
 def _faults(document: CheckedDocument) -> list[Finding]:
     """Those whose messages quote nothing."""
     path, body = document.path, document.body
-    found = [*conflict_markers(path, body), *secrets(path, body), *hidden_text(path, body, document.prose)]
+    found = [*conflict_markers(path, body), *hidden_text(path, body, document.prose)]
     if not body.isascii() and (stray := _NOT_UTF8.search(body)):
         line = body.count("\n", 0, stray.start()) + 1
         found.append(Finding("unreadable", path, line, "This line is not UTF-8. Save the file as UTF-8."))

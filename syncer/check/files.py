@@ -50,7 +50,7 @@ def _findings(
         yield from links.broken_links(document)
         yield from links.broken_imports(document) if document.path != CONTEXT_FILE else ()
     for path in {place for place in map(folder.place, managed) if place} - {*paths, *folder.unreadable}:
-        yield from _other_file(path, folder.data(path))
+        yield from _other_file(folder, path)
     markdown = list(filter(is_markdown, paths))
     if pinned := [path for path in markdown if path in managed] or markdown:
         yield from endings.lf_pin(folder, pinned, shipped.get(endings.ATTRIBUTES_FILE, ""))
@@ -59,7 +59,8 @@ def _findings(
     yield from agents.hidden_agents_files(folder, named, shipped)
 
 
-def _other_file(path: str, data: bytes) -> Iterator[Finding]:
+def _other_file(folder: Folder, path: str) -> Iterator[Finding]:
+    data = folder.data(path)
     try:
         text = decode_text(data, path)
     except LimitError as error:
@@ -69,5 +70,5 @@ def _other_file(path: str, data: bytes) -> Iterator[Finding]:
         yield from endings.crlf(path, data)
         yield from content.conflict_markers(path, text.body)
     if text and path.startswith(AGENT_FOLDERS):
-        yield from content.secrets(path, text.body)
+        yield from content.secrets(path, text.body, folder.facts)
         yield from content.hidden_text(path, text.body, text.body)

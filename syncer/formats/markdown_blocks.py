@@ -36,7 +36,7 @@ _RAW_HTML_END = re.compile(r"(?i)</(?:pre|script|style|textarea)>")
 _TERM = re.compile(r"\*\*([^*]+?)(?:[:：]\*\*|\*\* ?[:：—–]|\*\* - )|(`[^`]+`)(?: ?[:：—–]| - )")
 
 
-@dataclass
+@dataclass(slots=True)
 class Block:
     """It runs from line `start` to the next block. `depth` is the number of list items around it."""
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 CODE_SPAN = re.compile(r"(?<![\\`])(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef"
 
-_ANYTHING_TO_DO = re.compile(r"[\\_`&\[\n\t]|  ")
+_ANYTHING_TO_DO = re.compile(r"[\\_`&\[\n\t]")
 _HARD_BREAK = re.compile(r"\\\n")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _UNDERSCORES = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
@@ -23,7 +23,7 @@ _SET_ASIDE = "\0"  # no text file holds it
 def wording_of(text: str) -> str:
     """Inside a code span, every character counts."""
     text = text.strip()
-    if text.isascii() and not _ANYTHING_TO_DO.search(text):
+    if text.isascii() and "  " not in text and not _ANYTHING_TO_DO.search(text):
         return text
     spans = [re.sub(r"\n[ \t]*", " ", found[2]).strip() for found in CODE_SPAN.finditer(text)]
     text = _ESCAPE.sub(r"\1", _HARD_BREAK.sub(" ", CODE_SPAN.sub(_SET_ASIDE, text)))

@@ -11,7 +11,7 @@ from syncer.agents import NOT_SEARCHED
 LEDGER_FILE = ".wf-sync.yml"
 _USUAL_NAME = ".copier-answers.yml"
 _YAML_NAME = re.compile(r"(?i)(?!copier\.ya?ml$).*\.ya?ml$")
-_NOT_THE_FILE_ITSELF = re.compile(r"(?i)\.(bak|old|orig|rej|tmp|swp|example|sample|jinja2?|j2|tmpl)$|~$|[{}]")
+_NOT_THE_FILE_ITSELF = re.compile(r"(?i)\.(bak|old|orig|rej|tmp|swp|example|sample|jinja2?|j2|tmpl|md)$|~$|[{}]")
 _SETTINGS_FOLDER = re.compile(r"\..+|conf|configs?|copier|etc|meta|settings")
 _COPIERS_FOLDER = re.compile(r"\.config|\.copier.*")
 _SOURCE_KEY = re.compile(rb"""(?:^|[\r\n{,])(?:\xef\xbb\xbf)?(?:_src_path|\s*["']_src_path["'])\s*:""")

@@ -8,15 +8,17 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
+from syncer.text import ascii_words
+
 # Chinese, Japanese and Korean start at U+3000. Naming what lies below is far quicker to compile than naming them.
 # The first branch is only a short cut for the last.
-_TOKEN = re.compile(r"[a-z0-9]{1,64}+(?![^\x00-\x7f])|[^\W\x00-\u2fff]+|(?:(?=[\x00-\u2fff])[^\W_]){1,64}")
+_TOKEN = re.compile(r"[a-z0-9]++(?![^\x00-\x7f])|[^\W\x00-\u2fff]+|(?:(?=[\x00-\u2fff])[^\W_])++")
 _stems: dict[str, str] = {}
 
 
 def tokens(text: str) -> list[str]:
     """Words in lower case, and whole runs of Chinese."""
-    return _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
+    return ascii_words(text) if text.isascii() else _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 def is_unspaced(token: str) -> bool:
