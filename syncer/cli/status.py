@@ -39,7 +39,8 @@ def status(everything: bool, offline: bool, **choices: Any) -> int:
     found.notes.extend(hook_problems(Path.cwd()))
     for note in found.notes:
         output.note(note)
-    changes = [change_entry(one) | {"request": found.requests.get(one.change.id)} for one in found.changes]
+    listed = found.changes if output.wants_json() else []
+    changes = [change_entry(one) | {"request": found.requests.get(one.change.id)} for one in listed]
     result = {
         "behind": found.behind,
         "changes": changes,

@@ -79,7 +79,7 @@ def lists_among(pieces: list[Piece]) -> Iterator[list[Piece]]:
 
 def fit_items(items: list[Piece], texts: dict[Piece, str], column: int, parent: Piece, *, counts: bool) -> None:
     """Give the items of one list the indentation, bullet and numbers that make them one."""
-    at_home = [item for item in items if item.own and item.own.parent is parent.own]
+    at_home = dict.fromkeys(item for item in items if item.own and item.own.parent is parent.own)
     model = next((item for item in at_home if item.other), next(iter(at_home), items[0]))
     wanted = ItemStart.of(texts[model])
     numbers = [ItemStart.of(texts[item]).number for item in items]

@@ -75,7 +75,7 @@ class Draft:
         """What stands at a path that `locate` returned."""
         if path in self._pending:
             return self._pending[path]
-        if self._is_gone(path):
+        if self._pending and self._is_gone(path):
             self._on_disk[path] = None
         elif path not in self._on_disk:
             file = read_file(os.path.join(self.root, path))
@@ -84,8 +84,6 @@ class Draft:
 
     def _is_gone(self, path: str) -> bool:
         """Whether the disk would show here a file that is being removed: by way of a link, or of letter case."""
-        if not self._pending:
-            return False
         twin = self._removed_by_folded_name.get(path.casefold())
         return is_one_file(self.root, path, twin) or any(parent in self._pending for parent in parents(path))
 

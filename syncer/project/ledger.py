@@ -149,10 +149,9 @@ class Ledger:
 
     def tagged(self, change_id: str) -> Tagged | None:
         """Where two records disagree, `project` wins."""
-        records = sorted(self._get("change", change_id), key=lambda r: (r["tag"] != "project", "why" not in r))
-        if not records:
+        if not (records := self._get("change", change_id)):
             return None
-        record = records[0]
+        record = min(records, key=lambda r: (r["tag"] != "project", "why" not in r))
         tag: Tag = "project" if record["tag"] == "project" else "shared"
         optional = (record.get(key, "") for key in ("why", "for", "as", "trace", "under", "topic", "translation"))
         return Tagged(change_id, tag, record["path"], *optional)
@@ -202,10 +201,9 @@ class Ledger:
 
     def proposal(self, change_id: str) -> Proposal | None:
         """Where two records disagree, the one that was settled wins."""
-        records = sorted(self._get("sent", change_id), key=lambda r: (r["state"] == "open", "url" not in r))
-        if not records:
+        if not (records := self._get("sent", change_id)):
             return None
-        sent = records[0]
+        sent = min(records, key=lambda r: (r["state"] == "open", "url" not in r))
         optional = (sent.get(key, "") for key in ("commit", "url", "for"))
         return Proposal(change_id, sent["branch"], cast(ProposalState, sent["state"]), *optional)
 

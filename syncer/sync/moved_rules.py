@@ -13,8 +13,8 @@ _IMPORT = re.compile(rb"(?<![^\s(])@([\w./-]+\.md)\b")
 
 
 def _pointed_to(path: str, file: File | None) -> Iterator[str]:
-    if file and is_markdown(path):
-        targets = [file.data] if file.link else _IMPORT.findall(file.data) if b"@" in file.data else []
+    if file and (file.link or b"@" in file.data) and is_markdown(path):
+        targets = [file.data] if file.link else _IMPORT.findall(file.data)
         yield from (posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(one))) for one in targets)
 
 

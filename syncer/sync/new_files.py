@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from syncer.agents import RULE_FOLDERS, agent_folder, is_personal
+from syncer.agents import AGENT_FOLDERS, RULE_FOLDERS, agent_folder, is_personal
 from syncer.git import Git
 from syncer.project.draft import walk
 from syncer.sync.baseline import Baseline
@@ -36,9 +36,10 @@ def _nearest(baselines: list[Baseline], path: str) -> Baseline:
 
 def _beside_agent_files(baseline: Baseline) -> set[str]:
     root = baseline.project.root
-    tops = {top for path in baseline.render.files if (top := agent_folder(path))}
+    own = [path for path in baseline.render.files if path.startswith(AGENT_FOLDERS)]
+    tops = set(filter(None, map(agent_folder, own)))
     folders = {top + name for top in tops for name in ([""] if top.startswith(".github") else RULE_FOLDERS)}
-    folders |= {"/".join(path.split("/")[:2]) for path in baseline.render.files if agent_folder(path)}
+    folders |= {"/".join(path.split("/")[:2]) for path in own}
     inside = (folder for folder in folders if baseline.draft.locate(folder.rstrip("/")) == folder.rstrip("/"))
     paths = {path for folder in inside for path in walk(root, folder)}
     paths |= {top + path.name for top in tops for path in (root / top).glob("*.md")}

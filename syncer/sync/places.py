@@ -21,7 +21,9 @@ def find_places(files: Mapping[str, File], draft: Draft) -> dict[str, str]:
     claims: defaultdict[str, list[str]] = defaultdict(list)
     for path, file in files.items():
         if place := draft.locate(path, follow=not file.link):
-            claims[moved_by_project(place, file, partial(_read_inside, draft)) or place].append(path)
+            is_edited = (ours := draft.read(place)) and ours.data != file.data
+            moved = moved_by_project(place, file, partial(_read_inside, draft)) if is_edited else None
+            claims[moved or place].append(path)
     places = {_owner(place, paths, files, draft): place for place, paths in claims.items()}
     gone = {path: files[path].data for path, place in places.items() if draft.read(place) is None}
     renamed = _renamed(gone, dict(_look_alikes(gone, claims, draft)), Git(draft.root)) if gone else {}
