@@ -78,7 +78,7 @@ def _project_blocks(text: str) -> Iterator[OwnedBlock]:
     opened: list[tuple[int, bool]] = []
     index = 0
     for index, line, is_text in _lines_if_marked(text):
-        for closing in _PROJECT.findall(_CODE_SPAN.sub("", line)):
+        for closing in _PROJECT.findall(_CODE_SPAN.sub("", line)) if "<" in line else ():
             if not closing:
                 opened.append((index, is_text))
             elif opened:

@@ -62,7 +62,7 @@ def masked(text: str) -> str:
 
 
 def masked_lines(lines: Sequence[str]) -> list[str]:
-    """Each line as `masked` gives it. Searching them in one go is several times as fast."""
+    """Lines that have nothing to do with each other. Searching them in one go is several times as fast."""
     return masked(_FAR_APART.join(lines)).split("\n")[:: len(_FAR_APART)] if lines else []
 
 

@@ -74,6 +74,15 @@ def test_a_path_that_every_system_or_container_has_is_no_finding(folder):
     assert found(folder) == [("absolute-path", "CLAUDE.md", line) for line in (5, 6, 7)]
 
 
+def test_a_secret_in_a_long_document_is_found_on_its_line_after_each_edit(folder):
+    sections = [f"## Topic {number}\n\n- {'Keep it short. ' * 6}{number}\n\n" for number in range(600)]
+    sections[400] = f"## Deploying\n\n- Use {TOKEN}\n\n"
+    folder.write({"CLAUDE.md": "".join(sections)})
+    assert found(folder) == [("secret", "CLAUDE.md", 1603)]
+    folder.write({"CLAUDE.md": "".join([f"Or {TOKEN}\n\n", *sections])})
+    assert found(folder) == [("secret", "CLAUDE.md", 1), ("secret", "CLAUDE.md", 1605)]
+
+
 def test_a_comment_accepts_one_finding_but_no_secret(folder):
     mark = "<!-- wf:accept absolute-path on the build server -->"
     text = (

@@ -8,7 +8,7 @@ from syncer.hazards.addresses import private_addresses
 from syncer.hazards.cues import CuedText
 from syncer.hazards.labelled import keys, passwords
 from syncer.hazards.scan import absolute_paths, hidden_text, home_paths, secrets
-from syncer.hazards.secrets import masked
+from syncer.hazards.secrets import MASK, masked, masked_lines
 
 NOISE = "Qx7Lm2Rt9Vb4" + "Hn8Kc3Wd6Pz1" + "Fg5Js0Ye2Ua7"
 HEX = "8f4b7f84864484a7bf31" + "766abe9204da3cbe65b3"
@@ -192,3 +192,14 @@ def test_the_cues_hide_nothing_from_their_patterns(monkeypatch):
     with_cues = found()
     monkeypatch.setattr(CuedText, "lines_with", every_line)
     assert found() == with_cues
+
+
+def test_lines_that_are_masked_together_show_no_more_than_each_does_alone():
+    lines = [line for one in (FIRST, SECOND, THIRD, FOURTH) for text, _ in filled(one, 0) for line in text.split("\n")]
+    for line, together in zip(lines, masked_lines(lines), strict=True):
+        assert all(piece in masked(line) for piece in together.split(MASK)), line
+
+
+def test_a_label_on_one_of_the_lines_is_not_about_the_next():
+    lines = ["The password is", "Summer2031 is the release's name.", "Its public id", f"token: {HEX}", ""]
+    assert masked_lines(lines) == [*lines[:3], f"token: {MASK}", ""]
