@@ -99,7 +99,7 @@ def _indented_like(item: Piece, model: Piece) -> Rule:
     """The rule whose indentation the item takes."""
     if item.rule is item.other and _is_set_apart(item, model):
         return item.rule
-    return model.own or model.rule
+    return model.own if model.own and model.own.kind == "item" else model.rule
 
 
 def _is_set_apart(item: Piece, model: Piece) -> bool:

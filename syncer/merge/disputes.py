@@ -4,10 +4,11 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from syncer import likeness
 from syncer.formats.document import Rule
+from syncer.formats.labels import is_label
 from syncer.formats.markdown_lists import is_step
 from syncer.merge.lineage import SIDES, Dispute, Lineage, Lineages, Side
 from syncer.merge.scopes import Scopes
@@ -21,7 +22,7 @@ def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
     """The rules that each side of a conflict has in its own way. Joining two files disputes no wording."""
     found = list(_of_single_rules(lineages, is_join=is_join))
     for lineage in () if is_join else lineages.all:
-        if lineage.ours and lineage.theirs and lineage.ours.children and lineage.theirs.children:
+        if lineage.ours and lineage.theirs and (lineage.ours.children or lineage.theirs.children):
             found += _among_siblings(lineages, lineage)
     found += _rest_of_the_steps(lineages, {lineage for rules, _ in found for lineage in rules})
     for rules, why in found:
@@ -131,25 +132,31 @@ def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -
 
 
 def _without_its_introduction(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
-    """A rule added to a list, or to code, that the other side took away with the paragraph above it."""
+    """The other side took away a paragraph that seems to lead to a new rule, and all that stood between the two.
+
+    Any paragraph may lead to a list or to code, but only a label to further paragraphs.
+    """
+    paragraph: Lineage | None = None
+    label: Lineage | None = None
     version = parent.on(side)
-    runs = [list(run) for _, run in groupby(version.children if version else (), lambda rule: rule.kind)]
-    for above, run in pairwise(runs):
-        group = [lineages.of[rule] for rule in (above[-1], *run)]
-        is_introduced = above[-1].kind == "paragraph" and run[0].kind in ("item", "code") and group[0].base
-        known = [lineage for lineage in group if lineage.base]
-        if is_introduced and known[1:] and all(lineages.parent(one.on(other)) is not parent for one in known):
-            for rule in (rule for rule in run if lineages.of[rule].is_added_by(side)):
-                yield [*lineages.family(rule), group[0]], "the other side took away what introduces it"
+    for rule in version.children if version else ():
+        lineage = lineages.of[rule]
+        if lineage.base and lineages.parent(lineage.on(other)) is not parent:
+            if rule.kind == "paragraph":
+                paragraph = None if rule.children else lineage
+                label = paragraph if is_label(rule) else label
+        elif not lineage.is_added_by(side) or is_label(rule) or _is_section(rule):
+            paragraph = label = None
+        elif not rule.owner and (introduction := paragraph if rule.kind in ("item", "code") else label):
+            yield [*lineages.family(rule), introduction], "the other side took away what introduces it"
 
 
 def _among_changed_steps(
     lineages: Lineages, parent: Lineage, side: Side, other: Side, added: dict[Lineage | None, list[Rule]]
 ) -> Iterator[Dispute]:
     """A new step between two that the other side parted, or a new rule that names a step which it renumbered."""
-    own = _step_numbers(lineages, parent, side)
-    theirs = _step_numbers(lineages, parent, other) if own else {}
-    renumbered = {str(number) for step, number in own.items() if step.base and theirs.get(step) != number}
+    old, own, theirs = (_step_numbers(lineages, rule) for rule in (parent.base, parent.on(side), parent.on(other)))
+    renumbered = {str(own[step]) for step in old.keys() & own.keys() if theirs.get(step) != old[step]}
     if not renumbered:
         return
     kept = [[step for step in steps if step in own and step in theirs] for steps in (own, theirs)]
@@ -162,9 +169,8 @@ def _among_changed_steps(
                 yield lineages.family(rule), "the other side changed the steps that it refers to or stands between"
 
 
-def _step_numbers(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage, int]:
-    version = parent.on(side)
-    steps = filter(is_step, version.children if version else ())
+def _step_numbers(lineages: Lineages, parent: Rule | None) -> dict[Lineage, int]:
+    steps = filter(is_step, parent.children if parent else ())
     return {lineages.of[step]: number for number, step in enumerate(steps, 1)}
 
 

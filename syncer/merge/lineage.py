@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from syncer.formats.document import Document, Rule
+from syncer.formats.labels import Labels
+from syncer.formats.markdown_lists import is_step
 from syncer.merge.pairing import pair
 
 _log = logging.getLogger(__name__)
@@ -47,24 +49,35 @@ class Lineages:
         for rule, origin in pair(base, theirs).items():
             self.of[rule] = self.of[origin]
             self.of[rule].theirs = rule
+        self.labels = Labels()
         added: defaultdict[object, deque[Lineage]] = defaultdict(deque)
         for rule in ours.rules:
             if rule not in self.of:
                 self.of[rule] = Lineage(ours=rule)
-                added[self._identity(rule)].append(self.of[rule])
+                for identity in self._identities(rule):
+                    added[identity].append(self.of[rule])
         for rule in theirs.rules:
             if rule not in self.of:
-                twins = added.get(self._identity(rule))
-                self.of[rule] = twins.popleft() if twins else Lineage()
+                twins = (_first_free(added[identity]) for identity in self._identities(rule))
+                self.of[rule] = next(filter(None, twins), Lineage())
                 self.of[rule].theirs = rule
                 if twin := self.of[rule].ours:
                     _log.debug("project's line %d stands once: the template has its words in its scope", twin.start + 1)
         self.all = list(dict.fromkeys(self.of.values()))
 
-    def _identity(self, rule: Rule) -> object:
+    def _identities(self, rule: Rule) -> list[object]:
+        """Under one parent, or else under two that read the same. Another label makes it another rule."""
         if rule.role == "title":
-            return rule.role
-        return self.parent(rule), (rule.owner, rule.name) if rule.owner else rule.key
+            return [rule.role]
+        if rule.owner:
+            return [(self.parent(rule), rule.owner, rule.name)]
+        by_parent = self.parent(rule), self.labels_over(rule), rule.key
+        by_words = rule.scope, tuple(label.key for label in self.labels.of(rule)), rule.key
+        return [by_parent] if is_step(rule) else [by_parent, by_words]
+
+    def labels_over(self, rule: Rule) -> frozenset[Lineage]:
+        """Those among its siblings."""
+        return frozenset(self.of[label] for label in self.labels.above(rule).over(rule))
 
     def parent(self, rule: Rule | None) -> Lineage | None:
         return self.of[rule.parent] if rule and rule.parent else None
@@ -87,3 +100,9 @@ class Lineages:
         """The rule, and all under it that only its side has."""
         inner = (self.of[below] for below in rule.descendants())
         return [self.of[rule], *(lineage for lineage in inner if not lineage.is_on_both)]
+
+
+def _first_free(waiting: deque[Lineage]) -> Lineage | None:
+    while waiting and waiting[0].theirs:
+        waiting.popleft()
+    return waiting[0] if waiting else None

@@ -73,14 +73,36 @@ class _Resolution:
                 _log.debug("project's line %d is dropped: the template removed it", lineage.ours.start + 1)
             return None
         moved = lineages.is_moved(lineage, "theirs") or not lineage.ours
-        return lineages.parent(lineage.theirs if moved else lineage.ours)
+        parent = lineages.parent(lineage.theirs if moved else lineage.ours)
+        if parent in self._disputed and not parent.on(self._side):  # the side's version of the rule is not lost with it
+            return lineages.parent(lineage.on(self._side))
+        return parent
 
     def _piece(self, lineage: Lineage) -> Piece:
         self._unplaced.discard(lineage)
         piece = Piece(self._text(lineage), lineage.ours, lineage.theirs)
         if (lineage.ours and lineage.ours.children) or (lineage.theirs and lineage.theirs.children):
-            piece.children = _each_once([self._piece(child) for child in self._order(lineage)], piece)
+            piece.children = self._each_once([self._piece(child) for child in self._order(lineage)], piece)
         return piece
+
+    def _each_once(self, children: list[Piece], parent: Piece) -> list[Piece]:
+        """One side may have edited or moved a rule into just what the other added."""
+        if len({child.rule.key for child in children}) == len(children):
+            return children
+        labels_over = self._lineages.labels_over
+        said = {child: (labels_over(child.own or child.other or child.rule), child.rule.key) for child in children}
+        own, other = (
+            Counter((labels_over(rule), rule.key) for rule in (side.children if side else ()))
+            for side in (parent.own, parent.other)
+        )
+        surplus = Counter(said.values()) - (own | other)
+        kept = []
+        for child in children:
+            if surplus[said[child]] and not child.children and not (child.own and child.other):
+                surplus[said[child]] -= 1
+            else:
+                kept.append(child)
+        return kept
 
     def _choose(self, lineage: Lineage) -> Rule:
         self.had_to_choose = True
@@ -161,24 +183,6 @@ def _is_own_title(base: Rule, ours: Rule | None) -> bool:
 
 def _among(order: list[Lineage], wanted: set[Lineage]) -> list[Lineage]:
     return [item for item in order if item in wanted]
-
-
-def _each_once(children: list[Piece], parent: Piece) -> list[Piece]:
-    """One side may have edited or moved a rule into just what the other added."""
-    counts = Counter(child.rule.key for child in children)
-    if len(counts) == len(children):
-        return children
-    own, other = (
-        Counter(rule.key for rule in side.children) if side else Counter() for side in (parent.own, parent.other)
-    )
-    surplus = counts - (own | other)
-    kept = []
-    for child in children:
-        if surplus[child.rule.key] and not child.children and not (child.own and child.other):
-            surplus[child.rule.key] -= 1
-        else:
-            kept.append(child)
-    return kept
 
 
 def _with_conflicts(mine: list[Written], new: list[Written]) -> Iterator[Part]:

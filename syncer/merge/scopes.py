@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from syncer import likeness
 from syncer.formats.document import Rule
-from syncer.formats.labels import Labels
 from syncer.formats.markdown import opens_a_section
 from syncer.merge.lineage import Dispute, Lineage, Lineages, Side
 from syncer.merge.pairing import keeps_meaning
@@ -15,7 +14,7 @@ class Scopes:
 
     def __init__(self, lineages: Lineages, side: Side, other: Side, *, is_join: bool) -> None:
         self._lineages, self._side, self._other, self._is_join = lineages, side, other, is_join
-        self._labels = Labels()
+        self._labels = lineages.labels
         self._anchors: dict[Rule, Lineage | None] = {}
 
     def disputes(self, lineage: Lineage) -> Iterator[Dispute]:
@@ -53,7 +52,7 @@ class Scopes:
     def _changed_labels(self, rule: Rule) -> Iterator[Dispute]:
         lineages = self._lineages
         for one in (*rule.ancestors(), rule):
-            own = self._lineages_of(self._labels.above(one).over(one))
+            own = lineages.labels_over(one)
             if turned := list(filter(self._is_reworded, own)):
                 yield turned, "one side put a rule under this label, and the other reworded it"
             there = self._labels_in_result(one)
@@ -63,18 +62,18 @@ class Scopes:
             if lost or gained:
                 yield [*lineages.family(rule), *lost, *gained], "the other side changed the label above it"
 
-    def _labels_in_result(self, rule: Rule) -> set[Lineage]:
+    def _labels_in_result(self, rule: Rule) -> frozenset[Lineage]:
         """Those that the other side has where the rule will stand: at its own place, or below its anchor."""
         lineage = self._lineages.of[rule]
         if (counterpart := lineage.on(self._other)) and not self._lineages.is_moved(lineage, self._side):
-            return self._lineages_of(self._labels.above(counterpart).over(counterpart))
+            return self._lineages.labels_over(counterpart)
         anchor = self._anchor(rule)
         own, other = (self._labels.below(anchor.on(side) if anchor else None) for side in (self._side, self._other))
-        ended = self._lineages_of(own.labels) - self._lineages_of(self._labels.above(rule).over(rule))
+        ended = self._lineages_of(own.labels) - self._lineages.labels_over(rule)
         return self._lineages_of(other.over(rule)) - ended
 
-    def _lineages_of(self, rules: Iterable[Rule]) -> set[Lineage]:
-        return {self._lineages.of[rule] for rule in rules}
+    def _lineages_of(self, rules: Iterable[Rule]) -> frozenset[Lineage]:
+        return frozenset(self._lineages.of[rule] for rule in rules)
 
     def _anchor(self, rule: Rule) -> Lineage | None:
         """The nearest sibling above it that is there on the other side too."""

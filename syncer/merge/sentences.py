@@ -95,7 +95,15 @@ def _merge_prose(base: str, ours: str, theirs: str) -> str | None:
     added = [[side[at] for edit in found for at in range(*edit[2:])] for side, found in ((mine, own), (new, other))]
     if any(edit.start == edit.end for edit in own + other) and _say_one_thing_twice(*added):
         return None
-    return _run_together(applied(pieces[1], edits))
+    merged = _run_together(applied(pieces[1], edits))
+    return None if _has_doubled(merged, base, ours, theirs) else merged
+
+
+def _has_doubled(merged: str, *versions: str) -> bool:
+    """Whether one side added all the words that the other did, but at places that do not match."""
+    got, old, mine, new = (Counter(likeness.words(text)) for text in (merged, *versions))
+    ours, theirs = mine - old, new - old
+    return (ours <= theirs or theirs <= ours) and bool((got - (mine | new)) & ours & theirs)
 
 
 def _run_together(pieces: list[str]) -> str:

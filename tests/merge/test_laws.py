@@ -70,7 +70,6 @@ def texts(draw):
     return ["".join(text) for text in versions]
 
 
-# With a line of its own on each side, no merge is trivial.
 def with_a_rule_of_each_side(versions):
     """Then no merge is trivial."""
     tops = ("- one\n", "- one\n- oursfirst\n", "- theirsfirst\n- one\n")
@@ -115,6 +114,12 @@ def saved(path, content, style):
     return stream.getvalue()
 
 
+def without_title(text, base):
+    """A title is no rule, and where the two differ, the project's stands."""
+    rules = read_markdown(text, "a.md", read_markdown(base, "a.md")).rules
+    return "".join(rule.text for rule in rules if rule.role != "title")
+
+
 def check_nothing_is_lost(merged, ours, theirs):
     for for_template, side in ((False, ours), (True, theirs)):
         assert {*NEW_WORD.findall(side)} <= {*NEW_WORD.findall(merged.side(for_template=for_template))}
@@ -138,14 +143,12 @@ def test_an_addition_far_from_the_other_sides_edits_is_merged_with_them(path, ve
 @given(st.sampled_from(["a.md"] * 6 + PATHS), texts())
 def test_additions_are_in_the_result_or_on_their_side_of_a_conflict(path, versions):
     base, ours, theirs = versions
-    check_nothing_is_lost(merge_text(path, base, ours, theirs), ours, theirs)
-    check_nothing_is_lost(merge_unrelated(path, ours, theirs), ours, theirs)
+    for merged, old in ((merge_text(path, base, ours, theirs), base), (merge_unrelated(path, ours, theirs), "")):
+        check_nothing_is_lost(merged, ours, without_title(theirs, old) if path == "a.md" else theirs)
 
 
 @given(texts().map(with_a_rule_of_each_side))
 def test_the_same_update_merged_twice_changes_nothing_more(versions):
-    # Of two rules with one wording, nothing tells which an earlier merge has edited.
-    assume(versions[1].count("Run all the tests") <= 1)
     base, ours, theirs = versions
     once = merge_text("a.md", base, ours, theirs)
     assume(once.outcome != "conflict")

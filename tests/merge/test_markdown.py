@@ -22,6 +22,7 @@ def edited(base, pairs):
 @pytest.mark.parametrize("path", ["GUIDE.md", ".cursorrules"])
 @pytest.mark.parametrize("case", TABLE["cases"].values(), ids=TABLE["cases"])
 def test_case(case, path):
+    assert case.keys() <= {"base", "ours", "theirs", "merged", "one_way"}  # a case below a table's header is its key
     base = case.get("base", DOC)
     sides = [edited(base, case[side]) for side in ("ours", "theirs")]
     for ours, theirs in [sides] if case.get("one_way") else [sides, sides[::-1]]:
@@ -77,3 +78,10 @@ def test_the_projects_side_of_a_disputed_procedure_has_all_its_steps():
     ours = base.replace("the tests", "the slow tests")
     merged = merge_text("GUIDE.md", base, ours, "# Guide\n\nUse the release script.\n")
     assert merged.parts[1:] == (Conflict(ours.removeprefix("# Guide\n"), ""),)
+
+
+def test_the_templates_edit_is_shown_though_the_project_put_the_rule_under_a_disputed_one():
+    base = "- Run all the tests.\n\nKeep each commit small and tidy.\n"
+    ours = "- Run all the tests.\n  - Keep each commit small and tidy.\n"
+    merged = merge_text("GUIDE.md", base, ours, "Keep each commit small and tidy. Sign it.\n")
+    assert merged.outcome == "conflict" and "Sign it." in merged.side(for_template=True)
