@@ -20,7 +20,7 @@ _CALLER_VARIABLES = (
     "GIT_GLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_LITERAL_PATHSPECS GIT_NOGLOB_PATHSPECS"
 )
 # These act for the user, whose hooks must run as if the user had typed them: with none of the settings below.
-_RUN_HOOKS = frozenset(["checkout", "commit", "fetch", "merge", "push", "tag", "update-ref"])
+_RUN_HOOKS = frozenset(["checkout", "commit", "fetch", "hook", "merge", "push", "tag", "update-ref"])
 # Newer gits also run hooks that are defined in the settings, whatever core.hooksPath is.
 _HOOK_EVENTS = ("post-checkout", "post-index-change", "pre-auto-gc", "pre-push", "reference-transaction")
 NO_HOOKS = (f"core.hooksPath={os.path.abspath(os.devnull)}", *(f"hook.{name}.enabled=false" for name in _HOOK_EVENTS))

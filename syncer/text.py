@@ -30,6 +30,16 @@ def first_few(items: Iterable[str]) -> str:
     return ", ".join(found[:_LISTED]) + (f" and {len(found) - _LISTED} more" if found[_LISTED:] else "")
 
 
+def conflicts_opened(text: str) -> int:
+    """How many lines start as git's first conflict marker does, whether or not the others follow."""
+    return f"\n{text}".count("\n<<<<<<<")
+
+
+def ends_in_colon(text: str) -> bool:
+    """Also inside bold or italics."""
+    return text.rstrip("*_ \t\n").endswith((":", "："))
+
+
 def utf8_share(data: bytes) -> float:
     """From 0 to 1, how much of it is UTF-8."""
     return len(data.decode("utf-8", "ignore").encode()) / len(data) if data else 1

@@ -13,12 +13,10 @@ from syncer.errors import SyncError, without_credentials
 from syncer.forge.author import author_for
 from syncer.git import Git
 from syncer.proposals.states import BRANCH_PREFIX
-from syncer.protocols.repository import contains
+from syncer.repository import contains, fast_forward, read_remote
 
 if TYPE_CHECKING:
     from syncer.forge.base import Forge
-
-_FETCH_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -75,9 +73,8 @@ def _named(known: dict[str, ProposedBranch], names: list[str]) -> list[ProposedB
 
 
 def _fetch(git: Git, remote: str, *refspecs: str) -> None:
-    done = git.run("fetch", "--quiet", "--prune", "--no-prune-tags", "--", remote, *refspecs, timeout=_FETCH_SECONDS)
-    if done.status:
-        raise SyncError(f"Cannot fetch from {remote}: {done.reason}.", "Check your access to it, then run again.")
+    """With the tags, which tell whether the template has releases."""
+    read_remote(git, remote, "fetch", "--quiet", "--prune", "--no-prune-tags", "--", remote, *refspecs)
 
 
 def _newest(git: Git, remote: str | None, branch: str) -> str:
@@ -182,7 +179,7 @@ def _merge_all(git: Git, head: str, waiting: list[ProposedBranch]) -> list[Propo
         results.append(replace(one, result="merged", diff=_diff(git, f"{head}..{commit}")))
         head = commit
     if any(one.result == "merged" for one in results):
-        done = git.run("merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", head)
+        done = fast_forward(git, head)
         if done.status:
             raise SyncError(f"Nothing was merged: {done.reason}.", "Commit or stash your work, then run again.")
     return results

@@ -8,9 +8,9 @@ from syncer.authoring.trial import config_parts
 from syncer.backflow.generalise import Dialect
 from syncer.backflow.translations import plain_name
 from syncer.disk import File
-from syncer.forge.author import tree_with
 from syncer.git import Git
 from syncer.text import decode, why_not_text
+from syncer.trees import tree_with
 
 Stages = dict[str, str | None]  # the blobs of the base ("1"), ours ("2") and theirs ("3"); None for what is no file
 

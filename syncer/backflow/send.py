@@ -9,7 +9,7 @@ from syncer.backflow.prepare import Prepared, rebuilt_on
 from syncer.backflow.refusal import Refused
 from syncer.disk import digest
 from syncer.errors import without_credentials
-from syncer.forge.author import Author, author_for, author_in, tree_with
+from syncer.forge.author import Author, author_for, author_in
 from syncer.forge.publish import Publisher
 from syncer.git import Git
 from syncer.project.ledger import Proposal
@@ -17,6 +17,7 @@ from syncer.proposals.states import BRANCH_PREFIX, advance, is_open
 from syncer.sync.incoming import Incoming
 from syncer.sync.opening import editing_ledger
 from syncer.sync.options import Options
+from syncer.trees import tree_with
 from syncer.upstream.versions import describe
 
 _WITHOUT_ACCESS = (

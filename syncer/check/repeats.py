@@ -13,6 +13,7 @@ from syncer.formats.blocks import required_blocks
 from syncer.formats.markdown import front_matter_end
 from syncer.project.folder import CheckedDocument, Folder
 from syncer.project.imports import with_imports
+from syncer.text import ends_in_colon
 
 _FEWEST_WORDS = 4  # anything shorter is a label
 _STEP_OR_IMPORT = re.compile(r"\s*\d+[.)]\s|@")
@@ -98,7 +99,7 @@ def _rules_of(document: CheckedDocument) -> Iterator[_LoadedRule]:
     required = {line for block in required_blocks(document.body) for line in range(block.start, block.end)}
     lead = ""
     for rule in document.rules:
-        leads_in = rule.text.rstrip("*_ \n").endswith((":", "："))
+        leads_in = ends_in_colon(rule.text)
         if rule.kind != "item":
             lead = rule.text if leads_in else ""
         if rule.kind not in ("paragraph", "item") or rule.level > 1 or leads_in or _STEP_OR_IMPORT.match(rule.text):

@@ -9,8 +9,8 @@ import click
 from syncer.cli import options, output
 from syncer.project.root import find_root
 from syncer.protocols.claims import Claim, current_claims, give_up, parse_lease, project_path, take
-from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import now, written
+from syncer.repository import LocalRepository, open_repository
 
 _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 

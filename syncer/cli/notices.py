@@ -12,8 +12,8 @@ from syncer.project.root import find_root
 from syncer.protocols import notices
 from syncer.protocols.names import folded
 from syncer.protocols.notices import ANSWERS, LEVELS, OWNERSHIP_QUESTIONS, TOUCHES, Notice
-from syncer.protocols.repository import open_repository
 from syncer.protocols.store import written
+from syncer.repository import open_repository
 
 
 def _described(notice: Notice) -> dict[str, Any]:

@@ -10,13 +10,14 @@ from syncer.forge.author import author_for
 from syncer.forge.connect import git_env
 from syncer.forge.publish import Publisher
 from syncer.git import Git, object_format
+from syncer.repository import fetch, read_remote
+from syncer.trees import nul_separated
 from syncer.upstream.mirror import Refs, parse_refs
 
 BRANCH = "wf-sync/update"
 # Our commits name their own tree, so that one which a person amended no longer passes for ours.
 _TRAILER = "Wf-Sync-Tree"
-_ANSWER_SECONDS = 60
-_TRANSFER_SECONDS = 1800
+_NAME = "the repository"  # its address may hold a token
 
 
 class Clone:
@@ -36,23 +37,15 @@ class Clone:
         self.default_branch = str(refs.default_branch)
         wanted = [self.default_branch, BRANCH] if BRANCH in refs.branches else [self.default_branch]
         refspecs = [f"refs/heads/{branch}:refs/theirs/{branch}" for branch in wanted]
-        self._transfer("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._url, *refspecs)
+        fetch(self._signed_in, _NAME, self._url, *refspecs)
         self.base, *tips = self._git.text("rev-parse", *(f"refs/theirs/{branch}" for branch in wanted)).split()
         self.tip = next(iter(tips), None)  # of the update branch
         self._git.must("checkout", "--quiet", "--detach", self.base)
 
-    def _transfer(self, *args: str, timeout: float = _TRANSFER_SECONDS) -> str:
-        done = self._signed_in.run(*args, timeout=timeout)
-        if done.status:
-            raise SyncError(
-                f"Cannot read the repository: {done.reason}.", "Check the address and your access, then run again."
-            )
-        return done.text
-
     def _start(self) -> Refs:
         """Start the repository. Returns those of the refs that matter."""
         patterns = ("HEAD", *(f"refs/heads/{name}" for name in ("main", "master", BRANCH)))
-        refs = parse_refs(self._transfer("ls-remote", "--symref", "--", self._url, *patterns, timeout=_ANSWER_SECONDS))
+        refs = parse_refs(read_remote(self._signed_in, _NAME, "ls-remote", "--symref", "--", self._url, *patterns))
         if not refs.head or refs.default_branch in (None, BRANCH):
             raise SyncError("The repository has no default branch to update.", "Push the project to it first.")
         self._git.must("init", "--quiet", "--template=", object_format(refs.head))
@@ -86,8 +79,7 @@ class Clone:
         """Only these: git may take other files for modified, by their line endings. Ignored ones stay out."""
         changed = self._git.text("ls-files", "-z", "--modified", "--others", "--exclude-standard").split("\0")
         wanted = sorted(set(changed) & {path.relative_to(self.folder).as_posix() for path in paths})
-        request = "".join(f"{path}\0" for path in wanted).encode("utf-8", "surrogateescape")
-        self._git.must("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=request)
+        self._git.must("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_separated(wanted))
 
     def _tree(self) -> str:
         return self._git.text("write-tree")

@@ -32,7 +32,7 @@ from syncer.sync.guards import refuse_misfit_main_files
 from syncer.sync.opening import baselines
 from syncer.sync.options import Options
 from syncer.sync.survey import survey
-from syncer.text import readable
+from syncer.text import ends_in_colon, readable
 from syncer.upstream.bundled import render_bundled
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe
@@ -67,7 +67,7 @@ def init(
 
 def _is_worth_offering(group: Group) -> bool:
     """Whole documents that nobody wrote for sharing have labels, lead-ins and imports in common, which are no rules."""
-    if group.wording.added.rstrip("*_ ").endswith((":", "：")) or group.wording.added.startswith("@"):
+    if ends_in_colon(group.wording.added) or group.wording.added.startswith("@"):
         return False
     is_repeated = len({member.project for member in group.same}) > 1
     return is_repeated or all(len(likeness.words(one.added)) >= _FEWEST_WORDS_TO_BE_ALIKE for one in group.variants)

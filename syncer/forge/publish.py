@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from syncer.address import local_path
 from syncer.errors import SyncError, without_credentials
-from syncer.forge.work_tree import Overtaken, advance_work_tree, work_tree_on
+from syncer.forge.work_tree import Overtaken, advance_work_tree
 from syncer.git import Done, Git
+from syncer.repository import TRANSFER_SECONDS, fetch, read_remote, work_trees
 
 if TYPE_CHECKING:
     from syncer.forge.base import Forge, Repository
 
-_TRANSFER_SECONDS = 1800
 _NOT_THE_REASON = re.compile(r"To |hint:|error: failed to push some refs|remote:\s*$|$")
 _RACE = re.compile(
     r"\((fetch first|non-fast-forward|already exists|failed to update ref)\)"
@@ -81,16 +81,10 @@ class Publisher:
     def fetch(self, branch: str) -> str | None:
         """The branch's commit, or None if there is no such branch."""
         ref = f"refs/heads/{branch}"
-        tip = self._read("ls-remote", "--", self._target, ref).partition("\t")[0]
+        tip = read_remote(self._git, self._target, "ls-remote", "--", self._target, ref).partition("\t")[0]
         if tip:
-            self._read("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", self._target, ref)
+            fetch(self._git, self._target, self._target, ref)
         return tip or None
-
-    def _read(self, *arguments: str) -> str:
-        done = self._git.run(*arguments, timeout=_TRANSFER_SECONDS)
-        if done.status:
-            raise SyncError(f"Cannot read {self._target}: {done.reason}.", "Check your access to it, then run again.")
-        return done.text
 
     def push(self, branch: str, commit: str, *, replacing: str | None, instead: str = "") -> None:
         """Fails if the branch has left `replacing` since. `instead` is a way out for a user who may not push."""
@@ -98,19 +92,20 @@ class Publisher:
         if local_path(self._target):  # a maintainer may have this very branch checked out
             options.append("--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack")
         refspec = f"{commit}:refs/heads/{branch}"
-        done = self._git.run("push", *options, "--", self._target, refspec, timeout=_TRANSFER_SECONDS)
+        done = self._git.run("push", *options, "--", self._target, refspec, timeout=TRANSFER_SECONDS)
         if done.status:
             raise self._failure(branch, done, instead)
 
     def advance(self, branch: str, commit: str, tags: Mapping[str, str]) -> None:
         """Move the branch forward and make the tags, given by name and object: all or none, and never by force."""
         folder = local_path(self.address)
-        if folder and (work_tree := work_tree_on(folder, branch)):
+        checked_out = work_trees(Git(folder)) if folder else {}
+        if work_tree := next((path for path, name in checked_out.items() if name == branch), None):
             advance_work_tree(work_tree, self._git.folder, branch, commit, tags)
             return
         options = ["--quiet", "--no-follow-tags", *(["--atomic"] if tags else [])]
         refspecs = [f"{commit}:refs/heads/{branch}", *(f"{made}:refs/tags/{name}" for name, made in tags.items())]
-        done = self._git.run("push", *options, "--", self.address, *refspecs, timeout=_TRANSFER_SECONDS)
+        done = self._git.run("push", *options, "--", self.address, *refspecs, timeout=TRANSFER_SECONDS)
         if done.status:
             failure = self._failure(branch, done, "")
             if _RACE.search(done.stderr):

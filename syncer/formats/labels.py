@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from syncer.formats.document import Rule
 from syncer.formats.markdown import is_lead_in
+from syncer.text import ends_in_colon
 
 _SENTENCE, _MARKED, _TAG = 1, 2, 3  # a label ends those of its own rank and below
 _OPENING_TAG = re.compile(r"(?i)<(?!(?:br|hr|img|a|p|div|table|pre)\b)[a-z][\w-]*(?: [^<>]*)?(?<!/)>")
@@ -50,7 +51,7 @@ def is_label(rule: Rule) -> bool:
 def opens_with_a_label(text: str) -> bool:
     """For a block of several lines."""
     first = text.partition("\n")[0].lstrip("> \t").rstrip()
-    return bool(_OPENING_TAG.fullmatch(first) or _STANDS_OUT.fullmatch(first) or first.endswith((":", "：")))
+    return bool(_OPENING_TAG.fullmatch(first) or _STANDS_OUT.fullmatch(first) or ends_in_colon(first))
 
 
 class Reach(NamedTuple):

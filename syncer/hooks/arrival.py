@@ -11,9 +11,8 @@ from syncer.hooks.following import templates_of
 from syncer.project.lock import Busy
 from syncer.project.transaction import Transaction
 from syncer.proposals.news import take_in
-from syncer.protocols.machines.checkout import unfinished_operation
-from syncer.protocols.repository import open_repository
 from syncer.recall.pages import PAGES_FOLDER
+from syncer.repository import open_repository, unfinished_operation
 from syncer.sync.automatic import undone_versions
 from syncer.sync.baseline import Baseline
 from syncer.sync.guards import refuse_hidden_text, unresolved_conflicts
@@ -81,7 +80,7 @@ def _pull(root: Path, transaction: Transaction | None) -> Pulled:
     if not any(outcome.writes for outcome in files) and not any(map(_matters_anyway, incoming)):
         raise _NothingToPull
     with suppress(SyncError):  # no repository
-        if unfinished_operation(open_repository(root)):
+        if unfinished_operation(open_repository(root).git):
             raise _Held("git is in the middle of a merge, a rebase or the like")
     pulled = take(project, incoming, _OPTIONS, transaction, None)
     if pulled.files != files:  # a link was changed between the two; raising takes the writes back

@@ -12,6 +12,7 @@ from typing import Any
 from syncer.agents import CLAUDE, CODEX, GEMINI, AgentCli
 from syncer.git import Git
 from syncer.project.root import find_root
+from syncer.repository import work_trees
 
 _CLAUDE_NAME_CHARACTERS = 200  # a longer name is cut there, and gets a hash of an undocumented kind
 _TRANSCRIPT_BYTES = 64_000
@@ -43,8 +44,7 @@ class MemoryLocations:
 
     @cached_property
     def _worktrees(self) -> list[Path]:
-        listed = Git(self.root).maybe("worktree", "list", "--porcelain") or ""
-        return [Path(path) for path in re.findall(r"(?m)^worktree (.+)", listed)]
+        return list(work_trees(Git(self.root)))
 
     @cached_property
     def roots(self) -> list[Path]:

@@ -9,6 +9,7 @@ from syncer.diff import hunks, unchanged
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import is_lead_in
 from syncer.formats.wording import cells_of
+from syncer.text import ends_in_colon
 
 _DISTINCTIVE = 3  # with fewer words, the same wording at another place is as likely chance as a move
 _MOST_COMPARISONS = 400
@@ -189,7 +190,7 @@ def keeps_meaning(old: Rule, new: Rule) -> bool:
     if old.kind == new.kind == "row":
         was, now = (cells_of(head.text.partition("\n")[0].casefold()) for head in (old, new))
         return len(was) == len(now) and all(map(likeness.says_the_same, was, now))
-    has_colon = any(rule.wording.rstrip("*").endswith((":", "：")) for rule in (old, new))
+    has_colon = any(ends_in_colon(rule.wording) for rule in (old, new))
     if old.kind == new.kind == "item" and not has_colon:
         # It is a rule of its own, and what stands under it only adds to it.
         is_alike = _alike(old, new) >= likeness.NEARLY_THE_SAME

@@ -1,6 +1,5 @@
 """Copier's answers file: read as Copier reads it, and edited so that only the changed answers move."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 from syncer import cache
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.yaml_files import load_with_nodes, load_yaml
-from syncer.text import decode, lines, why_not_text
+from syncer.text import conflicts_opened, decode, lines, why_not_text
 
 
 class Answers(NamedTuple):
@@ -23,7 +22,7 @@ def read_answers(root: Path, file: str) -> Answers:
     if reason := why_not_text(saved):
         raise SyncError(f"{file} is {reason}.", "Save it as UTF-8 text, then run again.")
     text = decode(saved, file).body
-    if re.search(r"(?m)^<{7}", text):
+    if conflicts_opened(text):
         raise SyncError(
             f"{file} has git's conflict markers.",
             "Keep the side with the newer `_commit`, since git has merged that version's text into your files.",

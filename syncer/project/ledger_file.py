@@ -9,7 +9,7 @@ from typing import Any
 from syncer.errors import SyncError, refuse_other_format
 from syncer.formats.yaml_files import compose_yaml
 from syncer.project.root import LEDGER_FILE
-from syncer.text import lines
+from syncer.text import conflicts_opened, lines
 
 FORMAT = 2
 # A record's kind is the first of these keys that it has. Each kind lists the other keys that it needs.
@@ -74,8 +74,7 @@ def _damaged(line: int, problem: str) -> SyncError:
 def parse(text: str) -> Content:
     """Each side of a conflict is read as a whole file, since a formatter may have spread one record over its lines."""
     saved = lines(text)
-    has_conflict = any(line.startswith("<<<<<<<") for line in saved)
-    sides = [_parse_side(_one_side(saved, side)) for side in ("<=" if has_conflict else "<")]
+    sides = [_parse_side(_one_side(saved, side)) for side in ("<=" if conflicts_opened(text) else "<")]
     unique: dict[str, Record] = {}
     for record in (record for side in sides for record in side.records):
         first = unique.setdefault(record.line(), record)

@@ -143,7 +143,7 @@ class Transaction:
             edits = [edit for _, edit in journal.read(self._journal)[0]]
             self.roll_back()
             return edits
-        edits = self._still_to_undo(self._reversal())
+        edits = self._still_to_undo(self.reversal())
         if not edits:
             raise SyncError("The files are as they were before the last pull.", "Use git to go further back.")
         with self._rolled_back_on_failure():
@@ -198,7 +198,7 @@ class Transaction:
             )
         return [edit for edit in reversal if edit.path not in moved_on and on_disk[edit.path] != edit.after]
 
-    def _reversal(self) -> list[FileEdit]:
+    def reversal(self) -> list[FileEdit]:
         """From what the last transaction left to what it found, removals first."""
         if not self._undo_point.exists():
             raise SyncError("There is no pull to undo in this folder.", "Use git to go further back.")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from syncer.errors import SyncError
 from syncer.protocols.names import folded, machine, one_line
-from syncer.protocols.repository import LocalRepository
 from syncer.protocols.store import Store, now
+from syncer.repository import LocalRepository
 
 LONGEST_LEASE = timedelta(days=30)
 _SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}

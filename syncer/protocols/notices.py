@@ -14,9 +14,9 @@ from syncer.formats.history import CONTEXT_FILE, new_entry, read_history
 from syncer.protocols import context_file
 from syncer.protocols.machines import seen
 from syncer.protocols.names import folded, one_line, without_topic
-from syncer.protocols.repository import LocalRepository, open_repository
 from syncer.protocols.store import Store, now
 from syncer.protocols.texts import refuse_hazards
+from syncer.repository import LocalRepository, open_repository
 
 LEVELS = ("FYI", "ACTION", "BLOCKING")
 TOUCHES = ("contract", "shared-code", "shared-state", "irreversible")

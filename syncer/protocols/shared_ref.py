@@ -8,28 +8,11 @@ from typing import TypeVar
 
 from syncer.errors import SyncError
 from syncer.git import Done, Git
-from syncer.protocols.repository import contains
+from syncer.repository import TRANSFER_SECONDS, contains, fetch, read_remote
 
 T = TypeVar("T")
-_ANSWER_SECONDS = 30
-_TRANSFER_SECONDS = 300
 _CONTEST_SECONDS = 120
 _LOCK_RETRIES = 5
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
-
-
-def _reach(git: Git, remote: str, *args: str, seconds: int) -> str:
-    done = git.run(*args, timeout=seconds)
-    if done.status:
-        raise SyncError(
-            f"Could not reach the remote {remote}: {done.reason}.",
-            "Check the network and your access to it, then run again.",
-        )
-    return done.text
-
-
-def fetch_branches(git: Git, remote: str) -> None:
-    _reach(git, remote, *_FETCH, "--", remote, seconds=_TRANSFER_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -49,11 +32,11 @@ class SharedRef:
         """Where the ref is now, with its objects at hand; None if it does not exist."""
         if not self.remote:
             return self.last_seen()
-        listed = _reach(self.git, self.remote, "ls-remote", "--", self.remote, self.name, seconds=_ANSWER_SECONDS)
+        listed = read_remote(self.git, f"the remote {self.remote}", "ls-remote", "--", self.remote, self.name)
         tip = next((line.split()[0] for line in listed.split("\n") if line.endswith(f"\t{self.name}")), None)
         if tip and tip != self.last_seen():
             # Fetching into no ref lets many processes of one clone do this at once without fighting for its lock.
-            _reach(self.git, self.remote, *_FETCH, "--refmap=", "--", self.remote, self.name, seconds=_TRANSFER_SECONDS)
+            fetch(self.git, f"the remote {self.remote}", self.remote, self.name, options=["--refmap="])
             self.git.run("update-ref", self.copy, tip)
         return tip
 
@@ -86,7 +69,7 @@ class SharedRef:
             return self.git.run("update-ref", self.copy, commit, expected or "")
         # Never forced: the remote takes only a descendant of its tip, and checks that under the ref's lock.
         push = ("push", "--quiet", "--no-follow-tags", *self.push_options, "--", self.remote, f"{commit}:{self.name}")
-        done = self.git.run(*push, timeout=_TRANSFER_SECONDS)
+        done = self.git.run(*push, timeout=TRANSFER_SECONDS)
         if not done.status:
             self.git.run("update-ref", self.copy, commit)
         return done

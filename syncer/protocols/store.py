@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from syncer import limits
 from syncer.errors import SyncError, refuse_other_format
 from syncer.git import NO_USER
-from syncer.protocols.repository import LocalRepository
 from syncer.protocols.shared_ref import SharedRef
+from syncer.repository import LocalRepository
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

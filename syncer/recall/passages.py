@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from syncer.formats.document import Rule
 from syncer.formats.history import CONTEXT_FILE, read_history
 from syncer.recall.corpus import Passage, PassageLocation
-from syncer.text import lines
+from syncer.text import ends_in_colon, lines
 
 _PASSAGE_CHARACTERS = 900
 _LEAD_LINES = 20
@@ -101,7 +101,7 @@ def _pieces(shown: list[str], rule: Rule) -> Iterator[tuple[int, int]]:
 
 
 def _leads_in(rule: Rule, shown: list[str]) -> bool:
-    return rule.kind == "row" or (rule.kind == "paragraph" and shown[rule.end - 1].rstrip().endswith((":", "：")))
+    return rule.kind == "row" or (rule.kind == "paragraph" and ends_in_colon(shown[rule.end - 1]))
 
 
 def _reaching(lead: Passage, end: int, shown: list[str], saved: list[str]) -> Passage:

@@ -11,8 +11,8 @@ from syncer.backflow.workbench import workbench
 from syncer.check.finding import Finding
 from syncer.disk import File
 from syncer.errors import SyncError
-from syncer.forge.author import tree_with
 from syncer.project.ledger import Proposal
+from syncer.trees import tree_with
 from syncer.upstream.recipe import Render
 from syncer.upstream.versions import latest_tag
 

@@ -283,13 +283,6 @@ def test_a_new_file_waits_beside_one_that_differs_in_case(template, project):
     assert project.pull() == {"NOTES.md": "added"}
 
 
-def test_a_commit_says_that_it_holds_uncommitted_edits(template, project):
-    project.write({"GUIDE.md": GUIDE + "- A draft.\n"})
-    template.release({"GUIDE.md": NEWER})
-    assert "edits of GUIDE.md" in " ".join(project.json("pull", "--commit")["notes"])
-    assert "edits of GUIDE.md" in project.git("log", "-1", "--format=%b")
-
-
 def test_stored_files_that_cannot_be_read_name_the_cause(project):
     project.write({".Wf-Sync.Yml": "format: 2\n"})
     assert "git mv .Wf-Sync.Yml" in project.wf("status", exit=2).stderr

@@ -25,7 +25,8 @@ def test_neighbours_are_two_changes_whose_ids_survive_other_edits(lab, template,
     edited.tag("shared", GENERAL)
     edited.write({"GUIDE.md": add_after(OURS, GENERAL, "- In between.").replace("\n", "\r\n")})
     template.release({"GUIDE.md": GUIDE.replace("## Planning", "## Before you start")})
-    edited.pull("--commit")
+    edited.pull()
+    edited.commit()
     clone = lab.clone(edited.path, "laptop")
     assert before.items() <= {change["id"]: change["diff"] for change in clone.changes()}.items()
     assert clone.change(GENERAL)["tag"] == "shared"

@@ -1,32 +1,17 @@
 """Making commits beside the user's work, and moving their branch without disturbing it."""
 
-import tempfile
-from pathlib import Path
-
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
+from syncer.git import Done
 from syncer.protocols import context_file
 from syncer.protocols.machines.context_merge import MergedContext, merge_context
-from syncer.protocols.repository import LocalRepository
 from syncer.protocols.shared_ref import SharedRef
-
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-}
+from syncer.repository import LocalRepository, fast_forward
+from syncer.trees import commit_tree, tree_with_blobs
 
 
 def remote_branch(repository: LocalRepository, remote: str, branch: str) -> SharedRef:
     return SharedRef(repository.git, remote, f"refs/heads/{branch}", f"refs/remotes/{remote}/{branch}")
-
-
-def unfinished_operation(repository: LocalRepository) -> str | None:
-    git_folder = Path(repository.git.text("rev-parse", "--absolute-git-dir"))
-    started = next((operation for name, operation in _OPERATIONS.items() if (git_folder / name).exists()), None)
-    return started or ("merge" if repository.git.text("ls-files", "--unmerged") else None)
 
 
 def uncommitted(repository: LocalRepository) -> list[str]:
@@ -52,20 +37,13 @@ def _staging(repository: LocalRepository, blob: str | None) -> tuple[str, ...]:
     return ("update-index", *(("--add", "--cacheinfo", "100644", blob) if blob else ("--force-remove", "--")), path)
 
 
-def tree_with(repository: LocalRepository, start: str | None, blob: str | None) -> str:
-    """The tree of `start` with another context.md, made without the user's index."""
-    with tempfile.TemporaryDirectory() as folder:
-        git = repository.git.with_env(GIT_INDEX_FILE=str(Path(folder, "index")))
-        git.must("read-tree", start or "--empty")
-        git.must(*_staging(repository, blob))
-        return git.text("write-tree")
+def tree_with_context(repository: LocalRepository, start: str | None, blob: str | None) -> str:
+    return tree_with_blobs(repository.git, start, {context_file.git_path(repository): blob})
 
 
 def commit(repository: LocalRepository, tree: str, parents: list[str | None], message: str) -> str:
-    options = [word for parent in parents if parent for word in ("-p", parent)]
-    if repository.git.maybe("config", "--type=bool", "commit.gpgSign") == "true":  # commit-tree does not look
-        options.append("-S")
-    done = repository.git.run("commit-tree", *options, tree, stdin=message.encode())
+    signs = repository.git.maybe("config", "--type=bool", "commit.gpgSign") == "true"
+    done = commit_tree(repository.git, tree, parents, message, signs=signs)
     if done.status:
         raise SyncError(f"Git could not commit: {done.reason}.", "Check git's user.name, user.email and signing key.")
     return done.text
@@ -89,12 +67,12 @@ def can_follow(repository: LocalRepository, head: str | None, target: str) -> bo
     """Whether the work tree could go from `head` to `target`, context.md aside, with all uncommitted work kept."""
     repository.git.run("update-index", "-q", "--refresh")
     staged = _blob_in(repository)
-    trees = [tree_with(repository, commit, staged) for commit in (head, target)]
+    trees = [tree_with_context(repository, commit, staged) for commit in (head, target)]
     return not repository.git.run("read-tree", "--dry-run", "-m", "-u", *trees).status
 
 
-def fast_forward(repository: LocalRepository, target: str, staged: str | None = None) -> str | None:
-    """Move the branch and every file but context.md to `target`; `staged` is to be that file's text in the index.
+def follow(repository: LocalRepository, head: str | None, target: str, staged: str | None = None) -> str | None:
+    """Move the branch and every file but context.md on to `target`; `staged` is to be that file's text in the index.
 
     Returns git's reason if uncommitted work is in the way, and then nothing has changed.
     """
@@ -104,9 +82,7 @@ def fast_forward(repository: LocalRepository, target: str, staged: str | None = 
         return prepared.reason
     moved = False
     try:
-        done = git.run(
-            "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", target
-        )
+        done = _move_branch(repository, head, target)
         moved = not done.status
     finally:
         if not moved:
@@ -116,10 +92,22 @@ def fast_forward(repository: LocalRepository, target: str, staged: str | None = 
     return None if moved else done.reason.removeprefix("error: ")
 
 
+def _move_branch(repository: LocalRepository, head: str | None, target: str) -> Done:
+    """A merge looks at every file of the work tree, which is needless if none of them is to change."""
+    git = repository.git
+    changed = git.text("diff-tree", "-r", "-z", "--name-only", head, target) if head else ""
+    if not head or changed != f"{context_file.git_path(repository)}\0":
+        return fast_forward(git, target)
+    done = git.run("update-ref", "-m", f"wf-sync: fast-forward to {target}", "HEAD", target, head)
+    if not done.status:
+        git.run("hook", "run", "--ignore-missing", "post-merge", "--", "0")
+    return done
+
+
 def update_context(repository: LocalRepository, old: str, new: str) -> MergedContext:
     """Take the file from `old` to `new`. It is read at the last moment, so that any edit since `old` stays.
 
-    Call this before `fast_forward`: if the run died between the two the other way round, the arriving entries
+    Call this before `follow`: if the run died between the two the other way round, the arriving entries
     would look as if the user had deleted them.
     """
     path = repository.root / CONTEXT_FILE

@@ -4,7 +4,6 @@ The commit is made and pushed without the work tree, the index or the branch. Th
 it, so a failure at any earlier point leaves them as they were.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,14 +17,13 @@ from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import MergedContext, merge_context
 from syncer.protocols.machines.pointer import TRAILER, format_pointer
 from syncer.protocols.names import one_line
-from syncer.protocols.repository import LocalRepository, contains
 from syncer.protocols.store import now
 from syncer.protocols.texts import refuse_hazards
-from syncer.text import Text
+from syncer.repository import LocalRepository, contains, unfinished_operation
+from syncer.text import Text, conflicts_opened
 
 Consent = Callable[[dict[str, list[str]]], bool]  # given each warning with its commits or files: go ahead?
 _MOST_NAMED = 20
-_CONFLICT_MARKERS = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class _Sender:
         repository = self.repository
         plan = checkout.remote_branch(repository, self.remote, self.branch).advance(self._plan)
         late = checkout.update_context(repository, self.file.body, plan.merged.text)
-        stuck = checkout.fast_forward(repository, plan.local)
+        stuck = checkout.follow(repository, self.head, plan.local)
         theirs = {entry.trimmed for entry in read_history(plan.theirs).entries}
         seen.mark(repository.root, [e for e in read_history(self.ours).entries if e.trimmed not in theirs])
         return Handoff(
@@ -128,7 +126,8 @@ class _Sender:
         message = f"Hand off: {self.entry.topic}\n\n{TRAILER}: {self.entry.stamp}\n"
 
         def on_top(tree_of: str | None, *parents: str | None) -> str:
-            return checkout.commit(repository, checkout.tree_with(repository, tree_of, blob), list(parents), message)
+            tree = checkout.tree_with_context(repository, tree_of, blob)
+            return checkout.commit(repository, tree, list(parents), message)
 
         if tip is None or contains(repository.git, head, tip):
             return (commit := on_top(head, head)), commit
@@ -144,7 +143,7 @@ class _Sender:
 
 
 def _destination(repository: LocalRepository) -> tuple[str, str]:
-    if operation := checkout.unfinished_operation(repository):
+    if operation := unfinished_operation(repository.git):
         raise SyncError(f"A {operation} is under way here.", "Finish or abort it, then run again.")
     if not repository.branch:
         raise SyncError("No branch is checked out.", "Run `git switch BRANCH`, then run again.")
@@ -168,7 +167,7 @@ def _refuse_unsendable_file(repository: LocalRepository, file: Text) -> None:
     if IndexModes(repository.root).as_git_sees(CONTEXT_FILE, disk.File(file.encode(file.body))).link:
         raise SyncError(f"{path} is a symbolic link.", "Put a plain file in its place, then run again.")
     last, staged = context_file.committed(repository, "HEAD", ":0")
-    if len(_CONFLICT_MARKERS.findall(file.body)) > len(_CONFLICT_MARKERS.findall(last)):
+    if conflicts_opened(file.body) > conflicts_opened(last):
         raise SyncError(f"{CONTEXT_FILE} holds conflict markers.", "Resolve them, then run again.")
     if set(staged.split("\n")) - set(last.split("\n")) - set(file.body.split("\n")):
         raise SyncError(

@@ -11,8 +11,7 @@ from syncer.protocols import context_file
 from syncer.protocols.machines import checkout, seen
 from syncer.protocols.machines.context_merge import merge_context
 from syncer.protocols.machines.pointer import TRAILER, Pointer, parse_pointer
-from syncer.protocols.repository import LocalRepository, contains
-from syncer.protocols.shared_ref import fetch_branches
+from syncer.repository import LocalRepository, contains, fetch, unfinished_operation
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def pick_up_new(repository: LocalRepository) -> Pickup:
     with context_file.locked(repository.root):
         obstacle, refs = None, []
         if remote:
-            fetch_branches(repository.git, remote)
+            fetch(repository.git, f"the remote {remote}", remote)
         if repository.upstream:
             ref = checkout.remote_branch(repository, *repository.upstream)
             if tip := ref.read():
@@ -133,7 +132,7 @@ def _follow(repository: LocalRepository, tip: str) -> SyncError | None:
     head, name = repository.commit_of("HEAD"), " ".join(repository.upstream or ())
     if contains(repository.git, head, tip):
         return None
-    if operation := checkout.unfinished_operation(repository):
+    if operation := unfinished_operation(repository.git):
         return SyncError(f"A {operation} is under way, so your branch stays put.", "Finish it, then `wf-sync pickup`.")
     if not contains(repository.git, tip, head):
         return SyncError(
@@ -146,7 +145,7 @@ def _follow(repository: LocalRepository, tip: str) -> SyncError | None:
     before = disk.read_file(path)
     clashes = checkout.update_context(repository, old, new).clashes
     updated = disk.read_file(path)
-    if not (reason := checkout.fast_forward(repository, tip, still_staged)):
+    if not (reason := checkout.follow(repository, head, tip, still_staged)):
         return both_rewrote(clashes) if clashes else None
     if before != updated == disk.read_file(path):
         if before:

@@ -7,7 +7,7 @@ from syncer import disk
 from syncer.errors import refuse_other_format
 from syncer.formats.history import Entry, read_history
 from syncer.protocols import context_file
-from syncer.protocols.repository import open_repository
+from syncer.repository import open_repository
 
 _FORMAT = 1
 

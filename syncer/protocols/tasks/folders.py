@@ -7,8 +7,8 @@ from pathlib import Path
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.protocols.names import folded
-from syncer.protocols.repository import contains
 from syncer.protocols.tasks.papers import as_saved, read_paper
+from syncer.repository import contains
 
 TASKS_FOLDER = ".workflow/tasks"
 LEVELS = {"L1": ("EXECUTE",), "L2": ("PRD", "QA", "DEV", "QC")}

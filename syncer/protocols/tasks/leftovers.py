@@ -13,6 +13,7 @@ from pathlib import Path
 from syncer.git import Git
 from syncer.protocols.tasks.folders import Task
 from syncer.protocols.tasks.papers import read_paper
+from syncer.repository import work_trees
 
 _FILES_SHOWN_SINGLY = 10
 _CLOCK_SLACK = 0.02  # file times and process start times come from coarser clocks than ours
@@ -61,8 +62,7 @@ def _files(root: Path, since: float) -> list[Leftover]:
 
 
 def _worktrees(root: Path, since: float) -> list[Leftover]:
-    listed = (Git(root).maybe("worktree", "list", "--porcelain") or "").split("\n")
-    linked = [Path(line.removeprefix("worktree ")) for line in listed if line.startswith("worktree ")][1:]
+    linked = list(work_trees(Git(root)))[1:]
     return [Leftover("worktree", str(p)) for p in linked if _is_newer(p / ".git", since) and not root.is_relative_to(p)]
 
 

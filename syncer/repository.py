@@ -1,11 +1,22 @@
-"""The git repository around a project: its branch, and the remote that it shares with other machines."""
+"""A user's git repository: its branch, its work trees, and the remote that it shares with other machines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from syncer.errors import SyncError
-from syncer.git import Git
+from syncer.git import Done, Git
+
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "SQUASH_MSG": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+_ANSWER_SECONDS, TRANSFER_SECONDS = 60, 1800
 
 
 @dataclass(frozen=True)
@@ -71,3 +82,36 @@ def contains(git: Git, tip: str | None, commit: str | None) -> bool:
     if commit in (None, tip):
         return True
     return tip is not None and not git.run("merge-base", "--is-ancestor", str(commit), tip).status
+
+
+def unfinished_operation(git: Git) -> str | None:
+    git_folder = Path(git.text("rev-parse", "--absolute-git-dir"))
+    started = next((operation for name, operation in _OPERATIONS.items() if (git_folder / name).exists()), None)
+    return started or ("merge" if git.text("ls-files", "--unmerged") else None)
+
+
+def work_trees(git: Git) -> dict[Path, str | None]:
+    """Each with its branch, the main one first; none outside a repository."""
+    listed = (git.maybe("worktree", "list", "--porcelain", "-z") or "").split("\0\0")
+    entries = (dict(field.partition(" ")[::2] for field in entry.split("\0")) for entry in listed if entry)
+    return {Path(one["worktree"]): one.get("branch", "").removeprefix("refs/heads/") or None for one in entries}
+
+
+def fast_forward(git: Git, commit: str) -> Done:
+    """It keeps edits of other files, and refuses to touch an edited or ignored one, whatever the user has set."""
+    return git.run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)
+
+
+def read_remote(git: Git, name: str, *command: str) -> str:
+    """The output of an `ls-remote` or a `fetch`. `name` is the remote's, for people."""
+    done = git.run(*command, timeout=TRANSFER_SECONDS if command[0] == "fetch" else _ANSWER_SECONDS)
+    if done.status:
+        advice = "Check its address, the network and your access to it, then run again."
+        raise SyncError(f"Could not reach {name}: {done.reason}.", advice)
+    return done.text
+
+
+def fetch(git: Git, name: str, remote: str, *refspecs: str, options: Sequence[str] = ()) -> None:
+    """Only what is asked for: no tags, no submodules, and no housekeeping afterwards."""
+    quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
+    read_remote(git, name, "fetch", *quiet, *options, "--", remote, *refspecs)
