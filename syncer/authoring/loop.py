@@ -1,13 +1,16 @@
-"""Give a project's rule files what carries lessons between projects, where they lack it."""
+"""The loop: the bundled files that carry lessons between projects, for a template made from a project's own."""
 
 import posixpath
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from syncer.agents import CLAUDE
-from syncer.authoring.bundled_part import loop_files, rendered
+from syncer.agents import CLAUDE, CLIS, skill_file
+from syncer.authoring.new import ATTRIBUTES, BundledPart
 from syncer.authoring.trial import as_folder
+from syncer.backflow.generalise import Dialect, Expression, Vocabulary
 from syncer.disk import File
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
@@ -17,9 +20,44 @@ from syncer.project.imports import with_imports
 from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, agents_in_use, evident_answers, loaded_with
 from syncer.sync.hand_written import joined_with_template
 from syncer.text import decode, lines
+from syncer.upstream.bundled import render_bundled
+from syncer.upstream.recipe import Recipe
 
-_ATTRIBUTES = ".gitattributes"
+NAME, STAND_IN = "project_name", "wfsyncprojectname"
 _PINS_ALL = re.compile(r"(?m)^\*\s.*\beol=lf\b")
+
+
+def rendered(answers: Mapping[str, Any]) -> dict[str, File]:
+    """What the bundled template gives a project that is called `STAND_IN`."""
+    return render_bundled(Recipe("bundled", Path(STAND_IN), answers={**answers, NAME: STAND_IN})).files
+
+
+def loop_files(answers: Mapping[str, Any], home: str) -> dict[str, File]:
+    """What carries lessons between projects: the home with memory first, the hooks and the skill."""
+    files, hooks = rendered({**answers, "roles": False}), [cli.hook_file for cli in CLIS]
+    return {path: file for path, file in files.items() if path in hooks or skill_file(path)} | {
+        home: files[answers["home"]]
+    }
+
+
+def loop_part(answers: dict[str, Any], home: str) -> BundledPart:
+    sources = as_sources(loop_files(answers, home), STAND_IN)
+    return BundledPart({path: file.data.decode() for path, file in sources.items()}, answers, home)
+
+
+def as_sources(files: Mapping[str, File], name: str | None) -> dict[str, File]:
+    """All end in `.jinja`, so that git and agents in the template's repository do not obey them."""
+    dialect = Dialect({})
+    exact = [Expression(NAME, one) for one in dict.fromkeys([name, STAND_IN]) if one]
+    in_text = Vocabulary([*exact, *Vocabulary.of({NAME: name}).expressions.values()])
+    # A variant of the name needs a filter, and Windows has no `|` in file names.
+    in_paths = Vocabulary(exact)
+    return {
+        f"template/{dialect.source(in_paths.split(path))}.jinja": replace(
+            file, data=dialect.source((in_paths if file.link else in_text).split(file.data.decode())).encode()
+        )
+        for path, file in files.items()
+    }
 
 
 def answers_for(folder: Folder) -> tuple[dict[str, Any], str]:
@@ -63,8 +101,8 @@ def _joined(path: str, own: File | None, given: File, *, is_home: bool) -> File:
 
 def pin_line_endings(files: dict[str, File], answers: dict[str, Any]) -> None:
     """Adds to `.gitattributes` what it lacks, with a line for each further kind of document."""
-    own = lines(decode(files.get(_ATTRIBUTES, File(b"")).data, _ATTRIBUTES).body)
-    given = lines(rendered({**answers, "roles": False})[_ATTRIBUTES].data.decode())
+    own = lines(decode(files.get(ATTRIBUTES, File(b"")).data, ATTRIBUTES).body)
+    given = lines(rendered({**answers, "roles": False})[ATTRIBUTES].data.decode())
     *pins, comment, ledger = given
     for path in sorted(filter(is_markdown, files)):
         top, slash, _ = path.partition("/")
@@ -74,4 +112,4 @@ def pin_line_endings(files: dict[str, File], answers: dict[str, Any]) -> None:
         )
         pins.append(f"{pattern} text=auto eol=lf\n")
     wanted = [comment, ledger] if _PINS_ALL.search("".join(own)) else [*pins, comment, ledger]
-    files[_ATTRIBUTES] = File("".join([*own, *(line for line in dict.fromkeys(wanted) if line not in own)]).encode())
+    files[ATTRIBUTES] = File("".join([*own, *(line for line in dict.fromkeys(wanted) if line not in own)]).encode())

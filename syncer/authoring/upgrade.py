@@ -1,23 +1,27 @@
 """Merge what the bundled template has gained into a person's own. Nothing is committed."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment
+from packaging.version import Version
 
-from syncer.authoring.bundled_part import (
+from syncer.authoring.loop import answers_for, loop_part
+from syncer.authoring.new import (
+    ATTRIBUTES,
+    FIRST_COMMIT,
     RECORD_ATTRIBUTES,
     RECORD_FILE,
     BundledPart,
-    loop_part,
-    read_record,
     whole_template,
 )
-from syncer.authoring.first_release import part_of_first_release
 from syncer.authoring.release import template_at
 from syncer.authoring.source_merge import merge_source
+from syncer.authoring.trial import as_folder
 from syncer.backflow.generalise import Dialect
 from syncer.backflow.translations import plain_name
 from syncer.changes.renames import match_renames
@@ -27,7 +31,7 @@ from syncer.git import Git
 from syncer.merge.lines import merge_lines
 from syncer.merge.regions import narrowed
 from syncer.merge.text import marker_lines, merge_unrelated
-from syncer.project.draft import Draft, parents
+from syncer.project.draft import Draft, parents, walk
 from syncer.project.transaction import Transaction
 from syncer.sync.hand_written import joined_with_template
 from syncer.sync.outcome import Action, Outcome
@@ -37,7 +41,7 @@ from syncer.text import decode, lines, text_of
 _SUFFIX = ".jinja"
 _CLOSING_TAGS = re.compile(r"(\{% end\w+ %\}\n)+")
 _ONLY_AN_INCLUDE = re.compile(r'(?:\{% filter .*\n)?\{% include "([^"]+)" %\}\n(?:\{% endfilter %\}\n)?')
-_ATTRIBUTES = ".gitattributes"
+_FIRST_RELEASE = Path(__file__).with_name("bundled-0.1.0.txt")
 
 
 def upgrade(start: Path, *, dry_run: bool) -> Pulled:
@@ -48,7 +52,7 @@ def upgrade(start: Path, *, dry_run: bool) -> Pulled:
 def _upgrade(git: Git, transaction: Transaction | None) -> Pulled:
     draft = Draft(git.folder)
     saved = draft.read(RECORD_FILE)
-    old = read_record(saved.data) if saved else part_of_first_release(git)
+    old = _read_record(saved.data) if saved else _part_of_first_release(git)
     new = whole_template() if old.answers is None else loop_part(old.answers, old.home)
     files = sorted(_Upgrade(old, new, draft).outcomes(), key=lambda outcome: outcome.path)
     for outcome in files:
@@ -58,8 +62,8 @@ def _upgrade(git: Git, transaction: Transaction | None) -> Pulled:
             draft.put(outcome.path, outcome.after)
     if not saved or old.sources != new.sources:
         draft.put(RECORD_FILE, new.record())
-    if not saved and (attributes := draft.read(_ATTRIBUTES)) and not attributes.link:
-        draft.put(_ATTRIBUTES, File(attributes.data.rstrip(b"\n") + b"\n" + RECORD_ATTRIBUTES))
+    if not saved and (attributes := draft.read(ATTRIBUTES)) and not attributes.link:
+        draft.put(ATTRIBUTES, File(attributes.data.rstrip(b"\n") + b"\n" + RECORD_ATTRIBUTES))
     edits = draft.edits()
     if transaction:
         transaction.write(edits)
@@ -147,3 +151,40 @@ class _Upgrade:
             return merge_unrelated(name, ours, theirs).text
         jinja = Dialect({"trim_blocks": True}).env if path.endswith(_SUFFIX) else None
         return _merged_source(name, base, ours, theirs, jinja)
+
+
+def _read_record(saved: bytes) -> BundledPart:
+    try:
+        part = BundledPart(**json.loads(saved))
+        is_newer = Version(part.made_by) > Version(version("wf-sync"))
+        if not all(isinstance(text, str) for text in part.sources.values()):
+            raise TypeError
+    except (ValueError, TypeError, AttributeError) as error:
+        raise SyncError(f"{RECORD_FILE} is damaged.", "Restore it from git, then run again.") from error
+    if is_newer:
+        raise SyncError(f"This template has had the changes of wf-sync {part.made_by}.", "Upgrade wf-sync first.")
+    return part
+
+
+def _part_of_first_release(git: Git) -> BundledPart:
+    """wf-sync 0.1.0 left no record. What it shipped is found by git's ids, in the template's history.
+
+    A source that the history never had unedited is left out, so that the merge drops nothing of the person's.
+    """
+    entries = [line.split(" ", 1) for line in _FIRST_RELEASE.read_text("utf-8").splitlines()]
+    blobs = zip(entries, git.blobs([blob for blob, _ in entries]), strict=True)
+    sources = {path: data.decode() for (_, path), data in blobs if data is not None}
+    if (git.folder / "template/fragments").is_dir() and 2 * len(sources) > len(entries):
+        return BundledPart(sources)
+    if FIRST_COMMIT not in git.text("log", "--no-show-signature", "--max-parents=0", "--format=%s").splitlines():
+        raise SyncError(
+            f"{git.folder} was not made by `wf-sync template new`, or this clone lacks its first commit.",
+            "Run `git fetch --unshallow`, or make a new template and copy from it what you want.",
+        )
+    draft = Draft(git.folder / "template")
+    files = {path.removesuffix(".jinja"): file for path in walk(draft.root) if (file := draft.read(path))}
+    with as_folder(files) as folder:  # it was made from a project
+        answers, home = answers_for(folder)
+    # A hook file or skill that the project had from 0.1.0, unedited, is its own base.
+    found = {f"template/{path}.jinja": file.data.decode(errors="replace") for path, file in files.items()}
+    return BundledPart({path: text for path, text in found.items() if text in sources.values()}, answers, home)

@@ -1,6 +1,5 @@
 """`lessons`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +44,7 @@ def _other_wordings(group: LessonGroup) -> list[Lesson]:
 
 
 def _entry(group: LessonGroup) -> dict[str, Any]:
-    first = {key: value for key, value in asdict(group.learned[0]).items() if key != "project"}
+    first = {key: value for key, value in vars(group.learned[0]).items() if key != "project"}
     others = [{"id": one.id, "text": one.text} for one in _other_wordings(group)]
     return first | {"projects": group.projects, "other_wordings": others}
 

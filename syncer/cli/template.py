@@ -36,14 +36,16 @@ def template() -> None:
 @options.running_code
 def new(folder: Path, project: Path | None, name: str | None, **choices: Any) -> int:
     """Make a template in DIR, which must be missing or empty."""
-    from syncer.authoring import new as making
+    from syncer.authoring.new import from_bundled
 
     if name and not project:
         raise SyncError("--name is about the project that --from names.", "Add --from PROJECT, or leave --name out.")
     if project:
-        made = making.from_project(folder, project, name, Options("if-needed", **choices))
+        from syncer.authoring.from_project import from_project
+
+        made = from_project(folder, project, name, Options("if-needed", **choices))
     else:
-        made = making.from_bundled(folder)
+        made = from_bundled(folder)
     for path in made.taken:
         output.say(("  taken     ", "green"), path)
     for path, reason in made.left_out.items():

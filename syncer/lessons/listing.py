@@ -80,23 +80,24 @@ def _dismissed() -> set[str]:
 
 
 def _lessons_of(root: Path, skipped: list[str]) -> Iterator[Lesson]:
-    locations = MemoryLocations(root, skipped)
-    files = locations.files()
-    if not files:
-        return
-    written = WrittenRules(root)
-    for path, cli in files.items():
+    locations, guidance = MemoryLocations(root, skipped), []
+    for path, cli in locations.files().items():
         try:
             found = memories(path, read_body(path), cli, locations.is_this_project)
+            guidance += [(path, cli.name, one) for one in found if one.is_guidance]
         except (SyncError, OSError) as error:
             skipped.append(error.cause if isinstance(error, SyncError) else f"{path}: {error.strerror}.")
+    if not guidance:
+        return
+    written = WrittenRules(root, (one.text for _, _, one in guidance))
+    for path, source, one in guidance:
+        if (similar := written.similar_to(one.text)) is None:
             continue
-        for one in (one for one in found if one.is_guidance and not written.hold(one.text)):
-            if secrets := hazards.secrets("\n".join([one.text, one.why, one.how])):
-                skipped.append(f"{path}, line {one.start + 1}: the memory holds {secrets[0].what}.")
-            else:
-                name, similar = f"m{digest(likeness.words(one.text))[:7]}", written.similar_to(one.text)
-                yield Lesson(name, one.text, one.why, one.how, cli.name, path, one.start + 1, root, similar)
+        if secrets := hazards.secrets("\n".join([one.text, one.why, one.how])):
+            skipped.append(f"{path}, line {one.start + 1}: the memory holds {secrets[0].what}.")
+        else:
+            name = f"m{digest(likeness.words(one.text))[:7]}"
+            yield Lesson(name, one.text, one.why, one.how, source, path, one.start + 1, root, similar)
 
 
 def _grouped(lessons: list[Lesson]) -> list[LessonGroup]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from syncer import limits
@@ -12,7 +13,7 @@ from syncer.errors import SyncError
 from syncer.formats.document import Rule
 from syncer.formats.markdown import front_matter_end, rules
 from syncer.formats.registry import is_markdown
-from syncer.lessons.guidance import is_about_the_person, is_guidance
+from syncer.likeness import sentences
 from syncer.text import decode, lines, why_not_text
 
 _LABEL = re.compile(r"(?im)(?:^[-* ]*|\*\*)(?:(?P<why>why|原因|为什么)|how to apply|如何应用)(?:\*\*)?[:：](?:\*\*)?")
@@ -22,7 +23,25 @@ _TASK_NUMBERS = re.compile(r"(?:\s*\[Task [\d, ]+\])+\s*\Z")
 _CODEX_FOLDERS = re.compile(r"\bcwd=([^;\n]*)")
 _CODEX_GUIDANCE = ("user preferences", "failures and how to do differently")
 _CODEX_SECTIONS = (*_CODEX_GUIDANCE, "reusable knowledge")
-_FREE_TEXT = re.compile(r"(?m)^(?:name|description): *\w.*")  # often holds a colon, which YAML does not allow there
+# Each file's own values. They often hold a colon, which YAML does not allow there.
+_FREE_TEXT = re.compile(r"(?m)^(?:name|description| *modified| *originSessionId): *\w.*")
+_ORDERS = (
+    "add ask build bump call check clean commit confirm create delete document ensure follow format give keep leave "
+    "lint make mention name open pass pin prefer put read rebase regenerate remove reply reproduce respond restart "
+    "review run search set show sign skip squash start stop tag tell test treat update use validate verify wait write"
+)
+_GUIDANCE = re.compile(
+    rf"(?i)(?:^\W*|[,:] )(?:{_ORDERS.replace(' ', '|')})\s(?!(?:is|are|was|were|has|takes|lives)\b)"
+    r"|\b(?:always|never|must|should|do not|don['’]t|avoid|prefers?|wants|instead of|rather than|make sure|needs? to)\b"
+    r"|^\W*(?:when|whenever|before|after|if)\b[^.]*,"
+    r"|必须|务必|一律|总是|永远|不要|不得|不能|不许|禁止|避免|应该|应当|优先|记得|偏好|希望|[前后时][要先]|^\W*(?:使?用|先|别|请|要)"
+)
+_PERSON = re.compile(
+    r"(?i)^\W*(?:(?:the )?user(?:['’]s (?:name|role|job|birthday|time ?zone|e-?mail|wife|husband|partner|favou?rite)"
+    r"| (?:is|was|has|lives|works|speaks|likes|loves|enjoys))"
+    r"|my (?:name|birthday|favou?rite)|i(?: am|['’]m| live| work))\b"
+    r"|^\W*(?:用户|我)的?(?:是|叫|住|名字|姓名|生日|职业|来自)"
+)
 
 
 @dataclass(frozen=True)
@@ -63,18 +82,26 @@ def memories(path: Path, body: str, cli: AgentCli, is_this_project: Callable[[st
         whole = _memory(written[0].start, written[-1].end, saved)
         return [replace(whole, is_guidance=kind == "feedback" or (kind != "reference" and whole.is_guidance))]
     found = (_memory(start, end, saved) for start, end in _spans(parts))
-    return [one for one in found if not _INDEX_LINE.match(one.text) and not is_about_the_person(one.text)]
+    return [one for one in found if not _INDEX_LINE.match(one.text) and not _is_about_the_person(one.text)]
 
 
 def _declared_type(path: Path, body: str) -> str:
     """A file with a type is one memory. The key stands at the top, or under `metadata`."""
-    from syncer.formats.yaml_files import load_yaml
-
     if not (end := front_matter_end(body)):
         if re.match(r"---\n\w+:", body):
             raise SyncError(f"{path} has front matter that is never closed.", "")
         return ""
-    keys = load_yaml(_FREE_TEXT.sub("", "".join(lines(body)[: end - 1])), str(path))
+    try:
+        return _type_in(_FREE_TEXT.sub("", "".join(lines(body)[: end - 1])))
+    except SyncError as error:
+        raise SyncError(f"{path}: {error.cause}", "") from error
+
+
+@cache
+def _type_in(front_matter: str) -> str:
+    from syncer.formats.yaml_files import load_yaml
+
+    keys = load_yaml(front_matter, "its front matter")
     keys = keys if isinstance(keys, dict) else {}
     nested = keys["metadata"] if isinstance(keys.get("metadata"), dict) else {}
     return str(keys.get("type") or nested.get("type") or "").lower()
@@ -99,7 +126,7 @@ def _memory(start: int, end: int, saved: list[str]) -> Memory:
     how = " ".join(word for is_why, part in said if not is_why for word in part.split())
     if not re.search(r"\n(?:[-*+]|\d+[.)]) ", text):  # one item, and not a list of them
         text = _LIST_MARKER.sub("", text)
-    return Memory(start, end, text.strip(), bool(why or how) or is_guidance(text), why, how)
+    return Memory(start, end, text.strip(), bool(why or how) or _is_guidance(text), why, how)
 
 
 def _of_codex(parts: list[Rule], is_this_project: Callable[[str], bool]) -> Iterator[Memory]:
@@ -111,12 +138,21 @@ def _of_codex(parts: list[Rule], is_this_project: Callable[[str], bool]) -> Iter
             is_ours = False
         elif "applies_to" in text and (named := _CODEX_FOLDERS.search(text)):
             is_ours = any(map(is_this_project, _folders_in(named[1])))
-        elif is_ours and rule.kind == "item" and section in _CODEX_SECTIONS and not is_about_the_person(text):
+        elif is_ours and rule.kind == "item" and section in _CODEX_SECTIONS and not _is_about_the_person(text):
             said = _TASK_NUMBERS.sub("", _LIST_MARKER.sub("", text)).strip()
-            yield Memory(rule.start, rule.end, said, section in _CODEX_GUIDANCE or is_guidance(said))
+            yield Memory(rule.start, rule.end, said, section in _CODEX_GUIDANCE or _is_guidance(said))
 
 
 def _folders_in(named: str) -> list[str]:
     """It may be one path with spaces in it, several paths, or prose around them."""
     whole = named.strip(" `'\"")
     return [whole] if os.path.isdir(whole) else re.findall(r"[^\s,`'\"()]+", named)
+
+
+def _is_guidance(text: str) -> bool:
+    """As against a fact, where the memory does not say which it is."""
+    return any(map(_GUIDANCE.search, sentences(text)))
+
+
+def _is_about_the_person(text: str) -> bool:
+    return bool(_PERSON.match(text))

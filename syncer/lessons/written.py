@@ -1,5 +1,6 @@
 """Whether a project's rules already say something."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,32 +9,31 @@ from syncer.agents import AGENT_FOLDERS, INSTRUCTION_FILES
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
 from syncer.formats.markdown import rules
-from syncer.project.listing import markdown_files
+from syncer.project.file_list import current_markdown_files
 from syncer.text import readable
 
 
 class WrittenRules:
-    def __init__(self, root: Path) -> None:
-        self._sentences: likeness.Index[tuple[str, str]] = likeness.Index()
-        for path in filter(_holds_rules, dict.fromkeys([*INSTRUCTION_FILES, *markdown_files(root)])):
+    """`asked` are the texts that it will be asked about."""
+
+    def __init__(self, root: Path, asked: Iterable[str]) -> None:
+        wanted = (sentence for text in asked for sentence in _sentences(text))
+        self._sentences: likeness.Index[tuple[str, str]] = likeness.Index(asked=wanted)
+        for path in filter(_holds_rules, dict.fromkeys([*INSTRUCTION_FILES, *current_markdown_files(root)])):
             with suppress(OSError, SyncError):  # `check` reports those
-                self._add(path, readable((root / path).read_bytes()))
+                for rule in rules(readable((root / path).read_bytes()), path):
+                    for sentence in _sentences(rule.text):
+                        self._sentences.add(sentence, (f"{path}:{rule.start + 1}", sentence))
 
-    def _add(self, path: str, body: str) -> None:
-        for rule in rules(body, path):
-            for sentence in _sentences(rule.text):
-                self._sentences.add(sentence, (f"{path}:{rule.start + 1}", sentence))
+    def similar_to(self, text: str) -> list[str] | None:
+        """Where up to three rules stand that may mean the same. None if the rules hold the text.
 
-    def hold(self, text: str) -> bool:
-        """Each sentence must stand in a rule word for word: one other word can make it another rule."""
-        return all(
-            any(_says(written, sentence) for _, (_, written) in self._sentences.nearest(sentence))
-            for sentence in _sentences(text)
-        )
-
-    def similar_to(self, text: str) -> list[str]:
-        """Where up to three rules stand that may mean the same."""
-        near = sorted((hit for sentence in _sentences(text) for hit in self._sentences.nearest(sentence)), reverse=True)
+        For that each sentence must stand in a rule word for word: one other word can make it another rule.
+        """
+        nearest = {sentence: self._sentences.nearest(sentence) for sentence in _sentences(text)}
+        if all(_is_said(sentence, (rule for _, (_, rule) in hits)) for sentence, hits in nearest.items()):
+            return None
+        near = sorted((hit for hits in nearest.values() for hit in hits), reverse=True)
         return list(dict.fromkeys(place for score, (place, _) in near if score >= likeness.SAME_SUBJECT))[:3]
 
 
@@ -47,8 +47,11 @@ def _sentences(text: str) -> list[str]:
     return [one for one in likeness.sentences(" ".join(text.split())) if any(map(str.isalpha, one))]
 
 
-def _says(rule: str, sentence: str) -> bool:
-    """The rule has the sentence's words in their order, and nothing that reverses them."""
-    remaining = iter(likeness.words(rule))
-    has_words = all(word in remaining for word in likeness.words(sentence))
-    return has_words and likeness.stance(rule) == likeness.stance(sentence)
+def _is_said(sentence: str, by: Iterable[str]) -> bool:
+    """One of the rules has the sentence's words in their order, and nothing that reverses them."""
+    words = likeness.words(sentence)
+    for rule in (rule for rule in by if all(word in rule.casefold() for word in words)):
+        remaining = iter(likeness.words(rule))
+        if all(word in remaining for word in words) and likeness.stance(rule) == likeness.stance(sentence):
+            return True
+    return False

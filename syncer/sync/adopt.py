@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -62,14 +63,22 @@ def adopt(
     root = _root(start.resolve(), history.file_names())
     recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
     recipe = _with_evident_choices(mirror, version, recipe, Folder(root))
-    return adopt_with(mirror, version, recipe, options, dry_run=dry_run, settle=settle)
+    return adopt_with(mirror, version, recipe, options, dry_run=dry_run, settle=settle, history=history)
 
 
 def adopt_with(
-    mirror: Mirror, version: Version, recipe: Recipe, options: Options, *, dry_run: bool, settle: Settle | None = None
+    mirror: Mirror,
+    version: Version,
+    recipe: Recipe,
+    options: Options,
+    *,
+    dry_run: bool,
+    settle: Settle | None = None,
+    history: SourceHistory | None = None,
 ) -> Adopted:
     """Adopt the recipe's project, with its answers."""
-    work = partial(_adopt, mirror, version, recipe, options, settle)
+    known = history or SourceHistory(mirror, version.commit, only=True)
+    work = partial(_adopt, mirror, known, version, recipe, options, settle)
     return cast(Adopted, transact(recipe.project, work, dry_run=dry_run))
 
 
@@ -85,6 +94,7 @@ def _root(start: Path, names: set[str]) -> Path:
 
 def _adopt(
     mirror: Mirror,
+    history: SourceHistory,
     version: Version,
     recipe: Recipe,
     options: Options,
@@ -103,7 +113,7 @@ def _adopt(
     answers = Answers(latest.answers_file, recipe.address, None, {})
     project = Project(root, [answers], Ledger(root))
     answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)
-    origins = _origins(mirror, SourceHistory(mirror, version.commit, only=True), version, answered, latest, draft)
+    origins = _origins(mirror, history, version, answered, latest, draft)
     base = _base(latest, origins, draft)
     baseline = Baseline(project, answers, mirror, recipe, version, False, base, draft)
     written = HandWritten(Incoming(baseline, version, recipe, latest), origins, folder)
@@ -140,17 +150,18 @@ def _ours(draft: Draft, path: str) -> File | None:
 
 def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, folder: Folder) -> Recipe:
     """Where the project's files clearly came from one choice, such as a language, take that as the answer."""
-    draft, evident = folder.draft, evident_answers(folder)
+    draft = folder.draft
 
     def likeness(tried: Recipe) -> int:
         files = render(mirror, version, replace(tried, skip_tasks=True)).files
         return sum(len(_lines(file) & _lines(_ours(draft, path))) for path, file in files.items())
 
-    try:
+    with suppress(MissingAnswers):  # they are asked for, or named, next
         first = render(mirror, version, replace(recipe, skip_tasks=True))
         offered = {name: variable.choices for name, variable in first.variables.items()}
+        evident = evident_answers(folder) if any(offered.values()) else {}
         fitting = {name: one for name, one in evident.items() if one in offered.get(name, ())}
-        further = {name: files for name, files in further_homes(folder).items() if name in offered}
+        further = further_homes(folder) if "rules_also_in" in offered else {}
         recipe = replace(recipe, answers={**fitting, **further})
         for name, variable in first.variables.items() if any(_ours(draft, path) for path in first.files) else ():
             if (
@@ -161,8 +172,6 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, fold
                 others = [replace(recipe, answers={**recipe.answers, name: choice}) for choice in variable.choices]
                 best = max(others, key=likeness)
                 recipe = best if likeness(best) > 1.5 * likeness(recipe) + 2 else recipe
-    except MissingAnswers:  # they are asked for, or named, next
-        return recipe
     return recipe
 
 
@@ -170,6 +179,8 @@ def _origins(
     mirror: Mirror, history: SourceHistory, version: Version, recipe: Recipe, latest: Render, draft: Draft
 ) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
+    if history.oldest() == [version.commit]:  # the template is new
+        return {path: latest for path in latest.files.keys() - latest.owned if _ours(draft, path)}
     actual = _known_files(history, latest, draft)
     origins = {
         path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
@@ -180,9 +191,16 @@ def _origins(
     renders = renders_of(mirror, older, recipe)
     for path, commits in candidates.items():
         having = [renders[commit] for commit in commits if commit in renders] + [latest]
-        if distances := [(distance(_lines(r.files[path]), actual[path]), r) for r in having if path in r.files]:
-            origins[path] = min(distances, key=lambda entry: entry[0])[1]
+        if having := [one for one in having if path in one.files]:
+            origins[path] = _nearest(having, path, actual[path])
     return origins
+
+
+def _nearest(renders: list[Render], path: str, own: set[bytes]) -> Render:
+    """The oldest of those whose file is most like the project's."""
+    if len({one.files[path] for one in renders}) == 1:
+        return renders[0]
+    return min(renders, key=lambda one: distance(_lines(one.files[path]), own))
 
 
 def _known_files(history: SourceHistory, latest: Render, draft: Draft) -> dict[str, set[bytes]]:
@@ -208,7 +226,6 @@ def _is_copy(path: str, given: File, own: File | None) -> bool:
 
 def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
     """A base in which each hand-copied file is the version that it was copied from."""
-
     copied = {p: r for p, r in origins.items() if _is_copy(p, r.files[p], _ours(draft, p))}
     gone = {path: origin.files[path].data for path, origin in copied.items() if path not in latest.files}
     renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not _ours(draft, p)))

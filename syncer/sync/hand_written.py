@@ -136,15 +136,18 @@ def joined_with_template(path: str, ours: str, theirs: str, older: str) -> Merge
     ours = _with_fence_closed(ours)
     if ours.strip() and not read_markdown(ours, path).root.name:
         theirs, older = (_TITLE.sub("", text) for text in (theirs, older))
-    pasted = Comparison(path, older, ours)
-    missing = [name for name, difference in pasted.differences.items() if not difference.new]
-    base = ""
-    with suppress(ScopeError):
-        base = (
-            with_only(pasted, missing) if older != theirs and any(rule.role == "rule" for rule in pasted.heirs) else ""
-        )
+    base = _pasted_part(path, older, ours) if older not in ("", theirs) else ""
     merged = merge_prose(path, base, ours, theirs, is_join=True)
     return merged if not base or merged.outcome != "conflict" else merge_prose(path, "", ours, theirs, is_join=True)
+
+
+def _pasted_part(path: str, older: str, ours: str) -> str:
+    """What the project has of the older text."""
+    pasted = Comparison(path, older, ours)
+    missing = [name for name, difference in pasted.differences.items() if not difference.new]
+    with suppress(ScopeError):
+        return with_only(pasted, missing) if any(rule.role == "rule" for rule in pasted.heirs) else ""
+    return ""
 
 
 def _with_fence_closed(text: str) -> str:

@@ -6,7 +6,7 @@ import json
 import pytest
 from kit import add_after
 
-from syncer.authoring.bundled_part import RECORD_FILE
+from syncer.authoring.new import RECORD_FILE
 
 ROLES, HOME = "template/fragments/en/roles.md.jinja", "template/en/CLAUDE.md.jinja"
 SKILL = ".claude/skills/record-lesson/SKILL.md"

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from kit import REPOSITORY
 
-from syncer.authoring.bundled_part import RECORD_FILE
+from syncer.authoring.new import RECORD_FILE
 from syncer.git import Git
 
 FIRST_RELEASE = "4830cdb"

@@ -27,7 +27,9 @@ def add_page(template, text=PAGE):
     template.release()
 
 
-@pytest.mark.parametrize("correction", [CORRECTION, "不对，说过多少次了，别直接改生成的文件。"])
+@pytest.mark.parametrize(
+    "correction", [CORRECTION, "不对，说过多少次了，别直接改生成的文件。", "这个问题还要我说三遍了"]
+)
 def test_a_correction_asks_for_one_lesson_a_session_and_is_not_stored(lab, project, correction):
     for other in ("The total is wrong when the cart is empty.", 'It prints "you must never do that", why?'):
         assert prompt(project, other) == ""
