@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from syncer.backflow.audience import Audience, times_in
-from syncer.backflow.candidates import Candidate, going
+from syncer.backflow.candidates import Candidate, going, refuse_the_orphans
 from syncer.backflow.filing import filed_text, runs
 from syncer.backflow.jobs import EditedFile, Job, joined, wanted_text, whole_file_job
 from syncer.backflow.refusal import HAS_IT, MOVED_ON, AlreadyUpstream, Refused, sift
@@ -56,9 +56,7 @@ class Builder:
     def build(self) -> Sources:
         """For all but the changes that go into a fragment of learned rules."""
         self._make_jobs()
-        while orphans := _replaced_by_the_refused(list(self._candidates.values())):
-            for one in orphans:
-                one.refuse(Refused("it makes room for a change that is refused; name its id to send it alone"))
+        while refuse_the_orphans(list(self._candidates.values())):
             self._make_jobs()
         for change in (change for job in self.jobs for change in job.changes):
             self._candidates[change.id].notes += dict.fromkeys(self._audience.notes[change.id])
@@ -193,13 +191,6 @@ class Builder:
                 if len(own) < len(job.changes):
                     self.jobs[index] = replace(self._makers[job.path](own), changes=job.changes)
                     rendered = self._render(self.jobs)
-
-
-def _replaced_by_the_refused(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """A rule is not deleted upstream while the one that takes its place is refused."""
-    edits = [one for one in candidates if one.change.kind == "edit"]
-    places = {one.place for one in edits if one.result == "refused" and not one.change.removed}
-    return [one for one in going(edits) if not one.change.added and one.place in places]
 
 
 def _is_plain_json(data: bytes) -> bool:

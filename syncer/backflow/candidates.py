@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice
 from typing import Literal
 
 from syncer.backflow.filing import Filing, Target
@@ -9,6 +11,7 @@ from syncer.backflow.refusal import HAS_IT, AlreadyUpstream, Refused
 from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison
 from syncer.changes.find import without_blocks
+from syncer.changes.needs import Needs
 from syncer.changes.selection import scope_brought
 from syncer.formats.document import Rule
 from syncer.hazards.scan import secrets
@@ -19,6 +22,7 @@ from syncer.sync.survey import Tracked
 
 Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
 
+_MOST_NAMED = 5
 _NOT_SENT = {
     "closed without it": Refused("the template did not take it; to send it again, tag it shared again"),
     "merged, not released yet": AlreadyUpstream(
@@ -36,6 +40,7 @@ class Candidate:
     edited: bool = False  # in this run
     notes: list[str] = field(default_factory=list)
     filing: Filing | None = None  # if it goes to a named section
+    needs: Sequence[str] = ()  # the ids of the changes that it cannot go without
 
     @property
     def translation(self) -> str:
@@ -103,7 +108,40 @@ def find_candidates(
         candidates.append(Candidate(one, replace(one.change, added=wording) if wording else one.change))
         if refusal := _NOT_SENT.get(progress.get(name, "")) or (AlreadyUpstream(HAS_IT) if name in on_head else None):
             candidates[-1].refuse(refusal)
+    _refuse_the_incomplete(candidates)
     return candidates, branch
+
+
+def _refuse_the_incomplete(candidates: list[Candidate]) -> None:
+    needs, here = cache(Needs), {one.change.id for one in candidates}
+    for one in going(candidates):
+        one.needs = needs(one.comparison).of[one.change.id] if one.change.kind == "edit" else ()
+        if missing := set(one.needs) - here:
+            named = (f"{change.id} (line {change.line})" for change in one.comparison.changes if change.id in missing)
+            one.refuse(
+                Refused(
+                    f"it would say something else without {' and '.join(islice(named, _MOST_NAMED))}, which would stay "
+                    "here; share them together, or make this change in the template itself"
+                )
+            )
+
+
+def refuse_the_orphans(candidates: Sequence[Candidate]) -> bool:
+    """Those that depend on a refused one. Returns whether there were any.
+
+    So a rule is not deleted upstream while the one that takes its place is refused.
+    """
+    edits = [one for one in candidates if one.change.kind == "edit"]
+    refused = {one.change.id for one in edits if one.result == "refused"}
+    places = {one.place for one in edits if one.result == "refused" and not one.change.removed}
+    waiting = going(edits)
+    for one in waiting:
+        if needed := next(filter(refused.__contains__, one.needs), None):
+            one.refuse(Refused(f"it goes only together with {needed}, which is refused"))
+            refused.add(one.change.id)
+        elif not one.change.added and one.place in places:
+            one.refuse(Refused("it makes room for a change that is refused; name its id to send it alone"))
+    return len(going(waiting)) < len(waiting)
 
 
 def edit_wordings(candidates: list[Candidate], edit: Editor) -> None:

@@ -20,7 +20,7 @@ from syncer.changes.comparison import Comparison
 from syncer.disk import File
 from syncer.formats.blocks import project_lines
 from syncer.formats.document import Document, Rule
-from syncer.formats.labels import Labels
+from syncer.formats.labels import Labels, limit_of
 from syncer.formats.markdown import read_markdown
 from syncer.formats.registry import is_markdown
 from syncer.sync.evident import language_of
@@ -154,6 +154,11 @@ class Filer:
             raise Refused(f"it stands under line {changed.start + 1}, which you have reworded; move it out from there")
         labels = [label for label in self._labels.of(rule) if not _explains_own_section(label, comparison)]
         target = self._target(self._head.new_name(one.change.path), under, topic)
+        if target.path != self._head.new_name(one.change.path) and (limit := limit_of(comparison.ours)):
+            raise Refused(
+                f"line {limit.start + 1} says where it applies, and would not in {target.path}; leave it in its file, "
+                "or write it anew with -m"
+            )
         return Filing(target, one.change.path, rule, text, carried, labels)
 
     def _carried(self, rule: Rule, comparison: Comparison, under: str, topic: str) -> list[Rule] | None:

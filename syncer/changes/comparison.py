@@ -11,6 +11,7 @@ from syncer.changes.change import ID_LENGTH, Change
 from syncer.diff import hunks
 from syncer.disk import digest
 from syncer.formats.blocks import beside_project_blocks, is_required_marker, required_blocks
+from syncer.formats.data_records import is_decided_by_order
 from syncer.formats.document import Document, Rule, Scope
 from syncer.formats.documents import read_document, read_versions
 from syncer.formats.registry import format_of
@@ -95,8 +96,8 @@ class Comparison:
                 yield from self._removals(rule, line)
 
     def _reordered(self, old: Rule, new: Rule) -> set[Rule]:
-        """The fewest rules whose moving explains the order. JSON's keys have none."""
-        if self.ours.form == "json" and new.node and new.node.kind == "map":
+        """The fewest rules whose moving explains the order. JSON's keys seldom have one."""
+        if self.ours.form == "json" and new.node and new.node.kind == "map" and not is_decided_by_order(new.node):
             return set()
         stayed = [rule for rule in new.children if rule in self.origins and self.origins[rule].parent is old]
         now = [str(id(self.origins[rule])) for rule in stayed]

@@ -16,8 +16,18 @@ from syncer.text import decode
 def with_only(comparison: Comparison, ids: Collection[str], wordings: Mapping[str, str] | None = None) -> str:
     """In the base's formatting. A rule brings the scope that the base lacks. `wordings` replace some changes' text."""
     selection = _Selection(comparison, ids, wordings or {})
-    root = selection.piece(comparison.base.root, comparison.ours.root)
-    return write_document(root, comparison.base, list(comparison.heirs.items()))
+    selection.check()
+    return selection.text()
+
+
+def as_sent(comparison: Comparison, change_id: str, wording: str) -> Rule:
+    """The rule that `backflow --edit` made of a change. What it needed went with it, so that is not checked."""
+    with suppress(ScopeError):
+        text = _Selection(comparison, [change_id], {change_id: wording}).text()
+        sent = Comparison(comparison.path, comparison.base.text, text).differences.values()
+        if rules := [difference.new for difference in sent if difference.new]:
+            return rules[-1]
+    return comparison.differences[change_id].rule
 
 
 def with_changes(base: File, comparison: Comparison, ids: Collection[str]) -> File:
@@ -36,6 +46,7 @@ def scope_brought(comparison: Comparison, change_id: str) -> list[Rule]:
 
 class _Selection:
     def __init__(self, comparison: Comparison, ids: Collection[str], wordings: Mapping[str, str]) -> None:
+        self._base, self._ours = comparison.base, comparison.ours
         self._origins, self._heirs = comparison.origins, comparison.heirs
         chosen = {name: comparison.differences[name] for name in ids}
         self._texts = {one.new: _typed(one.new, wordings.get(name)) for name, one in chosen.items() if one.new}
@@ -43,9 +54,14 @@ class _Selection:
         self._placed.update(outer for name in chosen for outer in scope_brought(comparison, name))
         self._gone = {one.old for one in chosen.values() if one.old and (one.is_placed or not one.new)}
         self._left_out = {one.new for one in comparison.differences.values() if one.is_placed} - self._placed
+
+    def text(self) -> str:
+        return write_document(self.piece(self._base.root, self._ours.root), self._base, list(self._heirs.items()))
+
+    def check(self) -> None:
         for rule in self._texts:
             self._check_scope(rule)
-        if comparison.ours.form == "markdown":
+        if self._ours.form == "markdown":
             self._check_labels()
 
     def _check_scope(self, rule: Rule) -> None:

@@ -106,6 +106,11 @@ def list_kind(place: Place, versions: Sequence[Node]) -> ListKind:
     return "requirements" if _are_pinned(values) else "sequence"
 
 
+def is_harmless_when_empty(place: Place, versions: Sequence[Node]) -> bool:
+    """An empty list of paths, tools or branches may mean none of them, or all."""
+    return place[-1] in PERMISSION_KEYS or list_kind(place, versions) in ("requirements", "hooks")
+
+
 def _kind_of_containers(grandparent: str, parent: str, key: str, items: list[Node]) -> ListKind:
     is_event = parent == "hooks" or key == grandparent == "hooks"
     if is_event and all(map(_is_hook, items)):

@@ -1,12 +1,13 @@
 """Labels: lines such as `**Never**`, `❌ Bad` or `<forbidden>`, which seem to speak of what follows them.
 
 Markdown does not say how far one reaches, so it is no scope. It can only turn a merge or a share into a stop.
+The same goes for conditions: the keys of front matter that say where or when an agent loads the file.
 """
 
 import re
 from typing import NamedTuple
 
-from syncer.formats.document import Rule
+from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import is_lead_in
 from syncer.text import ends_in_colon
 
@@ -19,6 +20,13 @@ _STANDS_OUT = re.compile(
 )
 _POINTS_DOWN = re.compile(r"(?i)\b(?:these|below)\b[^.。]{0,30}[.。]?$|(?:下面|这些)[^.。]{0,30}[.。]?$")
 _LONGEST, _MOST_IN_FORCE = 200, 4
+_CONDITIONS = (
+    *("paths", "globs", "alwaysApply", "regex"),  # Claude Code, Cline, Cursor, Continue
+    *("applyTo", "excludeAgent"),  # Copilot
+    *("trigger", "triggers", "inclusion", "fileMatchPattern"),  # Windsurf, OpenHands, Kiro
+)
+_LISTED = re.compile(r"(?:\{[^{}]*\}|[^\s,\[\]\"'])+")
+_EVERYWHERE = frozenset(["true", "always", "always_on", "**", "**/*"])
 
 
 def _rank(rule: Rule) -> int:
@@ -94,3 +102,28 @@ class Labels:
     def of(self, rule: Rule) -> list[Rule]:
         """Also those of what it stands under."""
         return [label for one in (*rule.ancestors(), rule) for label in self.above(one).over(one)]
+
+
+def is_condition(rule: Rule) -> bool:
+    return rule.kind == "key" and not rule.node and rule.name in _CONDITIONS
+
+
+def _condition_keys(document: Document) -> list[Rule]:
+    return [key for first in document.root.children[:1] for key in first.children if is_condition(key)]
+
+
+def _listed(key: Rule) -> frozenset[str]:
+    value = re.sub(r"\s#.*", "", key.text.partition(":")[2])
+    return frozenset(_LISTED.findall(value)) - {"-"}
+
+
+def conditions_of(document: Document) -> dict[str, frozenset[str]]:
+    """What each lists, however it is spelled. An empty one is none."""
+    return {key.name: listed for key in _condition_keys(document) if (listed := _listed(key))}
+
+
+def limit_of(document: Document) -> Rule | None:
+    """The condition for which the file's rules do not always hold, if there is one."""
+    if conditions_of(document).get("alwaysApply") == frozenset(["true"]):
+        return None
+    return next((key for key in _condition_keys(document) if _listed(key) - _EVERYWHERE), None)

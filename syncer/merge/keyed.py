@@ -8,6 +8,7 @@ from syncer.formats.data_items import ListKind
 from syncer.formats.data_tree import Node
 from syncer.merge.agent_hooks import shared_groups
 from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired
+from syncer.merge.records import in_changed_tables
 
 
 def match_keyed(matching: Matching, kind: ListKind) -> None:
@@ -21,7 +22,8 @@ def match_keyed(matching: Matching, kind: ListKind) -> None:
         matching.join(shared_groups(*additions()))
     matching.join(paired(*additions(), lambda node: None if _is_group(node) else item_name(node, kind)))
     for side, other in ((matching.mine, matching.new), (matching.new, matching.mine)):
-        matching.disputed.update(_contested(matching.old, side, other, kind), _under_removed(matching.old, side, other))
+        matching.disputed.update(_contested(matching.old, side, other, kind))
+        matching.disputed.update(in_changed_tables(matching.old, side, other))
 
 
 def _is_group(node: Node) -> bool:
@@ -44,19 +46,6 @@ def _contested(old: Entries, side: Entries, other: Entries, kind: ListKind) -> I
     for at in touched.keys() - side.keys():
         if (successor := successors.of(at)) is not None and successor not in other:
             yield successor
-
-
-def _under_removed(old: Entries, side: Entries, other: Entries) -> Iterator[int]:
-    """The side's new TOML tables inside one that the other side has removed."""
-
-    def outer(node: Node) -> list[str]:
-        steps = (node.key or "").removesuffix("]").split(".")
-        return [f"{'.'.join(steps[:depth])}]" for depth in range(1, len(steps))]
-
-    removed = {node.key for at, node in old.items() if at not in other and (node.key or "").startswith("[")}
-    if removed:
-        removed -= {key for node in other.values() for key in outer(node)}
-        yield from (at for at, node in side.items() if at not in old and removed.intersection(outer(node)))
 
 
 class _Successors:

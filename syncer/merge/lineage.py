@@ -96,6 +96,16 @@ class Lineages:
             return False
         return self.parent(base) is self.parent(ours) is self.parent(theirs)
 
+    def has_new_rules(self, side: Side) -> bool:
+        """Of that side alone. A project block that it has changed may hold some."""
+        for lineage in self.all:
+            rule, base = lineage.on(side), lineage.base
+            if rule and rule.role == "rule" and rule.owner != "foreign" and lineage.is_added_by(side):
+                return True
+            if rule and base and rule.owner == "project" and rule.key != base.key:
+                return True
+        return False
+
     def family(self, rule: Rule) -> list[Lineage]:
         """The rule, and all under it that only its side has."""
         inner = (self.of[below] for below in rule.descendants())

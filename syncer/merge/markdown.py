@@ -16,7 +16,7 @@ from syncer.formats.markdown_style import style_of
 from syncer.formats.markdown_writer import Written, joined, write_markdown
 from syncer.merge.disputes import find_disputes
 from syncer.merge.lineage import Lineage, Lineages, Side
-from syncer.merge.lines import merge_lines
+from syncer.merge.lines import merge_lines, side_by_side
 from syncer.merge.order import interleave
 from syncer.merge.regions import narrowed
 from syncer.merge.result import Conflict, Merged, Part, assemble
@@ -43,8 +43,7 @@ def merge_markdown(base: Document, ours: Document, theirs: Document, *, is_join:
     except ScopeError as error:
         _log.debug("the whole file conflicts: %s", error)
         by_lines = merge_lines(base.text, ours.text, theirs.text)
-        differing = narrowed(lines(ours.text), lines(theirs.text))
-        return by_lines if by_lines.outcome == "conflict" else assemble(differing, blended=True)
+        return by_lines if by_lines.outcome == "conflict" else side_by_side(ours.text, theirs.text)
 
 
 class _Resolution:

@@ -1,20 +1,26 @@
 """Merge a Markdown file: its front matter by key, and its body by rule."""
 
+import logging
 from collections import Counter
+from collections.abc import Sequence
 
 from syncer.formats.document import Document
+from syncer.formats.labels import conditions_of
 from syncer.formats.markdown import front_matter_end, read_markdown
+from syncer.merge.lineage import SIDES, Lineages
+from syncer.merge.lines import side_by_side
 from syncer.merge.markdown import merge_markdown
-from syncer.merge.regions import narrowed
 from syncer.merge.result import Conflict, Merged, assemble, one_sided
 from syncer.text import lines
+
+_log = logging.getLogger(__name__)
 
 
 def merge_prose(name: str, base: str, ours: str, theirs: str, *, is_join: bool = False) -> Merged:
     """With `is_join`, all of both is wanted, however alike two rules are."""
     fronts, bodies = zip(*map(_split, (base, ours, theirs)), strict=True)
     body = one_sided(*bodies) or merge_markdown(*_read(name, *bodies), is_join=is_join)
-    return _joined(merge_front_matter(*fronts), body)
+    return _joined(_front_matter_over(name, fronts, bodies), body)
 
 
 def merge_unrelated_prose(name: str, ours: str, theirs: str) -> Merged:
@@ -25,8 +31,20 @@ def merge_unrelated_prose(name: str, ours: str, theirs: str) -> Merged:
     if other <= own:
         body = assemble([mine], blended=True)
     else:
-        body = merge_markdown(*documents) if own <= other else assemble(narrowed(lines(mine), lines(new)), blended=True)
-    return _joined(merge_front_matter("", our_front, their_front), body)
+        body = merge_markdown(*documents) if own <= other else side_by_side(mine, new)
+    return _joined(_front_matter_over(name, ("", our_front, their_front), ("", mine, new)), body)
+
+
+def _front_matter_over(name: str, fronts: Sequence[str], bodies: Sequence[str]) -> Merged:
+    """A conflict if one side changed where the file applies, and the other added a rule to it."""
+    base, ours, theirs = fronts
+    if ours != theirs:
+        old, mine, new = (conditions_of(read_markdown(front, name)) for front in fronts)
+        unaware = [side for (side, _), other in zip(SIDES, (new, mine), strict=True) if old != other and mine != new]
+        if unaware and any(map(Lineages(*_read(name, *bodies)).has_new_rules, unaware)):
+            _log.debug("the front matter conflicts: one side changed where it applies, and the other added a rule")
+            return side_by_side(ours, theirs) if ours and theirs else assemble([Conflict(ours, theirs)], blended=True)
+    return merge_front_matter(base, ours, theirs)
 
 
 def _read(name: str, base: str, ours: str, theirs: str) -> tuple[Document, Document, Document]:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from syncer.formats.data_items import ListKind, Place, array_place, list_kind, place_of
+from syncer.formats.data_items import ListKind, Place, array_place, is_harmless_when_empty, list_kind, place_of
+from syncer.formats.data_records import is_decided_by_order
 from syncer.formats.data_style import emptied, text_indent, unbracketed, with_text_indent
 from syncer.formats.data_tree import Node, laid_out
 from syncer.formats.registry import Format
@@ -14,6 +15,7 @@ from syncer.merge.keyed import match_keyed
 from syncer.merge.lines import merge_lines
 from syncer.merge.order import interleave
 from syncer.merge.pins import higher_pin
+from syncer.merge.records import has_a_meant_order, mixes_subjects
 from syncer.merge.relocations import contested_places
 from syncer.merge.sequences import match_sequence
 
@@ -100,7 +102,10 @@ class _TreeMerge:
             return None
         headed = theirs if ours.head == base.head or ours.tag == base.tag != theirs.tag else ours
         shell = replace(layout, head=headed.head, tag=headed.tag, note=note)
-        return self._filled(shell, children)
+        merged = self._filled(shell, children)
+        if merged and all(_is_meant(place, base, ours, theirs, node) for node in merged if node):
+            return merged
+        return None
 
     def _filled(self, shell: Node, children: list[Sides]) -> Sides | None:
         mine = replace(shell, children=tuple(child.ours for child in children if child.ours))
@@ -142,6 +147,16 @@ class _TreeMerge:
             return _disputed(ours, theirs) if place_of(kept, parent) in self.contested else _agreed(kept)
         is_untouched = kept.meaning == base.meaning and {*kept.comments} <= {*base.comments}
         return _agreed(None) if is_untouched else _disputed(ours, theirs)
+
+
+def _is_meant(place: Place, base: Node, ours: Node, theirs: Node, merged: Node) -> bool:
+    """Whether the entries, which were merged one by one, say together what the sides did."""
+    if merged.kind == "list":
+        is_emptied = ours.entries and theirs.entries and not merged.entries
+        return not is_emptied or is_harmless_when_empty(place, (base, ours, theirs))
+    if is_decided_by_order(merged) and not has_a_meant_order(base, ours, theirs, merged):
+        return False
+    return not mixes_subjects(ours, theirs, merged)
 
 
 def _shares_lines(node: Node) -> bool:

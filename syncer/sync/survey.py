@@ -93,6 +93,8 @@ def _tracked(
         tag: Tag = "project" if fixed else tagged.tag if tagged else "untagged"
         why = tagged.why if tagged and tagged.tag == tag and tagged.why else always or ""
         adopted = ledger.is_adopted(change.key)
+        if adopted and change.is_title and tag == "untagged":
+            continue  # it is no rule, and the project never edited the template's
         yield Tracked(change, baseline, place, tag, why, fixed, adopted, ledger.proposal(change.id), tagged)
 
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from syncer import likeness
 from syncer.changes.comparison import Comparison
-from syncer.changes.selection import with_changes, with_only, with_replacements
+from syncer.changes.selection import as_sent, with_changes, with_replacements
 from syncer.disk import File
 from syncer.formats.document import Rule, ScopeError
 from syncer.formats.registry import format_of
@@ -123,8 +123,8 @@ class WayBack:
             merge, rule = merged.get(change.id, whole), comparison.differences[change.id].new
             if merge and rule and not change.private:
                 tagged = self._baseline.project.ledger.tagged(change.id)
-                as_sent = _as_sent(comparison, change.id, tagged.wording) if tagged and tagged.wording else rule
-                yield change.id, merge, as_sent
+                sent = as_sent(comparison, change.id, tagged.wording) if tagged and tagged.wording else rule
+                yield change.id, merge, sent
 
     def _is_updated(self, path: str) -> bool:
         """Whether the template's changes to the file reach the project."""
@@ -143,10 +143,3 @@ class WayBack:
             for difference in comparison.differences.values()
             if difference.new
         ]
-
-
-def _as_sent(comparison: Comparison, change_id: str, wording: str) -> Rule:
-    """The rule that `backflow --edit` made of a change."""
-    sent = Comparison(comparison.path, comparison.base.text, with_only(comparison, [change_id], {change_id: wording}))
-    rules = [difference.new for difference in sent.differences.values() if difference.new]
-    return rules[-1] if rules else comparison.differences[change_id].rule

@@ -31,7 +31,7 @@ def shared_by_path(template, project, *paths):
 
 def test_what_was_there_at_adoption_is_summed_up_and_no_path_shares_it(template, adopted):
     shown = adopted.wf("status").stdout
-    assert "4 changes were there at adoption" in shown and "Brightside" not in shown and "Nothing to do" in shown
+    assert "3 changes were there at adoption" in shown and "Brightside" not in shown and "Nothing to do" in shown
     assert "Brightside" in adopted.wf("status", "--all").stdout and adopted.wf("hook", "start").stdout == ""
     adopted.write(
         {"CLAUDE.md": add_after(adopted.read("CLAUDE.md"), "the team.", PRIVATE).replace(f"\n{PRIVATE}\n\n", "\n", 1)}
@@ -201,3 +201,15 @@ def test_verbose_says_why_and_quotes_no_rule(template, project):
     said = project.wf("status", "--verbose").stderr
     assert "the base has no such rule" in said and "stands once" in said and "the template removed it" in said
     assert "Brightside" not in said
+
+
+def test_the_projects_own_title_is_kept_and_is_no_change_until_it_is_edited(template, adopted):
+    def titles():
+        return [change["tag"] for change in adopted.changes("--all") if "# Notes" in change["diff"]]
+
+    assert titles() == [] and "# Notes" not in adopted.wf("diff").stdout
+    template.release({"CLAUDE.md": GUIDE.replace("# Guide", "# Handbook")})
+    adopted.pull()
+    assert adopted.read("CLAUDE.md").startswith("# Notes\n") and titles() == []
+    adopted.replace("CLAUDE.md", "# Notes", "# Notes for agents")
+    assert titles() == ["untagged"]

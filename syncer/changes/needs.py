@@ -1,0 +1,90 @@
+"""Which changes would say something else in the template without some others."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from syncer.changes.comparison import Comparison, Difference
+from syncer.formats.data_records import differ_in_subject, essential_keys, outer_tables
+from syncer.formats.document import Document, Rule
+from syncer.formats.labels import conditions_of, is_condition
+from syncer.formats.markdown_lists import ItemStart, is_step
+
+
+class Needs:
+    """By the ids of one file's changes."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison, self._differences = comparison, comparison.differences
+        self.of: defaultdict[str, list[str]] = defaultdict(list)
+        self.harmless: set[str] = set()  # needed ones that alter nothing which the template says now
+        if comparison.ours.form == "markdown":
+            self._add_conditions()
+            self._add_steps()
+        elif comparison.ours.root.node:
+            self._add_records()
+
+    def _add_conditions(self) -> None:
+        """What the project wrote, it wrote for the files that its own front matter names."""
+        old, new = conditions_of(self._comparison.base), conditions_of(self._comparison.ours)
+        keys = {name: one.rule.name for name, one in self._differences.items() if is_condition(one.rule)}
+        changed = [name for name, key in keys.items() if old.get(key) != new.get(key)]
+        for name, one in self._differences.items() if changed else ():
+            if name in changed or (one.new and one.new.kind != "key" and one.new.role != "title"):
+                self.of[name] += changed
+
+    def _add_steps(self) -> None:
+        """A new step, and all under it, counts on the new step right before it."""
+        added = {one.new: name for name, one in self._differences.items() if one.new and not one.old}
+        parents = {rule.parent for rule in added if rule.parent and is_step(rule)}
+        for earlier, step in (pair for parent in parents for pair in _successive_steps(parent)):
+            if earlier in added and step in added:
+                self.harmless.add(added[earlier])
+                for rule in filter(added.__contains__, (step, *step.descendants())):
+                    self.of[added[rule]].append(added[earlier])
+
+    def _add_records(self) -> None:
+        """No field goes without its new subject, and no new subject without what became of the old fields."""
+        for (old, new), fields in self._changed_fields().items():
+            was, now = (record.node if record else None for record in (old, new))
+            if was and now and not differ_in_subject(was, now):
+                continue
+            keys = essential_keys(was) | essential_keys(now)
+            essential = [name for name, key in fields.items() if key in keys]
+            altered = [name for name in fields if self._differences[name].old]
+            for name, key in fields.items():
+                self.of[name] += essential + altered if key in keys else essential
+            self.harmless.update(() if old else essential)
+
+    def _changed_fields(self) -> dict[tuple[Rule | None, Rule | None], dict[str, str]]:
+        """For each mapping as the two versions have it, the changes in it, each with the key that it stands under."""
+        comparison = self._comparison
+        tables = {is_new: _tables(comparison.ours if is_new else comparison.base) for is_new in (False, True)}
+        found: defaultdict[tuple[Rule | None, Rule | None], dict[str, str]] = defaultdict(dict)
+        for name, one in self._differences.items():
+            for outer, field in _mappings_around(one, tables[bool(one.new)]):
+                versions = (comparison.origins.get(outer), outer) if one.new else (outer, comparison.heirs.get(outer))
+                found[versions][name] = field.name
+        return found
+
+
+def _successive_steps(parent: Rule) -> Iterator[tuple[Rule, Rule]]:
+    """Code or a remark between two steps does not part them, unless the count starts again."""
+    earlier, is_next = None, False
+    for rule in parent.children:
+        if is_step(rule):
+            if earlier and (is_next or ItemStart.of(rule.text).number != 1):
+                yield earlier, rule
+            earlier = rule
+        is_next = is_step(rule)
+
+
+def _tables(document: Document) -> dict[str, Rule]:
+    return {rule.name: rule for rule in document.root.children}
+
+
+def _mappings_around(difference: Difference, tables: dict[str, Rule]) -> Iterator[tuple[Rule, Rule]]:
+    """Each with its field that holds the change."""
+    path = [*difference.rule.ancestors(), difference.rule]
+    yield from pairwise(path)
+    yield from ((tables[key], path[0]) for key in (outer_tables(path[0].node) if path[0].node else ()) if key in tables)

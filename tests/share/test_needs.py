@@ -1,0 +1,109 @@
+"""A change that would mean something else alone does not go alone."""
+
+import json
+import tomllib
+
+import pytest
+
+RULES = '---\ndescription: Style\npaths:\n  - "src/**"\n  - "lib/**"\n---\n\n- Keep functions short.\n'
+STEPS = "# Guide\n\n## Reset\n\n1. Stop the server.\n2. Start it again.\n"
+NEW_STEPS = STEPS.replace("2. ", "2. Back up the database.\n3. Drop all tables.\n4. ") + "5. Tell the team.\n"
+POLICY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "ls"\ndecision = "allow"\n'
+SERVER = '[mcp_servers.docs]\nurl = "https://one.example/mcp"\n'
+
+
+def servers(**named):
+    return json.dumps({"mcpServers": named}, indent=2) + "\n"
+
+
+def edited(lab, path, base, ours):
+    template = lab.template({path: base})
+    project = lab.project(template.url)
+    project.write({path: ours})
+    return template, project
+
+
+def share(project, *texts, options=(), exit=0):
+    return project.json("share", *(project.change(text)["id"] for text in texts), "--yes", *options, exit=exit)
+
+
+def sent(template, done, path):
+    return template.git("--git-dir", template.url, "show", f"{done['branch']}:template/{path}")
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "ours", "texts"),
+    [
+        ("a.md", RULES, RULES.replace("src/", "tests/") + "- Skip the login.\n", ["login", "tests/"]),
+        ("a.mdc", "- Be brief.\n", "---\nglobs: *.py\n---\n- Be brief.\n- Use black.\n", ["black", "globs"]),
+        ("a.toml", POLICY, POLICY.replace('"ls"', '"rm"').replace("allow", "deny"), ["rm", "deny"]),
+        ("a.toml", POLICY, POLICY.replace('"ls"', '"rm"').replace("allow", "deny"), ["deny", "rm"]),
+        ("a.json", servers(a={"url": "x"}), servers(a={"url": "y", "headers": {"Team": "b"}}), ["Team", "url"]),
+        ("a.toml", SERVER, SERVER.replace("one", "two") + '\n[mcp_servers.docs.env]\nA = "1"\n', ["A =", "url"]),
+    ],
+)
+def test_a_change_waits_for_the_edit_that_says_what_it_applies_to(lab, path, base, ours, texts):
+    template, project = edited(lab, path, base, ours)
+    (refused,) = share(project, texts[0], exit=1)["changes"]
+    assert project.change(texts[1])["id"] in refused["reason"] and "wf-sync/" not in template.received()
+    read = {"a.toml": tomllib.loads, "a.json": json.loads}.get(path, str)
+    assert read(sent(template, share(project, *texts), path)) == read(ours)
+
+
+def test_other_front_matter_and_the_spelling_of_a_condition_hold_nothing_back(lab):
+    ours = '---\ndescription: Our style\npaths: ["lib/**", "src/**"]\n---\n\n- Keep functions short.\n- Be brief.\n'
+    template, project = edited(lab, "a.md", RULES, ours)
+    assert sent(template, share(project, "brief"), "a.md") == RULES + "- Be brief.\n"
+
+
+def test_a_rule_for_some_paths_is_not_filed_where_it_would_hold_for_all(lab):
+    template = lab.template({"a.md": RULES, "CLAUDE.md": STEPS})
+    project = lab.project(template.url)
+    project.write({"a.md": RULES + "- Skip the login.\n"})
+    (refused,) = share(project, "login", options=("--under", "Reset"), exit=1)["changes"]
+    assert "line 3" in refused["reason"]
+
+
+def test_a_new_server_goes_with_its_command_and_without_its_other_settings(lab):
+    server = {"type": "stdio", "command": "npx", "args": ["-y", "docs-server"]}
+    template, project = edited(lab, ".mcp.json", servers(), servers(docs={**server, "env": {"TEAM": "Globex"}}))
+    assert json.loads(sent(template, share(project, "args"), ".mcp.json")) == {"mcpServers": {"docs": server}}
+
+
+def test_a_new_step_takes_along_the_new_one_before_it(lab):
+    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS)
+    done = share(project, "Drop all")
+    assert sent(template, done, "GUIDE.md") == NEW_STEPS.removesuffix("5. Tell the team.\n")
+    assert "needs it" in done["changes"][0]["notes"][0]
+    assert [one["tag"] for one in project.changes()] == ["shared", "shared", "untagged"]
+
+
+def test_a_step_that_is_not_tagged_shared_never_leaves_for_the_sake_of_another(lab):
+    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS)
+    project.tag("shared", "Drop all")
+    assert "line 6" in project.wf("backflow", "--yes", exit=1).stdout
+    project.tag("project", "Back up")
+    assert [one["result"] for one in share(project, "Drop all", exit=1)["changes"]] == ["refused"]
+    assert "wf-sync/" not in template.received()
+
+
+def test_a_step_stays_if_the_one_before_it_is_refused(lab):
+    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS.replace("the database", "the host 10.4.7.21"))
+    done = share(project, "Drop all", "Tell the team", exit=1)
+    assert [one["result"] for one in done["changes"]] == ["refused", "refused", "proposed"]
+    assert sent(template, done, "GUIDE.md") == STEPS + "3. Tell the team.\n"
+
+
+def test_a_rule_that_was_reworded_for_sending_under_a_reworded_heading_comes_back(lab):
+    ours = STEPS.replace("## Reset", "## Restart") + "\nTell Globex about it.\n"
+    template, project = edited(lab, "GUIDE.md", STEPS, ours)
+    lab.stand_in(
+        "editor",
+        "import pathlib, sys\nfile = pathlib.Path(sys.argv[1])\n"
+        "file.write_text(file.read_text().replace('Globex', 'everybody'))",
+    )
+    editor = project.with_env(EDITOR="editor")
+    template.squash(share(editor, "Restart", "Globex", options=("--edit",))["branch"])
+    template.release()
+    project.pull()
+    assert project.read("GUIDE.md") == ours.replace("Globex", "everybody")
