@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import islice
 from typing import Literal
 
 from syncer.backflow.filing import Filing, Target
@@ -19,10 +18,10 @@ from syncer.proposals.states import is_open, progress_of
 from syncer.sync.incoming import Incoming
 from syncer.sync.opening import editing_ledger
 from syncer.sync.survey import Tracked
+from syncer.text import first_few
 
 Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
 
-_MOST_NAMED = 5
 _NOT_SENT = {
     "closed without it": Refused("the template did not take it; to send it again, tag it shared again"),
     "merged, not released yet": AlreadyUpstream(
@@ -116,14 +115,9 @@ def _refuse_the_incomplete(candidates: list[Candidate]) -> None:
     needs, here = cache(Needs), {one.change.id for one in candidates}
     for one in going(candidates):
         one.needs = needs(one.comparison).of[one.change.id] if one.change.kind == "edit" else ()
-        if missing := set(one.needs) - here:
-            named = (f"{change.id} (line {change.line})" for change in one.comparison.changes if change.id in missing)
-            one.refuse(
-                Refused(
-                    f"it would say something else without {' and '.join(islice(named, _MOST_NAMED))}, which would stay "
-                    "here; share them together, or make this change in the template itself"
-                )
-            )
+        if missing := first_few(dict.fromkeys(name for name in one.needs if name not in here)):
+            reason = f"it would say something else without {missing}, which would stay here"
+            one.refuse(Refused(f"{reason}; share them together, or make this change in the template itself"))
 
 
 def refuse_the_orphans(candidates: Sequence[Candidate]) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,11 +11,14 @@ from syncer.formats.document import Rule
 from syncer.formats.labels import is_label
 from syncer.formats.markdown_lists import is_step
 from syncer.merge.lineage import SIDES, Dispute, Lineage, Lineages, Side
+from syncer.merge.order import by_place, successors
 from syncer.merge.scopes import Scopes
 
 _log = logging.getLogger(__name__)
 _STEP_NAME = re.compile(r"(?i)(?:\bsteps? |步骤)(\d+)|第(\d+)步")
 _HEADING_NUMBER = re.compile(r"(?:[^\W\d]+[ -]?)?\d+(?:\.\d+)*[a-z]?(?![\d.]*\d)")
+
+_Added = dict[Lineage | None, list[Rule]]  # what one side alone put under a parent, by the rule above that both have
 
 
 def find_disputes(lineages: Lineages, *, is_join: bool) -> set[Lineage]:
@@ -85,39 +88,27 @@ def _among_siblings(lineages: Lineages, parent: Lineage) -> Iterator[Dispute]:
             yield from _without_its_introduction(lineages, parent, side, other)
     if not mine or not new:
         return
-    for one, two in _rivals([rule for rules in mine.values() for rule in rules], new, mine):
+    for one, two in _rivals(mine, new):
         yield [*lineages.family(one), *lineages.family(two)], "the two sides added two wordings of one rule"
-    replaced = _places_of_removals(lineages, parent)
+    removed = _changes_by_place(lineages, parent.base)
     for place in mine.keys() & new.keys():
         both = [lineage for rule in mine[place] + new[place] for lineage in lineages.family(rule)]
         if all(any(map(is_step, rules)) for rules in (mine[place], new[place])):
             yield both, "both sides added a step at one place"
-        elif place in replaced:
+        elif any(not old.ours and not old.theirs for old in removed.get(place, ())):
             yield both, "both sides replaced one rule, each with another"
 
 
-def _additions(lineages: Lineages, parent: Lineage, side: Side) -> dict[Lineage | None, list[Rule]]:
-    """What the side alone added under the parent, by the rule above that both have."""
-    places: defaultdict[Lineage | None, list[Rule]] = defaultdict(list)
-    place = None
-    for lineage in lineages.children(parent.on(side)):
-        if lineage.is_on_both:
-            place = lineage
-        elif lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
-            places[place].append(rule)
-    return places
+def _changes_by_place(lineages: Lineages, parent: Rule | None) -> dict[Lineage | None, list[Lineage]]:
+    return by_place(lineages.children(parent), lambda lineage: lineage.is_on_both)
 
 
-def _places_of_removals(lineages: Lineages, parent: Lineage) -> set[Lineage | None]:
-    """Where both sides removed a rule."""
-    places: set[Lineage | None] = set()
-    place = None
-    for lineage in lineages.children(parent.base):
-        if lineage.is_on_both:
-            place = lineage
-        elif not lineage.ours and not lineage.theirs:
-            places.add(place)
-    return places
+def _additions(lineages: Lineages, parent: Lineage, side: Side) -> _Added:
+    return {
+        place: added
+        for place, run in _changes_by_place(lineages, parent.on(side)).items()
+        if (added := [rule for one in run if (rule := one.added_by(side)) and not rule.owner])
+    }
 
 
 def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -> Iterator[Dispute]:
@@ -127,7 +118,7 @@ def _left_behind(lineages: Lineages, parent: Lineage, side: Side, other: Side) -
     for above, below in pairwise(known):
         is_gone = all(lineages.parent(siblings[at].on(other)) is not parent for at in (above, below))
         for lineage in siblings[above + 1 : below] if is_gone else ():
-            if lineage.is_added_by(side) and (rule := lineage.on(side)) and not rule.owner:
+            if (rule := lineage.added_by(side)) and not rule.owner:
                 yield lineages.family(rule), "the other side took away the rules around it"
 
 
@@ -145,22 +136,21 @@ def _without_its_introduction(lineages: Lineages, parent: Lineage, side: Side, o
             if rule.kind == "paragraph":
                 paragraph = None if rule.children else lineage
                 label = paragraph if is_label(rule) else label
-        elif not lineage.is_added_by(side) or is_label(rule) or _is_section(rule):
+        elif not lineage.added_by(side) or is_label(rule) or _is_section(rule):
             paragraph = label = None
         elif not rule.owner and (introduction := paragraph if rule.kind in ("item", "code") else label):
             yield [*lineages.family(rule), introduction], "the other side took away what introduces it"
 
 
 def _among_changed_steps(
-    lineages: Lineages, parent: Lineage, side: Side, other: Side, added: dict[Lineage | None, list[Rule]]
+    lineages: Lineages, parent: Lineage, side: Side, other: Side, added: _Added
 ) -> Iterator[Dispute]:
     """A new step between two that the other side parted, or a new rule that names a step which it renumbered."""
     old, own, theirs = (_step_numbers(lineages, rule) for rule in (parent.base, parent.on(side), parent.on(other)))
     renumbered = {str(own[step]) for step in old.keys() & own.keys() if theirs.get(step) != old[step]}
     if not renumbered:
         return
-    kept = [[step for step in steps if step in own and step in theirs] for steps in (own, theirs)]
-    own_next, their_next = (dict(pairwise([None, *steps, None])) for steps in kept)
+    own_next, their_next = successors(filter(theirs.__contains__, own)), successors(filter(own.__contains__, theirs))
     for place, rules in added.items():
         is_parted = own_next.get(place) is not their_next.get(place)
         for rule in rules:
@@ -178,12 +168,10 @@ def _is_section(rule: Rule) -> bool:
     return rule.kind == "heading"
 
 
-def _rivals(
-    mine: list[Rule], theirs: dict[Lineage | None, list[Rule]], our_places: dict[Lineage | None, list[Rule]]
-) -> Iterator[tuple[Rule, Rule]]:
+def _rivals(ours: _Added, theirs: _Added) -> Iterator[tuple[Rule, Rule]]:
     """Anywhere in one scope: one name, or the opposite in the same words. At one place: alike wording too."""
-    place_of = {rule: place for side in (our_places, theirs) for place, rules in side.items() for rule in rules}
-    new = [rule for rules in theirs.values() for rule in rules]
+    place_of = {rule: place for side in (ours, theirs) for place, rules in side.items() for rule in rules}
+    mine, new = ([rule for rules in side.values() for rule in rules] for side in (ours, theirs))
     names = Counter(map(_name, mine)) | Counter(map(_name, new))
     named = {_name(rule): rule for rule in new if _name(rule) and names[_name(rule)] == 1}
     index = likeness.Index((rule.wording, rule) for rule in new)

@@ -46,11 +46,11 @@ class Matching:
 
     def shared_order(self, side: Entries) -> list[int]:
         """The entries of the base that both sides kept, as this side has them."""
-        return [
-            at
-            for at, node in side.items()
-            if at in self.old and at in self.mine and at in self.new and node.kind != "comment"
-        ]
+        return [at for at in without_comments(side) if at in self.old and at in self.mine and at in self.new]
+
+
+def without_comments(entries: Entries) -> Entries:
+    return {at: node for at, node in entries.items() if node.kind != "comment"}
 
 
 def exact_mark(node: Node) -> str:

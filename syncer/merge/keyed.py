@@ -1,13 +1,13 @@
 """Mappings and sets, whose entries are told apart by key or value and not by position."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from syncer import likeness
 from syncer.formats.data_items import ListKind
 from syncer.formats.data_tree import Node
 from syncer.merge.agent_hooks import shared_groups
-from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired
+from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired, without_comments
+from syncer.merge.order import by_place
 from syncer.merge.records import in_changed_tables
 
 
@@ -32,12 +32,9 @@ def _is_group(node: Node) -> bool:
 
 def _contested(old: Entries, side: Entries, other: Entries, kind: ListKind) -> Iterator[int]:
     """The side's renamings, rewordings and copies of entries that the other side has changed or removed."""
-    come = {at: node for at, node in side.items() if at not in old and node.kind != "comment"}
-    touched = {
-        at: node
-        for at, node in old.items()
-        if node.kind != "comment" and (at not in other or other[at].meaning != node.meaning)
-    }
+    old, side = without_comments(old), without_comments(side)
+    come = {at: node for at, node in side.items() if at not in old}
+    touched = {at: node for at, node in old.items() if at not in other or other[at].meaning != node.meaning}
     if not come or not touched:
         return
     removed = {exact_mark(node) for node in touched.values()} - {exact_mark(node) for node in other.values()}
@@ -55,17 +52,8 @@ class _Successors:
         self.old, self.come, self.kind = old, come, kind
         self.index = likeness.Index((node.text, at) for at, node in come.items())
         self.by_value = {node.meaning: at for at, node in come.items()}
-        self.slots: dict[int, int] = {}  # for each entry that came or went, the kept entry before it
-        self.went: defaultdict[int, list[int]] = defaultdict(list)
-        self.came: defaultdict[int, list[int]] = defaultdict(list)
-        for entries, rest, runs in ((old, side, self.went), (side, old, self.came)):
-            slot = -1
-            for at in (at for at, node in entries.items() if node.kind != "comment"):
-                if at in rest:
-                    slot = at
-                else:
-                    self.slots[at] = slot
-                    runs[slot].append(at)
+        self.went, self.came = by_place(old, side.__contains__), by_place(side, old.__contains__)
+        self.slots = {at: slot for runs in (self.went, self.came) for slot, run in runs.items() for at in run}
 
     def of(self, at: int) -> int | None:
         gone, slot = self.old[at], self.slots[at]

@@ -24,9 +24,9 @@ class Lineage:
     def on(self, side: Side) -> Rule | None:
         return self.ours if side == "ours" else self.theirs
 
-    def is_added_by(self, side: Side) -> bool:
-        """By that side alone."""
-        return not self.base and bool(self.on(side)) and not (self.ours and self.theirs)
+    def added_by(self, side: Side) -> Rule | None:
+        """The rule, if that side alone has it."""
+        return None if self.base or self.is_on_both else self.on(side)
 
     @property
     def is_on_both(self) -> bool:
@@ -100,7 +100,7 @@ class Lineages:
         """Of that side alone. A project block that it has changed may hold some."""
         for lineage in self.all:
             rule, base = lineage.on(side), lineage.base
-            if rule and rule.role == "rule" and rule.owner != "foreign" and lineage.is_added_by(side):
+            if rule and rule.role == "rule" and rule.owner != "foreign" and lineage.added_by(side):
                 return True
             if rule and base and rule.owner == "project" and rule.key != base.key:
                 return True

@@ -1,10 +1,28 @@
-"""Join two orders of things into one."""
+"""Where things stand in an order, and joining two orders into one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
+
+
+def by_place(items: Iterable[T], is_kept: Callable[[T], bool]) -> defaultdict[T | None, list[T]]:
+    """The items that came or went, by the kept one that they follow. None stands for the start."""
+    places: defaultdict[T | None, list[T]] = defaultdict(list)
+    place = None
+    for item in items:
+        if is_kept(item):
+            place = item
+        else:
+            places[place].append(item)
+    return places
+
+
+def successors(order: Iterable[T]) -> dict[T | None, T | None]:
+    """What follows each. None stands for the start, and for the end."""
+    return dict(pairwise([None, *order, None]))
 
 
 def interleave(

@@ -9,6 +9,7 @@ from syncer.diff import hunks, unchanged
 from syncer.formats.document import Document, Rule
 from syncer.formats.markdown import is_lead_in
 from syncer.formats.wording import cells_of
+from syncer.merge.order import by_place
 from syncer.text import ends_in_colon
 
 _DISTINCTIVE = 3  # with fewer words, the same wording at another place is as likely chance as a move
@@ -113,21 +114,9 @@ class _Pairing:
         """Among the rules that came and went at one place."""
         while self._with_leftovers:
             old, new = self._with_leftovers.popleft()
-            gone = self._by_place(old.children, lambda rule: rule if rule in self._taken else None)
-            for place, come in self._by_place(new.children, self.origins.get).items():
-                if place in gone:
-                    self._link_alike(gone[place], come)
-
-    def _by_place(self, rules: list[Rule], origin: Callable[[Rule], Rule | None]) -> dict[Rule | None, list[Rule]]:
-        """The unpaired rules, by the paired one that they follow."""
-        places: defaultdict[Rule | None, list[Rule]] = defaultdict(list)
-        place = None
-        for rule in rules:
-            if found := origin(rule):
-                place = found
-            else:
-                places[place].append(rule)
-        return places
+            gone = by_place(old.children, self._taken.__contains__)
+            for above, come in by_place(new.children, self.origins.__contains__).items():
+                self._link_alike(gone[above and self.origins[above]], come)
 
     def _link_alike(self, gone: list[Rule], come: list[Rule]) -> None:
         candidates: Iterable[tuple[Rule, Rule]] = product(gone, come)

@@ -22,7 +22,7 @@ class Scopes:
         if not rule or rule.role == "marker" or rule.owner == "foreign":
             return
         is_moved = lineages.is_moved(lineage, self._side) and not lineages.is_moved(lineage, self._other)
-        if is_moved or lineage.is_added_by(self._side):
+        if is_moved or lineage.added_by(self._side):
             if not opens_a_section(rule):
                 yield from self._changed_scope(lineage, rule)
                 yield from () if self._is_join else self._changed_labels(rule)

@@ -1,14 +1,11 @@
 """Lists whose order matters, such as steps and commands: what the two sides did must leave one order."""
 
-from collections import defaultdict
-from itertools import pairwise
 from typing import NamedTuple
 
 from syncer.formats.data_items import ListKind
 from syncer.formats.data_tree import Node
-from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired
-
-_START, _END = -1, -2
+from syncer.merge.identity import Entries, Matching, exact_mark, item_name, paired, without_comments
+from syncer.merge.order import by_place, successors
 
 
 class _Gap(NamedTuple):
@@ -26,10 +23,11 @@ def match_sequence(matching: Matching, kind: ListKind) -> bool:
     if not _have_one_order(matching):
         return False
     kept = set(matching.shared_order(matching.old))
-    old, mine, new = (_gaps(side, kept) for side in (matching.old, matching.mine, matching.new))
+    versions = matching.old, matching.mine, matching.new
+    runs = [by_place(side, kept.__contains__) for side in versions]
     pairs: dict[int, int] = {}
-    for after in mine.keys() | new.keys():
-        gap = _Gap(old[after], mine[after], new[after])
+    for after in runs[1].keys() | runs[2].keys():
+        gap = _Gap(*({at: side[at] for at in run[after]} for side, run in zip(versions, runs, strict=True)))
         ours, theirs = ({at: side[at] for at in side if at not in matching.old} for side in (gap.mine, gap.new))
         if _is_settled(gap):
             pairs |= _same_additions(ours, theirs)
@@ -42,12 +40,8 @@ def match_sequence(matching: Matching, kind: ListKind) -> bool:
     return True
 
 
-def _items(entries: Entries) -> Entries:
-    return {at: node for at, node in entries.items() if node.kind != "comment"}
-
-
 def _meanings(entries: Entries) -> list[str]:
-    return [node.meaning for node in _items(entries).values()]
+    return [node.meaning for node in without_comments(entries).values()]
 
 
 def _both_changed_the_arguments(matching: Matching) -> bool:
@@ -56,30 +50,19 @@ def _both_changed_the_arguments(matching: Matching) -> bool:
     return mine != new and old not in (mine, new) and len(old) not in (len(mine), len(new))
 
 
-def _gaps(side: Entries, kept: set[int]) -> defaultdict[int, Entries]:
-    gaps: defaultdict[int, Entries] = defaultdict(dict)
-    after = _START
-    for at, node in side.items():
-        if at in kept:
-            after = at
-        else:
-            gaps[after][at] = node
-    return gaps
-
-
 def _have_one_order(matching: Matching) -> bool:
     """Where one side has moved items, the other must not have removed one, nor added one between two that parted."""
     mine, new = matching.shared_order(matching.mine), matching.shared_order(matching.new)
     if mine != new and sorted(mine) not in (mine, new):
         return False
     for mover, other in ((matching.mine, matching.new), (matching.new, matching.mine)):
-        order = [at for at in _items(mover) if at in matching.old]
+        order = [at for at in without_comments(mover) if at in matching.old]
         if order == sorted(order):
             continue
         if any(at not in other for at in order):
             return False
-        moved, stayed = (dict(pairwise([_START, *matching.shared_order(side), _END])) for side in (mover, other))
-        if any(_items(gap) and moved[after] != stayed[after] for after, gap in _gaps(other, set(mine)).items()):
+        moved, stayed = (successors(matching.shared_order(side)) for side in (mover, other))
+        if any(moved[after] != stayed[after] for after in by_place(without_comments(other), set(mine).__contains__)):
             return False
     return True
 
@@ -92,7 +75,7 @@ def _is_settled(gap: _Gap) -> bool:
         return _is_within(mine, new) or _is_within(new, mine)
     # Lines of a script that touch are a conflict, as in git. A step is a whole in itself.
     has_plain_items = any(node.kind == "value" for side in gap for node in side.values())
-    return not has_plain_items and _steps_fit(_Gap(*map(_items, gap)))
+    return not has_plain_items and _steps_fit(_Gap(*map(without_comments, gap)))
 
 
 def _steps_fit(gap: _Gap) -> bool:
@@ -116,24 +99,20 @@ def _is_within(short: list[str], long: list[str]) -> bool:
 
 def _same_additions(ours: Entries, theirs: Entries) -> dict[int, int]:
     """The items of the shorter run are all in the longer, in the same order."""
-    short, long = sorted((_items(ours), _items(theirs)), key=len)
+    short, long = sorted((without_comments(ours), without_comments(theirs)), key=len)
     rest = iter(long)
     pairs: dict[int, int] = {}
     for at, item in short.items():
-        if (other := next((one for one in rest if _same(long[one], item)), None)) is not None:
+        if (other := next((one for one in rest if long[one].meaning == item.meaning), None)) is not None:
             pairs |= {at: other} if at in theirs else {other: at}
     return pairs | paired(ours, theirs, lambda node: node.meaning if node.kind == "comment" else None)
-
-
-def _same(one: Node, other: Node) -> bool:
-    return one.meaning == other.meaning
 
 
 def _common_ends(ours: Entries, theirs: Entries) -> dict[int, int]:
     """For the template's entries that both runs start or end with, the project's."""
     mine, new, pairs = list(ours), list(theirs), {}
     for _ in range(2):
-        while mine and new and _same(ours[mine[-1]], theirs[new[-1]]):
+        while mine and new and ours[mine[-1]].meaning == theirs[new[-1]].meaning:
             pairs[new.pop()] = mine.pop()
         mine.reverse()
         new.reverse()
@@ -147,7 +126,7 @@ def _dispute_repeats(matching: Matching, kind: ListKind) -> None:
         own = item_name(node, kind)
         return None if own is None or own.startswith("uses ") else own
 
-    ours, theirs = (_items(matching.added(side)) for side in (matching.mine, matching.new))
+    ours, theirs = (without_comments(matching.added(side)) for side in (matching.mine, matching.new))
     for mark in (exact_mark, name):
         pairs = paired(ours, theirs, mark)
         matching.disputed.update(pairs, pairs.values())

@@ -1,11 +1,14 @@
 """The project as it would be with the rule written and its tag set. Nothing is saved until the person has agreed."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from syncer.backflow.filing import new_rule
 from syncer.backflow.fragments import topics_of
@@ -15,7 +18,6 @@ from syncer.changes.needs import Needs
 from syncer.disk import File, save
 from syncer.errors import SyncError
 from syncer.formats.markdown import read_markdown
-from syncer.lessons.listing import Lesson, find_lesson
 from syncer.project.ledger import Tagged
 from syncer.project.lock import locked
 from syncer.project.project import project_root
@@ -28,6 +30,9 @@ from syncer.sync.opening import catch_up
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked, survey
 from syncer.sync.tagging import Chosen, choose, record_tags, to_be_tagged
+
+if TYPE_CHECKING:
+    from syncer.lessons.listing import Lesson
 
 _LESSON_ID = re.compile(r"(?i)m[0-9a-f]{7}")
 
@@ -122,6 +127,8 @@ def _lessons(start: Path, options: Options, sharing: Sharing) -> dict[str, Lesso
     found = {}
     for name in sharing.names:
         if _LESSON_ID.fullmatch(name) and not (start / name).exists():
+            from syncer.lessons.listing import find_lesson
+
             if not (lesson := find_lesson([project_root(start, options.answers_file)], name)):
                 raise SyncError(f"This project has no lesson {name}.", "Take the id from `wf-sync lessons`, run here.")
             found[name] = lesson

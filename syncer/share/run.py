@@ -17,7 +17,6 @@ from syncer.backflow.send import Destination, destination_of, send
 from syncer.errors import SyncError
 from syncer.forge.publish import Protected
 from syncer.forge.work_tree import Overtaken
-from syncer.lessons.listing import dismiss, find_lesson
 from syncer.proposals.states import is_open
 from syncer.share import publish
 from syncer.share.intent import intent_of
@@ -67,6 +66,8 @@ def share(start: Path, options: Options, sharing: Sharing, wanted: BackflowOptio
     for prepared, _ in agreed:
         _catch_up(prepared, options, result)
     for lesson in intent.lessons if agreed else ():  # the rules may hold it in other words
+        from syncer.lessons.listing import dismiss, find_lesson
+
         if find_lesson([lesson.project], lesson.id):
             dismiss([lesson.project], [lesson.id])
     return result

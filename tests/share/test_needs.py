@@ -81,7 +81,7 @@ def test_a_new_step_takes_along_the_new_one_before_it(lab):
 def test_a_step_that_is_not_tagged_shared_never_leaves_for_the_sake_of_another(lab):
     template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS)
     project.tag("shared", "Drop all")
-    assert "line 6" in project.wf("backflow", "--yes", exit=1).stdout
+    assert project.change("Back up")["id"] in project.wf("backflow", "--yes", exit=1).stdout
     project.tag("project", "Back up")
     assert [one["result"] for one in share(project, "Drop all", exit=1)["changes"]] == ["refused"]
     assert "wf-sync/" not in template.received()
