@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import time
 import zlib
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -11,10 +10,9 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, TypeVar
 
-from syncer.disk import File, cache_folder, digest, usual_cache_folder, write_file
+from syncer.disk import File, cache_folder, digest, drop_old_files, usual_cache_folder, write_file
 
 T = TypeVar("T")
-_KEEP_SECONDS = 30 * 24 * 3600
 
 
 @cache
@@ -100,6 +98,4 @@ class Table:
 
 @cache
 def _drop_old_entries(kind: str) -> None:
-    for entry in (cache_folder() / kind).iterdir():
-        if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-            entry.unlink()
+    drop_old_files(cache_folder() / kind)

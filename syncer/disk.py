@@ -15,6 +15,7 @@ from syncer.errors import SyncError
 
 _IN_USE, _LINKS_NOT_ALLOWED = (5, 32), 1314  # Windows' error codes
 _WAITS = (0.01, 0.05, 0.2, 0.5, 1)
+_KEPT_SECONDS = 30 * 24 * 3600
 _moved: dict[str, Path] = {}
 
 
@@ -117,6 +118,12 @@ def remove_file(root: Path, name: str) -> None:
         with suppress(OSError):  # not empty
             if not (root / folder).samefile("."):  # the user's shell stands there
                 (root / folder).rmdir()
+
+
+def drop_old_files(folder: Path) -> None:
+    for path in folder.iterdir():
+        if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            path.unlink()
 
 
 def save(path: Path, data: bytes) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from syncer import limits
 from syncer.disk import File
+from syncer.errors import SyncError
 
 _LISTED = 5
 _LETTERS_AND_SPACES = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
@@ -118,6 +119,13 @@ def decode(data: bytes, name: str) -> Text:
 def decode_text(data: bytes, name: str) -> Text | None:
     """As `decode`, but None for what is not text."""
     return None if why_not_text(data) else decode(data, name)
+
+
+def as_text(data: bytes, name: str) -> Text:
+    """As `decode`, for a file that has to be text."""
+    if reason := why_not_text(data):
+        raise SyncError(f"{name} is {reason}.", "Save it as UTF-8 text, then run again.")
+    return decode(data, name)
 
 
 def text_of(file: File | None, name: str) -> str | None:

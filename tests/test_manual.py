@@ -10,7 +10,7 @@ from kit import GUIDE, REPOSITORY, REWORDED, Lab
 from ruamel.yaml import YAML
 
 from syncer.cli.main import MODULES
-from syncer.protocols.tasks.settings import load_settings
+from syncer.protocols.tasks.programs import load_settings
 
 DOCS = REPOSITORY / "docs"
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted(DOCS.glob("*.md"))]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from syncer.agents import CLAUDE, CLIS, skill_file
+from syncer.agents import CLAUDE, CLIS, MAIN_FILES, skill_file
 from syncer.authoring.new import ATTRIBUTES, BundledPart
 from syncer.authoring.trial import as_folder
 from syncer.backflow.generalise import Dialect, Expression, Vocabulary
@@ -18,7 +18,7 @@ from syncer.merge.text import merge_unrelated
 from syncer.project.folder import Folder
 from syncer.project.imports import with_imports
 from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, agents_in_use, evident_answers, loaded_with
-from syncer.sync.hand_written import joined_with_template
+from syncer.sync.hand_written import importing, joined_with_template
 from syncer.text import decode, lines
 from syncer.upstream.bundled import render_bundled
 from syncer.upstream.recipe import Recipe
@@ -77,11 +77,18 @@ def add_loop(files: dict[str, File]) -> tuple[dict[str, Any], str]:
                 files[place] = (
                     files[place] if is_there else _joined(place, files.get(place), given, is_home=path == home)
                 )
-        if answers["home"] == AGENTS_MD and home not in loaded_with(folder, CLAUDE_MD):
-            place = folder.place(CLAUDE_MD) or CLAUDE_MD
-            own = decode(files[place].data, place).body + "\n" if place in files else ""
-            files[place] = File(f"{own}@{AGENTS_MD}\n".encode())
+        _lead_to_home(files, folder, answers, home)
     return answers, home
+
+
+def _lead_to_home(files: dict[str, File], folder: Folder, answers: dict[str, Any], home: str) -> None:
+    """Shared rules go to the home, so each agent needs a way there."""
+    for name in (name for name in MAIN_FILES if name != answers["home"] and home not in loaded_with(folder, name)):
+        place = folder.place(name)
+        if name != AGENTS_MD and (place or name == CLAUDE_MD):
+            files[place or name] = importing(name, files[place] if place else File(b""), answers["home"])
+        elif place and CLAUDE_MD.encode() not in folder.data(name):
+            files[place] = _joined(place, files[place], rendered({**answers, "roles": False})[name], is_home=True)
 
 
 def _has_memory_first(folder: Folder, home: str) -> bool:

@@ -15,6 +15,7 @@ from syncer.disk import save
 from syncer.errors import SyncError
 from syncer.git import Git
 from syncer.sync.options import Options
+from syncer.text import first_few
 from syncer.upstream.mirror import Mirror
 from syncer.upstream.recipe import Recipe
 from syncer.upstream.versions import Version
@@ -86,9 +87,9 @@ def remote_of(git: Git, branch: str) -> str | None:
 
 def _ready_branch(git: Git) -> str:
     if dirty := git.text("status", "--porcelain", "--untracked-files=normal").splitlines():
-        more = f" and {len(dirty) - 1} more" if len(dirty) > 1 else ""
+        names = first_few(line[3:] for line in dirty)
         raise SyncError(
-            f"The template has uncommitted changes, which a release would lack: {dirty[0][3:]}{more}.",
+            f"The template has uncommitted changes, which a release would lack: {names}.",
             "Commit or stash them, then run again.",
         )
     branch = git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")

@@ -11,7 +11,7 @@ from syncer.check.repeats import would_repeat
 from syncer.disk import digest
 from syncer.formats.blocks import required_blocks
 from syncer.project.folder import CheckedDocument, Folder
-from syncer.project.imports import with_imports
+from syncer.project.imports import with_import, with_imports
 from syncer.sync.codex_room import CODEX_CONFIG, codex_cap
 
 _CODEX_FILES = (CODEX.override, CODEX.instructions[0])  # in a folder, Codex reads the first that it finds
@@ -50,18 +50,16 @@ def hidden_agents_files(folder: Folder, documents: Collection[str], shipped: Map
         key = "unread", digest(signpost), *(document.checksum for document in (agents, *loaded))
         if not (line := folder.facts.remember(key, partial(_first_unread, agents, loaded, signpost))):
             continue
-        importing = "@" + posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
+        importing = posixpath.relpath(path, posixpath.dirname(hiding[0]) or ".")
         hides = f"This file hides {path} from Claude Code, which never sees its line {line}."
         if would_repeat(loaded, with_imports(folder, [path])):
-            advice = f"Move those rules here, or put the line `{importing}` in place of the rules that both have."
+            advice = f"Move those rules here, or put the line `@{importing}` in place of the rules that both have."
             yield Finding("hidden-agents", hiding[0], 1, f"{hides} {advice}")
         else:
-            message = f"{hides} Move those rules here, or add the line `{importing}`."
-            yield Fixable("hidden-agents", hiding[0], 1, message, editing(hiding[0], partial(_append, importing)))
-
-
-def _append(line: str, body: str) -> str:
-    return f"{body}\n{line}\n" if body else f"{line}\n"
+            message = f"{hides} Move those rules here, or add the line `@{importing}`."
+            yield Fixable(
+                "hidden-agents", hiding[0], 1, message, editing(hiding[0], partial(with_import, path=importing))
+            )
 
 
 def _first_unread(agents: CheckedDocument, loaded: list[CheckedDocument], shipped: str) -> int | None:

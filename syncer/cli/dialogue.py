@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from syncer.api import Options, Sharing, Workspace
 from syncer.cli import options, output
 from syncer.cli.diffs import show_diff
 from syncer.errors import SyncError
@@ -19,9 +20,11 @@ if TYPE_CHECKING:  # these import Copier, which `--help` and a harvest that send
     from syncer.backflow.run import Proposed
     from syncer.backflow.send import Destination
     from syncer.forge.author import Author
+    from syncer.share.run import ShareResult
     from syncer.sync.survey import Tracked
 
 _STYLES = {"proposed": "green", "refused": "bold red", "upstream": "yellow"}
+_RULES_COMPARED = 10
 
 consenting = options.together(
     options.dry_run,
@@ -39,9 +42,9 @@ proposing = options.together(
 )
 
 
-@dataclass(frozen=True)
-class Consent:
-    """What the command line has answered beforehand."""
+@dataclass
+class Dialogue:
+    """Previews, asks what the command line has not answered beforehand, and tells what was sent."""
 
     dry_run: bool = False
     yes: bool = False
@@ -50,12 +53,14 @@ class Consent:
     edit: bool = False
     title: str = ""
     credit: bool = False
+    nearest: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # the template's rules, by change
+    _previewed: list[Candidate] = field(default_factory=list)
 
     @classmethod
-    def taken_from(cls, choices: dict[str, Any]) -> Consent:
+    def taken_from(cls, choices: dict[str, Any]) -> Dialogue:
         return cls(**{one.name: choices.pop(one.name) for one in fields(cls) if one.name in choices})
 
-    def for_backflow(self, ids: Sequence[str] = ()) -> BackflowOptions:
+    def _wanted(self, ids: Sequence[str] = ()) -> BackflowOptions:
         """`--yes` answers neither question: a held word stays held, and the author is the template's."""
         from syncer.backflow.consent import Allowing
         from syncer.backflow.prepare import BackflowOptions
@@ -71,24 +76,52 @@ class Consent:
     def how_to_go_on(self) -> str:
         return "Run it again without --dry-run." if self.dry_run else "Run it again when you are ready."
 
+    def backflow(self, project: Workspace, ids: Sequence[str]) -> Proposed:
+        with output.progress("Tracing and verifying"):
+            done = project.backflow(self._approve, self._wanted(ids))
+        self._conclude(done)
+        return done
 
-@dataclass
-class Dialogue:
-    """Preview, ask, and tell what was sent."""
+    def share(self, start: Path, choices: Options, sharing: Sharing) -> ShareResult:
+        self._previewed = []
+        with output.progress("Tracing and verifying"):
+            done = Workspace(start, choices).share(sharing, self._approve_sharing, self._wanted())
+        if sharing.publish and done.sent and not done.notes:
+            done = replace(done, notes=["You cannot push to the template, so this is proposed instead of published."])
+        for note in done.notes:
+            output.note(note)
+        self._conclude(done)
+        for one in done.published:
+            output.say(("Published: ", "bold green"), f"{one.version or one.proposal.commit[:7]} on {one.branch}")
+        for outcome in (outcome for pulled in done.pulled for outcome in pulled.files):
+            output.say(f"  {outcome.action:9}{outcome.path}", " (it runs code: read it)" if outcome.runs_code else "")
+        return done
 
-    consent: Consent
-    previewed: list[Candidate] = field(default_factory=list)
+    def _approve_sharing(self, prepared: Prepared, destination: Destination | None) -> bool:
+        from syncer.backflow.filing import new_rule
+        from syncer.backflow.precedent import nearest_rules
 
-    def approve(self, prepared: Prepared, destination: Destination | None) -> bool:
+        output.before_prompt()
+        new = [one.change for one in prepared.going if one.tracked.state == "local" and new_rule(one.tracked)]
+        found = nearest_rules(new[:_RULES_COMPARED], prepared.head.render.files) if new else {}
+        for name, nearest in found.items():
+            self.nearest[name] = [{"path": n.path, "line": n.rule.start + 1, "text": n.rule.wording} for n in nearest]
+            if nearest:
+                output.say((f"The template's nearest rules to {name}. If one means the same, sharpen it:", "bold"))
+            for one in nearest:
+                output.say((f"  {one}  ", "dim"), " ".join(one.rule.wording.split()), one_line=True)
+        return self._approve(prepared, destination)
+
+    def _approve(self, prepared: Prepared, destination: Destination | None) -> bool:
         output.before_prompt()
         _list(prepared.candidates)
-        self.previewed += prepared.going
+        self._previewed += prepared.going
         if destination:
             _preview(prepared, destination)
-        return bool(destination and not self.consent.dry_run and _agrees(destination, self.consent))
+        return bool(destination and not self.dry_run and _agrees(destination, self))
 
-    def conclude(self, done: Proposed) -> None:
-        _list([one for one in self.previewed if one.result != "proposed"])
+    def _conclude(self, done: Proposed) -> None:
+        _list([one for one in self._previewed if one.result != "proposed"])
         for sent in done.sent:
             for note in sent.notes:
                 output.note(note)
@@ -146,7 +179,7 @@ def _preview(prepared: Prepared, destination: Destination) -> None:
         output.say(("A translation is owed in ", "yellow"), ", ".join(prepared.message.translations))
 
 
-def _agrees(destination: Destination, consent: Consent) -> bool:
+def _agrees(destination: Destination, consent: Dialogue) -> bool:
     if destination.needs_fork and not consent.fork:
         if not output.interactive():
             raise SyncError(

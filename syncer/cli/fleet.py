@@ -7,11 +7,11 @@ from typing import Any, BinaryIO
 import click
 
 from syncer.cli import fleet_report, options, output
-from syncer.cli.dialogue import Consent, consenting
+from syncer.cli.dialogue import Dialogue, consenting
 from syncer.errors import SyncError
-from syncer.fleet import local
 from syncer.fleet.discover import find_projects
 from syncer.fleet.listing import Shard, identity_of, read_list
+from syncer.fleet.rows import pull_all, status_of_all
 from syncer.fleet.workers import Parallelism
 from syncer.project.root import find_root, is_project
 from syncer.sync.options import Options
@@ -56,9 +56,7 @@ def status(roots: tuple[Path, ...], jobs: int | None, offline: bool, **choices: 
     searched = roots or [_here()]
     projects = find_projects(searched, choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
-        rows = local.status_of_all(
-            projects, Options("never" if offline else "always", **choices), Parallelism(jobs, advance)
-        )
+        rows = status_of_all(projects, Options("never" if offline else "always", **choices), Parallelism(jobs, advance))
     return fleet_report.report_status(rows, searched)
 
 
@@ -92,9 +90,7 @@ def pull(
     else:
         projects = [root for root in find_projects(roots, choices["only"]) if shard.holds(str(root))]
         with output.progress("Pulling", len(projects)) as advance:
-            rows = local.pull_all(
-                projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run, commits=commit
-            )
+            rows = pull_all(projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run, commits=commit)
     return fleet_report.report_pull(rows, dry_run=dry_run, committed=commit, in_place=not repos)
 
 
@@ -113,8 +109,8 @@ def harvest(
     from syncer.cli.fleet_harvest import Picker
     from syncer.fleet.harvest import harvest as gather
 
-    consent, searched = Consent.taken_from(choices), roots or [_here()]
+    dialogue, searched = Dialogue.taken_from(choices), roots or [_here()]
     projects = find_projects(searched, choices["only"])
     with output.progress("Comparing", len(projects)) as advance:
         found = gather(projects, Options(**choices), Parallelism(jobs, advance))
-    return Picker(found, Options(**choices), consent, why, publish).run(send, searched)
+    return Picker(found, Options(**choices), dialogue, why, publish).run(send, searched)

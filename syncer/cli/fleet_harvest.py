@@ -7,10 +7,9 @@ from typing import Any
 
 from syncer.cli import output
 from syncer.cli.changes import scope_note
-from syncer.cli.dialogue import Consent
+from syncer.cli.dialogue import Dialogue
 from syncer.cli.diffs import show_diff
 from syncer.cli.fleet_report import entry, fleet_command, short_names, show_remarks
-from syncer.cli.share import SharingDialogue
 from syncer.errors import SyncError
 from syncer.fleet.groups import Group, Member
 from syncer.fleet.harvest import Harvest
@@ -27,7 +26,7 @@ _DEEDS = {"new": "added", "deleted": "deleted", "rewritten": "rewrote", "replace
 class Picker:
     found: Harvest
     choices: Options
-    consent: Consent
+    dialogue: Dialogue
     why: str
     publish: bool = False
     shared: dict[str, Shared] = field(default_factory=dict)
@@ -104,13 +103,13 @@ class Picker:
     def _send(self, group: Group, why: str = "", *, may_raise: bool) -> None:
         def from_one(root: Path, choices: Options, ids: list[str]) -> Proposal | None:
             sharing = Sharing(ids, why=why or self.why, publish=self.publish)
-            done = SharingDialogue(self.consent).share(root, choices, sharing)
+            done = self.dialogue.share(root, choices, sharing)
             self.troubles += [one.reason for one in done.candidates if one.result == "refused"]
             for sent in (sent for sent in done.sent if not sent.url):
                 output.say(sent.next_step)
             return next((one.proposal for one in done.published), None)
 
-        if self.consent.dry_run and group.proposed and not self.publish:
+        if self.dialogue.dry_run and group.proposed and not self.publish:
             return
         try:
             shared = share(group, self.choices, why or self.why, from_one, publishing=self.publish)

@@ -9,8 +9,8 @@ from syncer import limits
 from syncer.cli import options, output
 from syncer.formats.history import Entry
 from syncer.project.root import find_root
-from syncer.protocols.texts import as_text
 from syncer.repository import open_repository
+from syncer.text import as_text
 
 
 def _described(entry: Entry) -> dict[str, Any]:

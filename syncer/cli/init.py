@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from syncer.cli import fleet_report, options, output
-from syncer.cli.dialogue import Consent
+from syncer.cli.dialogue import Dialogue
 from syncer.cli.fleet_harvest import Picker
 from syncer.errors import SyncError
 from syncer.fleet import init as starting
 from syncer.fleet.discover import find_repositories
-from syncer.fleet.harvest import Gathered
+from syncer.fleet.harvest import Gathered, Harvest
 from syncer.fleet.workers import Parallelism
 from syncer.sync.options import Options
 
@@ -32,43 +32,45 @@ def init(folder: Path, roots: tuple[Path, ...], dry_run: bool, jobs: int | None,
 
     A folder of repositories stands for all of them. Run again, it attaches only the new ones.
     """
-    projects = [root for root in find_repositories(roots) if root != folder.resolve()]
+    folder = folder.resolve()
+    projects, is_new = [root for root in find_repositories(roots) if root != folder], starting.is_new_template(folder)
     if roots and not projects:
         raise SyncError(
             f"No repository in {', '.join(map(str, roots))} has a rule file, such as CLAUDE.md or AGENTS.md.",
             "Name other folders, or none: then only the template is made.",
         )
     with output.progress("Attaching", len(projects)) as advance:
-        started = starting.init(folder, projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
-    _show(started, dry_run=dry_run)
-    picker = Picker(started.harvest, Options(**choices), Consent(dry_run), "", publish=True)
-    if started.harvest.groups and not output.wants_json():
+        found = starting.init(folder, projects, Options(**choices), Parallelism(jobs, advance), dry_run=dry_run)
+    if is_new:
+        made = "would be made" if dry_run else "is made"
+        output.say(f"Your template {made} in {folder}, with automatic pulls on for this machine.")
+    if projects:
+        _show(found, dry_run=dry_run)
+    picker = Picker(found, Options(**choices), Dialogue(dry_run), "", publish=True)
+    if found.groups and not output.wants_json():
         output.say(("\nRules that several projects already share:\n", "bold"))
         (picker.show_all if dry_run else picker.offer)()
     result = picker.result() | {
-        "template": started.template,
-        "created": started.is_new and not dry_run,
-        "projects": [fleet_report.entry(one.row) | {"answers": one.answers} for one in started.projects],
+        "template": folder,
+        "created": is_new and not dry_run,
+        "projects": [fleet_report.entry(one.row) | {"answers": one.answers} for one in found.projects],
         "dry_run": dry_run,
     }
-    return output.finish(result, _next_step(started, picker, roots, dry_run=dry_run), look=picker.needs_a_person)
+    return output.finish(result, _next_step(picker, roots, dry_run=dry_run), look=picker.needs_a_person)
 
 
-def _show(started: starting.Started, *, dry_run: bool) -> None:
-    if started.is_new:
-        made = "would be made" if dry_run else "is made"
-        output.say(f"Your template {made} in {started.template}, with automatic pulls on for this machine.")
-    if rows := started.harvest.rows:
-        name = fleet_report.short_names([row.path for row in rows])
-        columns = ("Project", "Result", "Lang", "Home", "Agents", "Files")
-        output.table(columns, ([name(one.row.path), *_cells(one, dry_run=dry_run)] for one in started.projects))
-        if dry_run and not output.wants_json():
-            fleet_report.show_diffs(rows, name)
-        # The files that run code are much the same everywhere, so they are named once.
-        kept = [replace(row, files=[file for file in row.files if file.action == "kept"]) for row in rows]
-        fleet_report.show_remarks(kept, name)
-        if running := sorted({file.path for row in rows for file in row.files if file.runs_code}):
-            output.say((fleet_report.code_warning(running), "yellow"))
+def _show(found: Harvest, *, dry_run: bool) -> None:
+    rows = found.rows
+    name = fleet_report.short_names([row.path for row in rows])
+    columns = ("Project", "Result", "Lang", "Home", "Agents", "Files")
+    output.table(columns, ([name(one.row.path), *_cells(one, dry_run=dry_run)] for one in found.projects))
+    if dry_run and not output.wants_json():
+        fleet_report.show_diffs(rows, name)
+    # The files that run code are much the same everywhere, so they are named once.
+    kept = [replace(row, files=[file for file in row.files if file.action == "kept"]) for row in rows]
+    fleet_report.show_remarks(kept, name)
+    if running := sorted({file.path for row in rows for file in row.files if file.runs_code}):
+        output.say((fleet_report.code_warning(running), "yellow"))
 
 
 def _cells(project: Gathered, *, dry_run: bool) -> list[str]:
@@ -83,8 +85,8 @@ def _cells(project: Gathered, *, dry_run: bool) -> list[str]:
     ]
 
 
-def _next_step(started: starting.Started, picker: Picker, roots: tuple[Path, ...], *, dry_run: bool) -> str:
-    results = {row.result for row in started.harvest.rows}
+def _next_step(picker: Picker, roots: tuple[Path, ...], *, dry_run: bool) -> str:
+    results = {row.result for row in picker.found.rows}
     if dry_run:
         return output.AFTER_DRY_RUN
     pull, harvest = (fleet_report.fleet_command(name, roots) for name in ("pull", "harvest"))
@@ -93,7 +95,7 @@ def _next_step(started: starting.Started, picker: Picker, roots: tuple[Path, ...
         "Settle the conflict markers.": "conflict" in results,
         "Review and commit each project; `wf-sync undo` in one takes its adoption back.": "adopted" in results,
         f"{pull} updates those that are behind.": "behind" in results,
-        f"{harvest} offers the shared rules.": started.harvest.groups and not picker.shared,
+        f"{harvest} offers the shared rules.": picker.found.groups and not picker.shared,
         "Name your projects after DIR to attach them.": not results,
     }
     return " ".join(step for step, applies in steps.items() if applies) or "Nothing to do."

@@ -14,7 +14,7 @@ from syncer.git import isolate_from_caller
 
 # Each command's module. They load on use, since importing is most of a quick command's time.
 SECTIONS = {
-    "Every day": {"status": "status", "pull": "pull", "share": "share", "tag": "tag", "backflow": "backflow"},
+    "Every day": {"status": "status", "pull": "pull", "share": "share", "tag": "tag", "backflow": "share"},
     "Project": {"diff": "status", "undo": "pull", "adopt": "pull", "check": "check"},
     "Memory": {"recall": "recall", "lessons": "lessons", "install": "install", "hook": "hook"},
     "Many projects": {"init": "init", "fleet": "fleet", "template": "template"},

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
+from shlex import quote
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -77,6 +78,11 @@ def note(text: str) -> None:
     """Something beside the result, on stderr."""
     sys.stdout.flush()  # agents read both streams as one, and need them in order
     _print(sys.stderr, [(text, "yellow")])
+
+
+def keep_or_take(path: str) -> str:
+    """The next step for a file whose update could not be applied."""
+    return f"Settle it with `wf-sync pull --keep {quote(path)}` or `--take {quote(path)}`."
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,20 +1,25 @@
 """`pull`, `adopt` and `undo`."""
 
 import os
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import click
 
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
-from syncer.cli.conflicts import ways_to_ask
 from syncer.cli.pull_report import report
 from syncer.errors import SyncError, without_credentials
 from syncer.project.project import open_project, project_root
 from syncer.project.transaction import Transaction
 from syncer.sync.automatic import set_automatic
+from syncer.sync.outcome import Outcome
+from syncer.sync.pull import Settle
 from syncer.upstream.mirror import Mirror
+
+_CONTEXT_LINES = 2
 
 
 @options.command("wf-sync pull --dry-run\nwf-sync pull --vcs-ref main --commit\nwf-sync pull --auto")
@@ -34,7 +39,7 @@ def pull(dry_run: bool, commit: bool, defaults: bool, auto: bool | None, **choic
     """Merge the template's updates into this project, keeping every edit."""
     if auto is False:
         return _stop_automatic(Options(**choices), dry_run=dry_run, commit=commit)
-    ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
+    ask, settle = _ways_to_ask(defaults=defaults, dry_run=dry_run)
     with output.progress("Merging"):
         pulled = Workspace(".", Options(ask=ask, **choices)).pull(dry_run=dry_run, settle=settle)
     if auto and not dry_run:
@@ -74,7 +79,7 @@ def _stop_automatic(chosen: Options, *, dry_run: bool, commit: bool) -> int:
 @options.rendering
 def adopt(address: str, dry_run: bool, defaults: bool, **choices: Any) -> int:
     """Attach an existing project to a template, keeping every line that you wrote."""
-    ask, settle = ways_to_ask(defaults=defaults, dry_run=dry_run)
+    ask, settle = _ways_to_ask(defaults=defaults, dry_run=dry_run)
     with output.progress("Comparing with the template's history"):
         adopted = Workspace(".", Options(ask=ask, **choices)).adopt(address, dry_run=dry_run, settle=settle)
     return report(adopted, dry_run=dry_run)
@@ -93,3 +98,34 @@ def undo() -> int:
     if has_earlier:
         output.note("That was an automatic pull. Another `wf-sync undo` takes back the pull before it.")
     return output.finish({"files": files}, "`wf-sync status` says where the project stands now.")
+
+
+def _ways_to_ask(*, defaults: bool, dry_run: bool) -> tuple[Callable[[], None] | None, Settle | None]:
+    """What a pull may put to the person: new questions, and conflicts."""
+    if defaults or not output.interactive():
+        return None, None
+    return output.before_prompt, None if dry_run else _settle_on_terminal
+
+
+def _settle_on_terminal(outcome: Outcome) -> Outcome:
+    from syncer.merge.text import marker_lines
+
+    assert outcome.conflict and outcome.after
+    output.before_prompt()
+    merged, style = outcome.conflict
+    text = ""
+    for part in merged.parts:
+        if isinstance(part, str):
+            text += part
+            continue
+        output.say((f"\nConflict in {outcome.path}, line {text.count(chr(10)) + 1}", "bold red"))
+        output.say(("\n".join(text.splitlines()[-_CONTEXT_LINES:]), "dim"))
+        for side, lines, colour in (("Mine", part.ours, "cyan"), ("The template's", part.theirs, "magenta")):
+            output.say((f"{side}:\n", "bold"), (lines.removesuffix("\n") or "(nothing)", colour))
+        key = output.choose("[m]ine, the [t]emplate's, [b]oth, [e]dit, [l]eave the markers?", "mtbel")
+        choices = {"m": part.ours, "t": part.theirs, "b": part.ours + part.theirs, "l": str(part)}
+        text += choices[key] if key in choices else output.edit(str(part), PurePosixPath(outcome.path).suffix)
+    after = replace(outcome.after, data=style.encode(text))
+    if marker_lines(text):
+        return replace(outcome, after=after)
+    return replace(outcome, action="merged", after=after, note="you settled its conflicts", conflict=None)

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from syncer.cli import output
-from syncer.cli.conflicts import keep_or_take
 from syncer.cli.diffs import show_diff
 from syncer.project.root import LEDGER_FILE
 from syncer.sync.outcome import Outcome
@@ -82,7 +81,7 @@ def _next_step(pulled: Pulled, dry_run: bool, committed: bool) -> str:
     if pulled.conflicts:
         return "Settle the <<<<<<< and >>>>>>> markers, then commit. Until you edit, `wf-sync undo` takes it all back."
     if pulled.waiting:
-        return keep_or_take(pulled.waiting[0])
+        return output.keep_or_take(pulled.waiting[0])
     records = {LEDGER_FILE, *(step.answers_file for step in pulled.steps)}
     if pulled.written and not committed and records.issuperset(pulled.written):
         return f"Commit {' and '.join(pulled.written)}. No other file has changed."

@@ -1,8 +1,8 @@
-"""`share`."""
+"""`share` and `backflow`."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +10,11 @@ import click
 
 from syncer.api import Options, Sharing, Workspace
 from syncer.cli import options, output
-from syncer.cli.dialogue import Consent, Dialogue, proposing, result_of
+from syncer.cli.changes import list_changes, withdrawal_step
+from syncer.cli.dialogue import Dialogue, proposing, result_of
 
 if TYPE_CHECKING:
-    from syncer.backflow.prepare import Prepared
-    from syncer.backflow.send import Destination
     from syncer.share.run import ShareResult
-
-_RULES_COMPARED = 10
 
 
 @options.command(
@@ -39,10 +36,9 @@ def share(**choices: Any) -> int:
     Name changes, lessons or files to share those. With nothing named, it asks about each untagged change.
     """
     sharing = Sharing(**{one.name: choices.pop(one.name) for one in fields(Sharing)})
-    consent = Consent.taken_from(choices)
+    dialogue = Dialogue.taken_from(choices)
     is_bare = not (sharing.names or sharing.page) and sharing.text is None
-    untagged = _offer_untagged(Options("if-needed", **choices), asks=not consent.dry_run) if is_bare else []
-    dialogue = SharingDialogue(consent)
+    untagged = _offer_untagged(Options("if-needed", **choices), asks=not dialogue.dry_run) if is_bare else []
     done = dialogue.share(Path.cwd(), Options(**choices), sharing)
     result = result_of(done)
     for entry in result["changes"]:
@@ -55,12 +51,11 @@ def share(**choices: Any) -> int:
     }
     unsettled = any(pulled.conflicts or pulled.waiting for pulled in done.pulled)
     look = unsettled or bool(done.published and not done.pulled) or any(c.result == "refused" for c in done.candidates)
-    return output.finish(result, _next_step(done, consent, sharing.topic, untagged), look=look)
+    return output.finish(result, _next_step(done, dialogue, sharing.topic, untagged), look=look)
 
 
 def _offer_untagged(choices: Options, *, asks: bool) -> list[str]:
     """Returns the ids of those that nobody could be asked about."""
-    from syncer.cli.changes import list_changes
     from syncer.cli.tag import walk_through
     from syncer.sync.tagging import choose
 
@@ -73,41 +68,7 @@ def _offer_untagged(choices: Options, *, asks: bool) -> list[str]:
     return [one.change.id for one in untagged]
 
 
-@dataclass
-class SharingDialogue(Dialogue):
-    nearest: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
-
-    def share(self, start: Path, choices: Options, sharing: Sharing) -> ShareResult:
-        with output.progress("Tracing and verifying"):
-            done = Workspace(start, choices).share(sharing, self.approve, self.consent.for_backflow())
-        if sharing.publish and done.sent and not done.notes:
-            done = replace(done, notes=["You cannot push to the template, so this is proposed instead of published."])
-        for note in done.notes:
-            output.note(note)
-        self.conclude(done)
-        for one in done.published:
-            output.say(("Published: ", "bold green"), f"{one.version or one.proposal.commit[:7]} on {one.branch}")
-        for outcome in (outcome for pulled in done.pulled for outcome in pulled.files):
-            output.say(f"  {outcome.action:9}{outcome.path}", " (it runs code: read it)" if outcome.runs_code else "")
-        return done
-
-    def approve(self, prepared: Prepared, destination: Destination | None) -> bool:
-        from syncer.backflow.filing import new_rule
-        from syncer.backflow.precedent import nearest_rules
-
-        output.before_prompt()
-        new = [one.change for one in prepared.going if one.tracked.state == "local" and new_rule(one.tracked)]
-        found = nearest_rules(new[:_RULES_COMPARED], prepared.head.render.files) if new else {}
-        for name, nearest in found.items():
-            self.nearest[name] = [{"path": n.path, "line": n.rule.start + 1, "text": n.rule.wording} for n in nearest]
-            if nearest:
-                output.say((f"The template's nearest rules to {name}. If one means the same, sharpen it:", "bold"))
-            for one in nearest:
-                output.say((f"  {one}  ", "dim"), " ".join(one.rule.wording.split()), one_line=True)
-        return super().approve(prepared, destination)
-
-
-def _next_step(done: ShareResult, consent: Consent, topic: str, untagged: list[str]) -> str:
+def _next_step(done: ShareResult, dialogue: Dialogue, topic: str, untagged: list[str]) -> str:
     results = {candidate.result for candidate in done.candidates}
     if any(pulled.conflicts or pulled.waiting for pulled in done.pulled):
         return "It was sent, and the pull needs you: `wf-sync status` shows where."
@@ -119,7 +80,7 @@ def _next_step(done: ShareResult, consent: Consent, topic: str, untagged: list[s
     if done.sent:
         return " ".join(sent.next_step for sent in done.sent)
     if "proposed" in results:
-        return f"Nothing was written or sent. {consent.how_to_go_on}"
+        return f"Nothing was written or sent. {dialogue.how_to_go_on}"
     if "refused" in results:
         return "Nothing was written or sent. Mend what is refused, and run it again."
     if results:
@@ -127,3 +88,27 @@ def _next_step(done: ShareResult, consent: Consent, topic: str, untagged: list[s
     if untagged:
         return "`wf-sync share ID` shares one of the untagged changes."
     return 'Nothing is waiting to be shared. `wf-sync share -m "TEXT"` writes a new rule; an adopted one needs its id.'
+
+
+@options.command("wf-sync backflow --dry-run\nwf-sync backflow 3fa9c1 --edit")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@proposing
+def backflow(ids: tuple[str, ...], **choices: Any) -> int:
+    """Propose the shared changes to the template.
+
+    With ids, only those join what is already proposed.
+    """
+    dialogue = Dialogue.taken_from(choices)
+    project = Workspace(".", Options(**choices))
+    done = dialogue.backflow(project, ids)
+    results = {candidate.result for candidate in done.candidates}
+    if done.sent:
+        next_step = " ".join(sent.next_step for sent in done.sent)
+    elif "proposed" in results:
+        next_step = f"Nothing was sent. {dialogue.how_to_go_on}"
+    elif "refused" in results:
+        next_step = "Do what each refusal says. A change that you reword must be tagged again."
+    else:
+        withdrawal = None if results else withdrawal_step(project.changes())
+        next_step = withdrawal or "Nothing is waiting to be sent. `wf-sync tag` marks changes as shared."
+    return output.finish(result_of(done), next_step, look="refused" in results)

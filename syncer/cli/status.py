@@ -11,7 +11,6 @@ import click
 from syncer.api import Options, Workspace
 from syncer.cli import options, output
 from syncer.cli.changes import change_entry, list_changes, show_change, withdrawal_step
-from syncer.cli.conflicts import keep_or_take
 from syncer.hazards.secrets import masked
 
 if TYPE_CHECKING:
@@ -96,7 +95,7 @@ def _next_step(found: Status, *, prereleases: bool) -> str:
     if found.conflicts:
         return f"Settle the conflict markers in {found.conflicts[0]}."
     if found.waiting and not found.behind:
-        return keep_or_take(found.waiting[0])
+        return output.keep_or_take(found.waiting[0])
     if found.behind or "merged, ready to pull" in found.requests.values():
         return f"`wf-sync pull{' --prereleases' if prereleases else ''}` merges the update."
     has_open = "open" in found.requests.values()

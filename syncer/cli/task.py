@@ -12,8 +12,8 @@ from syncer.project.root import find_root
 from syncer.protocols.tasks import gates
 from syncer.protocols.tasks.folders import LEVELS, Task, all_tasks, find_task
 from syncer.protocols.tasks.leftovers import SEES_PROCESSES, find_leftovers
+from syncer.protocols.tasks.programs import LONGEST_SECONDS, load_settings
 from syncer.protocols.tasks.review import RED_AND_BLUE, review
-from syncer.protocols.tasks.settings import LONGEST_SECONDS, load_settings
 
 _STAGES = [stage for stages in LEVELS.values() for stage in stages]
 _slug = click.argument("slug", required=False)

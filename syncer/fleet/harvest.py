@@ -4,18 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from syncer.backflow.generalise import Expression, Vocabulary
 from syncer.changes.change import Change
-from syncer.errors import SyncError
 from syncer.fleet.contact import mirrors_of, narrowed
 from syncer.fleet.groups import GeneralWording, Group, Member, find_groups
 from syncer.fleet.listing import identity_of
-from syncer.fleet.local import look_at
-from syncer.fleet.rows import Row, failed
+from syncer.fleet.rows import Row, failed, look_at
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.formats.labels import Labels, is_a_sentence, is_label
 from syncer.formats.registry import is_markdown
@@ -32,13 +30,6 @@ _PREAMBLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Harvest:
-    rows: list[Row]
-    groups: list[Group]
-    users: Counter[str]  # how many projects each template has
-
-
-@dataclass(frozen=True)
 class Gathered:
     """One project's part of a harvest."""
 
@@ -47,18 +38,29 @@ class Gathered:
     members: Sequence[Member] = ()
     answers: Mapping[str, Any] = field(default_factory=dict)  # after `init`
 
+
+@dataclass(frozen=True)
+class Harvest:
+    projects: list[Gathered]
+    groups: list[Group]
+
     @classmethod
-    def failed(cls, root: Path, error: SyncError) -> "Gathered":
-        return cls(failed(root, error))
+    def of(cls, gather: Callable[[Path, Path], Gathered], roots: Sequence[Path], parallelism: Parallelism) -> "Harvest":
+        found = run_all(gather, roots, parallelism, lambda root, error: Gathered(failed(root, error)))
+        return cls(found, find_groups([member for one in found for member in one.members]))
+
+    @property
+    def rows(self) -> list[Row]:
+        return [one.row for one in self.projects]
+
+    @cached_property
+    def users(self) -> Counter[str]:
+        """How many projects each template has."""
+        return Counter(name for one in self.projects for name in one.templates)
 
 
 def harvest(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> Harvest:
-    return harvest_of(run_all(partial(_gather, options=options), projects, parallelism, Gathered.failed))
-
-
-def harvest_of(projects: list[Gathered]) -> Harvest:
-    groups = find_groups([member for one in projects for member in one.members])
-    return Harvest([one.row for one in projects], groups, Counter(name for one in projects for name in one.templates))
+    return Harvest.of(partial(_gather, options=options), projects, parallelism)
 
 
 def _gather(root: Path, run: Path, *, options: Options) -> Gathered:

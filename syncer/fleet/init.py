@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +13,10 @@ from syncer.authoring.new import from_bundled, refuse_if_used
 from syncer.errors import SyncError
 from syncer.fleet.contact import answers_files_for, for_pulling
 from syncer.fleet.groups import Group, Member
-from syncer.fleet.harvest import Gathered, Harvest, harvest_of, members_of
+from syncer.fleet.harvest import Gathered, Harvest, members_of
 from syncer.fleet.listing import identity_of
-from syncer.fleet.local import look_at
-from syncer.fleet.rows import Row, row_of
-from syncer.fleet.workers import Parallelism, run_all
+from syncer.fleet.rows import Row, look_at, row_of
+from syncer.fleet.workers import Parallelism
 from syncer.formats.blocks import required_blocks
 from syncer.formats.registry import is_markdown
 from syncer.formats.yaml_files import load_yaml
@@ -43,26 +42,17 @@ _FEWEST_WORDS_TO_BE_ALIKE = 5
 _NEEDING_ROLES = ("cross_machine", "parallel_work")
 
 
-@dataclass(frozen=True)
-class Started:
-    template: Path
-    is_new: bool
-    projects: list[Gathered]
-    harvest: Harvest
+def is_new_template(folder: Path) -> bool:
+    return not ((folder / ".git").exists() and any(folder.glob("copier.y*ml")))
 
 
 def init(
     folder: Path, projects: Sequence[Path], options: Options, parallelism: Parallelism, *, dry_run: bool
-) -> Started:
-    folder = folder.resolve()
-    is_new = not ((folder / ".git").exists() and any(folder.glob("copier.y*ml")))
-    if options.data and is_new:
-        _refuse_wrong_answers(options.data, folder)
-    with _template(folder, is_new=is_new, dry_run=dry_run) as address:
-        work = partial(_attach, address=address, options=options, dry_run=dry_run)
-        found = run_all(work, projects, parallelism, Gathered.failed)
-    harvest = harvest_of(found)
-    return Started(folder, is_new, found, replace(harvest, groups=list(filter(_is_worth_offering, harvest.groups))))
+) -> Harvest:
+    """`folder` is a real path."""
+    with _template(folder, options.data, dry_run=dry_run) as address:
+        found = Harvest.of(partial(_attach, address=address, options=options, dry_run=dry_run), projects, parallelism)
+    return replace(found, groups=list(filter(_is_worth_offering, found.groups)))
 
 
 def _is_worth_offering(group: Group) -> bool:
@@ -82,17 +72,21 @@ def _refuse_wrong_answers(data: Mapping[str, str], folder: Path) -> None:
 
 
 @contextmanager
-def _template(folder: Path, *, is_new: bool, dry_run: bool) -> Iterator[str]:
+def _template(folder: Path, data: Mapping[str, str], *, dry_run: bool) -> Iterator[str]:
     """The template's address. A dry run makes a new one in a temporary folder."""
-    if is_new and dry_run:
+    if not is_new_template(folder):
+        yield str(folder)
+        return
+    if data:
+        _refuse_wrong_answers(data, folder)
+    if dry_run:
         refuse_if_used(folder)
         with TemporaryDirectory(prefix="wf-sync-", ignore_cleanup_errors=True) as scratch:
             yield str(from_bundled(Path(scratch, folder.name).resolve()).folder)
-        return
-    if is_new:
+    else:
         from_bundled(folder)
         set_automatic(str(folder), True)
-    yield str(folder)
+        yield str(folder)
 
 
 def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: bool) -> Gathered:
@@ -107,22 +101,18 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
         return Gathered(Row(str(root), "skipped", notes=["Its rules come from another template already."]))
     if not any(map(folder.data, MAIN_FILES)):  # the answers would pass over one that is only spelled otherwise
         refuse_misfit_main_files(folder.draft, MAIN_FILES)
-    evident = {
-        **_methodology(options.data),
-        **evident_answers(folder),
-        **further_homes(folder),
-        "agents": agents_in_use(folder),
-    }
+    evident = {**_methodology(options.data), **evident_answers(folder), **further_homes(folder)}
+    answers = {**evident, "agents": agents_in_use(folder)}
     file = _SECOND_ANSWERS_FILE if others else None
-    recipe = Recipe(address, root, file, evident, options.data, options.trust, options.skip_tasks, "copy")
+    recipe = Recipe(address, root, file, answers, options.data, options.trust, options.skip_tasks, "copy")
     mirror = Mirror(address, root, options.contact)
     adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
     notes = [f"{one.path}: {one.note}." for one in adopted.files if one.note and one.action == "added"]
     row = replace(row_of(adopted, dry_run=dry_run, all_diffs=True), notes=adopted.warnings + notes, behind=False)
-    answers = adopted.steps[0].answers
+    taken = adopted.steps[0].answers
     if row.conflicts:
-        return Gathered(row, [template], [], answers)
-    return Gathered(replace(row, result="adopted"), [template], _rules_added(adopted.baseline), answers)
+        return Gathered(row, [template], [], taken)
+    return Gathered(replace(row, result="adopted"), [template], _rules_added(adopted.baseline), taken)
 
 
 def _methodology(data: Mapping[str, str]) -> dict[str, bool]:

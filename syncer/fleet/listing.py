@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from syncer.address import git_url, local_path, parse_remote
 from syncer.disk import digest
 from syncer.errors import SyncError, without_credentials
-from syncer.text import decode, why_not_text
+from syncer.text import as_text
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 
@@ -39,10 +39,8 @@ def identity_of(address: str) -> str:
 
 def read_list(saved: bytes, name: str) -> list[Listed]:
     """One address a line, each repository once."""
-    if reason := why_not_text(saved):
-        raise SyncError(f"{name} is {reason}.", "Give a text file with one clone address a line.")
     found: dict[str, Listed] = {}
-    for number, line in enumerate(decode(saved, name).body.splitlines(), 1):
+    for number, line in enumerate(as_text(saved, name).body.splitlines(), 1):
         if address := _COMMENT.sub("", line).strip():
             listed = _listed(address, f"{name}, line {number}")
             found.setdefault(listed.identity, listed)

@@ -14,15 +14,14 @@ from syncer.disk import cache_folder, move_own_folders
 from syncer.errors import SyncError, as_failure
 from syncer.fleet import request_text
 from syncer.fleet.clone import BRANCH, Clone
-from syncer.fleet.contact import for_pulling, mirrors_of, narrowed, uses
+from syncer.fleet.contact import narrowed, uses
 from syncer.fleet.discover import projects_under
 from syncer.fleet.listing import Listed
-from syncer.fleet.rows import Result, Row, failed, row_of
+from syncer.fleet.rows import Result, Row, failed, pull_one, row_of
 from syncer.fleet.workers import Parallelism, run_all
 from syncer.forge.api import ForgeError, pauses
 from syncer.forge.base import Forge, Request
 from syncer.sync.options import Options
-from syncer.sync.pull import pull
 from syncer.sync.status import status
 
 
@@ -127,8 +126,7 @@ class _Projects:
     def pull(self, root: Path) -> Row:
         path = root.relative_to(self.clone.folder).as_posix()
         try:
-            options = narrowed(root, self.options)
-            pulled = pull(root, for_pulling(mirrors_of(root, options), options, self.run))
+            pulled = pull_one(root, self.run, self.options)
             self.clone.stage(root / written for written in pulled.written)
             return replace(row_of(pulled, dry_run=False), path=path)
         except Exception as error:

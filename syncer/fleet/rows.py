@@ -1,17 +1,30 @@
-"""What a fleet run keeps of each project. It holds no file's content, so memory does not grow with the fleet."""
+"""Status and pull of each project, kept as a row. It holds no file, so memory does not grow with the fleet.
 
-from dataclasses import dataclass, field
+Only the workers import what does the work.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from syncer.disk import digest
 from syncer.errors import SyncError
-from syncer.project.root import LEDGER_FILE
+from syncer.fleet.contact import for_pulling, for_reading, mirrors_of, narrowed
+from syncer.fleet.workers import Parallelism, run_all
+from syncer.project.lock import holding
+from syncer.project.root import LEDGER_FILE, upwards
+from syncer.sync.options import Options
 
 if TYPE_CHECKING:
     from syncer.sync.outcome import Outcome
     from syncer.sync.pull import Pulled
+    from syncer.sync.status import Status
 
 Result = Literal["current", "behind", "updated", "pushed", "proposed", "conflict", "failed", "adopted", "skipped"]
 _WITH_DIFF = ("blended", "restored")
+_COMMIT_PATIENCE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -78,3 +91,59 @@ def row_of(pulled: "Pulled", *, dry_run: bool, all_diffs: bool = False) -> Row:
 
 def _touched(file: "Outcome", with_diff: bool) -> Touched:
     return Touched(file.path, file.action, file.note, file.runs_code, file.diff if with_diff else "")
+
+
+def status_of_all(projects: Sequence[Path], options: Options, parallelism: Parallelism) -> list[Row]:
+    return run_all(partial(_status, options=options), projects, parallelism, failed)
+
+
+def pull_all(
+    projects: Sequence[Path], options: Options, parallelism: Parallelism, *, dry_run: bool, commits: bool
+) -> list[Row]:
+    return run_all(partial(_pull, options=options, dry_run=dry_run, commits=commits), projects, parallelism, failed)
+
+
+def _status(root: Path, run: Path, *, options: Options) -> Row:
+    return look_at(root, run, narrowed(root, options))[0]
+
+
+def look_at(root: Path, run: Path, options: Options) -> "tuple[Row, Status]":
+    from syncer.sync.status import status
+
+    options, notes = for_reading(root, options, run)
+    found = status(root, options)
+    row = Row(
+        str(root),
+        "conflict" if found.conflicts else "behind" if found.behind else "current",
+        found.behind,
+        version=", ".join(template.version for template in found.templates),
+        latest=", ".join(template.latest for template in found.templates),
+        counts=Counts(
+            untagged=sum(one.awaits_a_tag for one in found.changes),
+            proposed=sum(one.state == "proposed" for one in found.changes),
+            waived=sum(one.is_waiver for one in found.changes),
+        ),
+        conflicts=found.conflicts,
+        notes=notes + found.notes,
+    )
+    return row, found
+
+
+def pull_one(root: Path, run: Path, options: Options, *, dry_run: bool = False) -> "Pulled":
+    from syncer.sync.pull import pull
+
+    options = narrowed(root, options)
+    return pull(root, for_pulling(mirrors_of(root, options), options, run), dry_run=dry_run)
+
+
+def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bool) -> Row:
+    pulled = pull_one(root, run, options, dry_run=dry_run)
+    why_not = None
+    if commits and pulled.written and not pulled.conflicts:
+        from syncer.sync.commit import commit_pull
+
+        *_, top = upwards(root)
+        # The projects of one repository share its index.
+        with holding(run / f"{digest(str(top))[:20]}.lock", top, _COMMIT_PATIENCE_SECONDS):
+            why_not = commit_pull(pulled)
+    return replace(row_of(pulled, dry_run=dry_run), error=why_not and f"Not committed: {why_not}.")

@@ -3,10 +3,11 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, Literal
+from itertools import islice
+from typing import Any, ClassVar, Literal
 from urllib.parse import unquote
 
 from syncer.address import git_url
@@ -70,10 +71,14 @@ class Wording:
 
 
 class Forge(ABC):
-    """One repository on a forge. Every failure is a ForgeError."""
+    """One repository on a forge. Every failure is a ForgeError. The three keep requests alike, under other names."""
 
     BODY_CHARACTERS: ClassVar[int] = 65_000
     PAGE_SIZE: ClassVar[tuple[str, int]] = ("per_page", 100)  # its name in a query, and the most
+    REQUESTS: ClassVar[str]  # their place under a repository's route
+    OPEN: ClassVar[str] = "open"
+    EDIT: ClassVar[str] = "PATCH"
+    CLOSED_SEARCHED: ClassVar[int | None] = None
 
     def __init__(self, site: Site, path: str, address: str, token: Token | None) -> None:
         self.site = site
@@ -88,29 +93,25 @@ class Forge(ABC):
     def repository(self) -> Repository:
         return self._fetch_repository()
 
-    @abstractmethod
-    def fork(self) -> Repository:
-        """The user's own fork, made if there is none, and ready for a push."""
-
     def find(self, branch: str, fork: Repository | None = None) -> Request | None:
         """The open request from that branch of the fork, or else of the repository itself."""
-        return next(self._requests_from(fork or self.repository, branch, "open"), None)
+        return next(self._requests_from(fork or self.repository, branch, self.OPEN), None)
 
     def open_requests(self) -> list[Request]:
         """The oldest first, and those from forks too."""
-        return sorted(self._requests("open", {}), key=lambda request: request.number)
+        return sorted(self._requests(self.OPEN), key=lambda request: request.number)
 
     def declined(self, branch: str) -> Iterator[Request]:
         """The requests from that branch of the repository that were closed unmerged, even if the branch is gone."""
         return (one for one in self._requests_from(self.repository, branch, "closed") if one.state == "closed")
 
-    def _requests_from(self, source: Repository, branch: str, state: State) -> Iterator[Request]:
-        listed = self._requests(state, self._narrowing(source, branch))
+    def _requests_from(self, source: Repository, branch: str, state: str) -> Iterator[Request]:
+        listed = self._requests(state, **self._narrowing(source, branch))
         return (one for one in listed if (one.source, one.branch) == (source.id, branch))
 
-    @abstractmethod
-    def compare_url(self, branch: str, base: str) -> str:
-        """The page where a person can open a request for a branch of the repository itself."""
+    def _requests(self, state: str, **narrowing: str) -> Iterator[Request]:
+        listed = self._api.pages(f"{self._route}/{self.REQUESTS}", state=state, **narrowing)
+        return map(self._as_request, islice(listed, None if state == self.OPEN else self.CLOSED_SEARCHED))
 
     def propose(
         self,
@@ -134,15 +135,20 @@ class Forge(ABC):
                     raise
         return self._update(found, replace(wording, draft=found.draft) if draft is None else wording)
 
-    def request(self, which: int | str) -> Request | None:
-        """The request with this number or URL; None if the repository has no such request."""
-        if isinstance(which, int):
-            return self._fetch_request(which)
-        found = _REQUEST_URL.search(which)
-        place = unquote(which[: found.start()]).lower() if found else ""
-        if found and place.endswith((f"/{self.path.lower()}", f"/{self.repository.path.lower()}")):
-            return self._fetch_request(int(found[1]))
-        return None
+    def request(self, url: str) -> Request | None:
+        """None if the repository has no such request."""
+        found = _REQUEST_URL.search(url)
+        place = unquote(url[: found.start()]).lower() if found else ""
+        if not found or not place.endswith((f"/{self.path.lower()}", f"/{self.repository.path.lower()}")):
+            return None
+        data = self._api.call("GET", f"{self._route}/{self.REQUESTS}/{int(found[1])}", allow=[404])
+        return self._as_request(data) if data else None
+
+    def _edit(self, request: Request, wording: Wording) -> Any:
+        return self._api.call(self.EDIT, f"{self._route}/{self.REQUESTS}/{request.number}", self._fields(wording))
+
+    def _update(self, request: Request, wording: Wording) -> Request:
+        return self._as_request(self._edit(request, wording))
 
     def _address_of(self, path: str) -> str:
         """Another repository's address, keeping the user's ssh alias, port and login name."""
@@ -162,6 +168,18 @@ class Forge(ABC):
         return "-".join(self.repository.path.split("/")[-2:])
 
     @abstractmethod
+    def fork(self) -> Repository:
+        """The user's own fork, made if there is none, and ready for a push."""
+
+    @abstractmethod
+    def compare_url(self, branch: str, base: str) -> str:
+        """The page where a person can open a request for a branch of the repository itself."""
+
+    @property
+    @abstractmethod
+    def _route(self) -> str: ...
+
+    @abstractmethod
     def _api_root(self) -> str: ...
 
     @abstractmethod
@@ -171,17 +189,14 @@ class Forge(ABC):
     def _fetch_repository(self) -> Repository: ...
 
     @abstractmethod
-    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]: ...
-
-    @abstractmethod
     def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
         """The query that leaves out the requests from other branches, as far as the forge can."""
 
     @abstractmethod
-    def _fetch_request(self, number: int) -> Request | None: ...
+    def _fields(self, wording: Wording) -> dict[str, str]: ...
 
     @abstractmethod
     def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request: ...
 
     @abstractmethod
-    def _update(self, request: Request, wording: Wording) -> Request: ...
+    def _as_request(self, data: Any) -> Request: ...

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from syncer.forge.base import Repository, Request, Wording
+from syncer.forge.base import Repository, Wording
 from syncer.forge.pulls import PullsForge
 from syncer.forge.tokens import Token
 
@@ -34,8 +34,5 @@ class Gitea(PullsForge):
     def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
         return {}  # Gitea ignores `head`
 
-    def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
-        return self._open(branch, base, fork, title=wording.marked_title("WIP"), body=wording.body)
-
-    def _update(self, request: Request, wording: Wording) -> Request:
-        return self._as_request(self._edit(request, wording.marked_title("WIP"), wording.body))
+    def _fields(self, wording: Wording) -> dict[str, str]:
+        return {"title": wording.marked_title("WIP"), "body": wording.body}

@@ -30,16 +30,19 @@ class GitHub(PullsForge):
         # The token of an app or a workflow is no user: it cannot fork, and only a push shows what it may do.
         return replace(found, can_push=True) if self.token and self.token.secret.startswith("ghs_") else found
 
+    def _fields(self, wording: Wording) -> dict[str, str]:
+        return {"title": wording.title, "body": wording.body}
+
     def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
         try:
-            return self._open(branch, base, fork, title=wording.title, body=wording.body, draft=wording.draft)
+            return self._open(branch, base, wording, fork, draft=wording.draft)
         except ForgeError as error:
             if not wording.draft or not _has_no_drafts(error):
                 raise
-        return self._create(branch, base, replace(wording, draft=False), fork)
+        return self._open(branch, base, wording, fork, draft=False)
 
     def _update(self, request: Request, wording: Wording) -> Request:
-        pull = self._edit(request, wording.title, wording.body)
+        pull = self._edit(request, wording)
         updated = self._as_request(pull)
         if updated.draft == wording.draft:
             return updated

@@ -1,7 +1,6 @@
 """GitLab, hosted or self-managed."""
 
 import re
-from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -15,6 +14,7 @@ _STATES: dict[str, State] = {"merged": "merged", "closed": "closed"}
 
 class GitLab(Forge):
     BODY_CHARACTERS = 250_000  # within 1 MiB at four bytes each
+    REQUESTS, OPEN, EDIT = "merge_requests", "opened", "PUT"
 
     def fork(self) -> Repository:
         for project in self._api.pages(f"{self._route}/forks", owned="true"):
@@ -26,10 +26,6 @@ class GitLab(Forge):
             project = project or self._api.call("POST", f"{self._route}/fork", {"name": name, "path": name})
         fork = self._as_repository(project)
         return self._wait_until(lambda: self._is_imported(fork), fork)
-
-    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]:
-        wanted = "opened" if state == "open" else state
-        return map(_as_request, self._api.pages(f"{self._route}/merge_requests", state=wanted, **narrowing))
 
     def _narrowing(self, source: Repository, branch: str) -> dict[str, str]:
         return {"source_branch": branch}
@@ -65,19 +61,12 @@ class GitLab(Forge):
             raise self._api.error(f"failed to make the fork {fork.path}", "Delete it there, then run again.")
         return status in ("finished", "none")
 
-    def _fetch_request(self, number: int) -> Request | None:
-        found = self._api.call("GET", f"{self._route}/merge_requests/{number}", allow=[404])
-        return _as_request(found) if found else None
-
     def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
         fields = {"source_branch": branch, "target_branch": base, "target_project_id": self.repository.id}
         route = f"/projects/{(fork or self.repository).id}/merge_requests"
         # As on GitHub, a maintainer may add commits to a branch in a fork.
         shared = {"allow_collaboration": True} if fork else {}
-        return _as_request(self._api.call("POST", route, fields | shared | _fields(wording)))
-
-    def _update(self, request: Request, wording: Wording) -> Request:
-        return _as_request(self._api.call("PUT", f"{self._route}/merge_requests/{request.number}", _fields(wording)))
+        return self._as_request(self._api.call("POST", route, fields | shared | self._fields(wording)))
 
     def _as_repository(self, project: Any) -> Repository:
         levels = [access["access_level"] for access in (project.get("permissions") or {}).values() if access]
@@ -91,25 +80,23 @@ class GitLab(Forge):
             default_branch=project.get("default_branch") or "",
         )
 
+    def _fields(self, wording: Wording) -> dict[str, str]:
+        return {"title": wording.marked_title("Draft"), "description": wording.body}
 
-def _fields(wording: Wording) -> dict[str, str]:
-    return {"title": wording.marked_title("Draft"), "description": wording.body}
-
-
-def _as_request(data: Any) -> Request:
-    state = _STATES.get(data["state"], "open")
-    # A fast-forward merge has no commit of its own.
-    commit = data.get("merge_commit_sha") or data.get("squash_commit_sha") or data.get("sha")
-    return Request(
-        number=data["iid"],
-        url=data["web_url"],
-        state=state,
-        draft=bool(data.get("draft")),
-        merge_commit=commit if state == "merged" else None,
-        branch=data["source_branch"],
-        source=data["source_project_id"],
-        ref=f"refs/merge-requests/{data['iid']}/head",
-        author=(data["author"] or {}).get("username", ""),
-        title=data.get("title") or "",
-        body=data.get("description") or "",
-    )
+    def _as_request(self, data: Any) -> Request:
+        state = _STATES.get(data["state"], "open")
+        # A fast-forward merge has no commit of its own.
+        commit = data.get("merge_commit_sha") or data.get("squash_commit_sha") or data.get("sha")
+        return Request(
+            number=data["iid"],
+            url=data["web_url"],
+            state=state,
+            draft=bool(data.get("draft")),
+            merge_commit=commit if state == "merged" else None,
+            branch=data["source_branch"],
+            source=data["source_project_id"],
+            ref=f"refs/merge-requests/{data['iid']}/head",
+            author=(data["author"] or {}).get("username", ""),
+            title=data.get("title") or "",
+            body=data.get("description") or "",
+        )

@@ -1,16 +1,16 @@
-"""Push a branch and open its request. A repository on this machine loads no HTTP client."""
+"""Push a branch and open its request, or land a commit. A repository on this machine loads no HTTP client."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from syncer.address import local_path
 from syncer.errors import SyncError, without_credentials
-from syncer.forge.work_tree import Overtaken, advance_work_tree
 from syncer.git import Done, Git
-from syncer.repository import TRANSFER_SECONDS, fetch, read_remote, work_trees
+from syncer.repository import TRANSFER_SECONDS, fast_forward, fetch, read_remote, unfinished_operation, work_trees
 
 if TYPE_CHECKING:
     from syncer.forge.base import Forge, Repository
@@ -40,6 +40,11 @@ _ADVICE = {
     r"could not resolve|connect|timed out|no answer": "Check the network, then run again.",
     r"": "Mend what it names, then run again.",
 }
+_PATIENCE_SECONDS = 60
+
+
+class Overtaken(SyncError):
+    """Somebody else moved the branch, or took the tag, first."""
 
 
 class Protected(SyncError):
@@ -101,7 +106,7 @@ class Publisher:
         folder = local_path(self.address)
         checked_out = work_trees(Git(folder)) if folder else {}
         if work_tree := next((path for path, name in checked_out.items() if name == branch), None):
-            advance_work_tree(work_tree, self._git.folder, branch, commit, tags)
+            _advance_work_tree(work_tree, self._git.folder, branch, commit, tags)
             return
         options = ["--quiet", "--no-follow-tags", *(["--atomic"] if tags else [])]
         refspecs = [f"{commit}:refs/heads/{branch}", *(f"{made}:refs/tags/{name}" for name, made in tags.items())]
@@ -138,3 +143,35 @@ class Publisher:
 def _whole_reason(done: Done) -> str:
     said = (line.strip() for line in done.stderr.splitlines())
     return "\n".join(f"  {line}" for line in said if not _NOT_THE_REASON.match(line)) or done.reason
+
+
+def _advance_work_tree(folder: Path, source: Path, branch: str, commit: str, tags: Mapping[str, str]) -> None:
+    """Move a branch that is checked out on this machine, leaving the work there as it is. `source` has the commit."""
+    from filelock import FileLock, Timeout
+
+    git = Git(folder)
+    if operation := unfinished_operation(git):
+        raise SyncError(
+            f"A {operation} is under way in {folder}, so nothing was published.", "Finish it, then run again."
+        )
+    lock = Path(git.text("rev-parse", "--absolute-git-dir"), "wf-sync.lock")  # git would let two runs write the files
+    try:
+        with FileLock(lock, timeout=_PATIENCE_SECONDS):
+            fetch(git, str(source), str(source), commit, *tags.values())
+            _advance(git, branch, commit, tags)
+    except Timeout as error:
+        raise Overtaken(f"Another wf-sync is publishing to {folder}.", "Wait for it, then run again.") from error
+
+
+def _advance(git: Git, branch: str, commit: str, tags: Mapping[str, str]) -> None:
+    creating = "".join(f"create refs/tags/{name} {made}\n" for name, made in tags.items()).encode()
+    is_next = git.text("rev-parse", "HEAD") == git.text("rev-parse", f"{commit}^")
+    if not is_next or (tags and git.run("update-ref", "--stdin", stdin=creating).status):
+        raise Overtaken(f"Somebody changed {branch} in {git.folder} meanwhile.", "Run again.")
+    merged = fast_forward(git, commit)
+    if merged.status:
+        git.must("update-ref", "--stdin", stdin=creating.replace(b"create refs/", b"delete refs/"))
+        raise SyncError(
+            f"Nothing was published, so as not to disturb the work in {git.folder}: {merged.reason}.",
+            "Commit or stash it there and run again, or leave --publish out to propose this on a branch.",
+        )

@@ -1,19 +1,14 @@
 """What GitHub and Gitea have in common: Gitea's API is modelled on GitHub's."""
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from syncer.forge.base import Forge, Repository, Request, State
-
-_CLOSED_SEARCHED = 500  # Gitea cannot list by branch, and a repository may have closed many thousands
+from syncer.forge.base import Forge, Repository, Request, State, Wording
 
 
 class PullsForge(Forge):
-    def _requests(self, state: State, narrowing: Mapping[str, str]) -> Iterator[Request]:
-        listed = self._api.pages(f"{self._route}/pulls", state=state, **narrowing)
-        return map(self._as_request, islice(listed, None if state == "open" else _CLOSED_SEARCHED))
+    REQUESTS = "pulls"
+    CLOSED_SEARCHED = 500  # Gitea cannot list by branch, and a repository may have closed many thousands
 
     def compare_url(self, branch: str, base: str) -> str:
         return f"{self.site.url}/{quote(self.path)}/compare/{quote(base)}...{quote(branch)}?expand=1"
@@ -25,16 +20,12 @@ class PullsForge(Forge):
     def _fetch_repository(self) -> Repository:
         return self._as_repository(self._api.call("GET", f"/repos/{quote(self.path)}"))
 
-    def _fetch_request(self, number: int) -> Request | None:
-        pull = self._api.call("GET", f"/repos/{quote(self.path)}/pulls/{number}", allow=[404])
-        return self._as_request(pull) if pull else None
+    def _create(self, branch: str, base: str, wording: Wording, fork: Repository | None) -> Request:
+        return self._open(branch, base, wording, fork)
 
-    def _open(self, branch: str, base: str, fork: Repository | None, **fields: object) -> Request:
-        head = f"{fork.owner}:{branch}" if fork else branch
-        return self._as_request(self._api.call("POST", f"{self._route}/pulls", {"head": head, "base": base, **fields}))
-
-    def _edit(self, request: Request, title: str, body: str) -> Any:
-        return self._api.call("PATCH", f"{self._route}/pulls/{request.number}", {"title": title, "body": body})
+    def _open(self, branch: str, base: str, wording: Wording, fork: Repository | None, **more: object) -> Request:
+        fields = {"head": f"{fork.owner}:{branch}" if fork else branch, "base": base, **self._fields(wording), **more}
+        return self._as_request(self._api.call("POST", f"{self._route}/pulls", fields))
 
     def _as_repository(self, data: Any) -> Repository:
         visibilities = {data.get("visibility", "public"), data["owner"].get("visibility", "public")}

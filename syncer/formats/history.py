@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from syncer.formats.fences import Fence, fence_after
 from syncer.text import lines
@@ -25,14 +25,16 @@ _OTHER_DATE = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{4}|(?:[^\W\d] \d\d?,?|\d [^\W\
 
 @dataclass(frozen=True)
 class Entry:
-    """`time` is naive if the heading has no offset, and None if its date is impossible or not year first."""
-
     line: int
     stamp: str
-    time: datetime | None
     role: str
     topic: str
     text: str  # from the heading up to the next entry, exactly as in the file
+
+    @cached_property
+    def time(self) -> datetime | None:
+        """Naive if the heading has no offset, and None if its date is impossible or not year first."""
+        return find_time(self.stamp)
 
     @property
     def heading(self) -> str:
@@ -143,7 +145,7 @@ def read_history(text: str) -> History:
     for (start, (stamp, title)), end in zip(starts, bounds[1:], strict=True):
         role, *topic = re.split("[:：]", title.strip().lstrip("-–—:： "), maxsplit=1)
         whole = "".join(all_lines[start:end])
-        entries.append(Entry(start + 1, stamp, find_time(stamp), role.strip(), "".join(topic).strip(), whole))
+        entries.append(Entry(start + 1, stamp, role.strip(), "".join(topic).strip(), whole))
     return History("".join(all_lines[: bounds[0]]), entries)
 
 

@@ -1,16 +1,42 @@
-"""What the background process leaves for the hooks: lines to tell, and that a pull is due."""
+"""The background process as the hooks see it: starting it, the lines that it leaves to tell, and that a pull is due."""
 
 import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from syncer.disk import File, state_folder, write_file
+from syncer.git import NO_PROMPTS
 from syncer.hooks.session import SessionNotes
 from syncer.project.root import answers_files
 from syncer.stamps import is_unchanged, stamps_of
 
+_WINDOWS_DETACHED = ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 _DUE, _WAITING, _TOLD = "pull-due", "news", "news-told"
+
+
+def start_work(root: Path, *, online: bool) -> "subprocess.Popen[bytes]":
+    """It shares no stream with the hook, since the agent waits until they are closed, and it can ask nothing."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "syncer.hooks.background", str(root), "online" if online else "offline"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | NO_PROMPTS,
+        start_new_session=True,
+        creationflags=sum(getattr(subprocess, flag, 0) for flag in _WINDOWS_DETACHED),
+    )
+
+
+def await_work(worker: "subprocess.Popen[bytes]", seconds: float, is_done: Callable[[], object]) -> None:
+    deadline = time.monotonic() + seconds
+    while worker.poll() is None and time.monotonic() < deadline and not is_done():
+        time.sleep(0.02)
 
 
 class _Bulletin(NamedTuple):

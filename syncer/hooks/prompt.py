@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from syncer.hooks import news, worker
+from syncer.hooks import news
 from syncer.hooks.corrections import is_correction
 from syncer.hooks.session import SessionNotes
 from syncer.recall.hits import Hit
@@ -17,7 +17,7 @@ _RECORD_IT = "wf-sync: if this corrects you or sets a standing rule, do as asked
 def context_for(root: Path, prompt: str, session_id: object) -> list[str]:
     notes = SessionNotes(root, session_id)
     if news.take_due(root):
-        worker.await_work(worker.start(root, online=False), _PATIENCE_SECONDS, lambda: news.is_waiting(root))
+        news.await_work(news.start_work(root, online=False), _PATIENCE_SECONDS, lambda: news.is_waiting(root))
     said = news.for_session(root, notes)
     hits = [hit for hit in bearing_on(root, prompt) if notes.first_quotation(hit.text)]
     if _minds_corrections() and is_correction(prompt) and notes.first_correction():

@@ -1,12 +1,10 @@
 """What the hooks have already told a session, as checksums. No prompt is kept."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
-from syncer.disk import digest, save, state_folder
+from syncer.disk import digest, drop_old_files, save, state_folder
 
-_KEPT_SECONDS = 30 * 24 * 3600
 _LESSON_ASKED, _STARTED = "lesson", "started"
 
 
@@ -49,10 +47,4 @@ class SessionNotes:
                 self._path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 save(self._path, "\n".join(told).encode())
                 if is_new:
-                    _drop_old_sessions(self._path.parent)
-
-
-def _drop_old_sessions(folder: Path) -> None:
-    for path in folder.iterdir():
-        if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
-            path.unlink()
+                    drop_old_files(self._path.parent)

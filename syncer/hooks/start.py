@@ -10,7 +10,7 @@ from typing import NamedTuple
 from syncer.disk import state_folder
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
-from syncer.hooks import news, worker
+from syncer.hooks import news
 from syncer.hooks.session import SessionNotes
 from syncer.hooks.summary import MOVED, StatusSummary, current_summary, forget_summary, ref_files
 from syncer.project.root import is_project
@@ -41,12 +41,12 @@ def reminders(root: Path, session_id: object, source: object) -> list[str]:
             summary = None
             forget_summary(root)
         if summary is None or summary.is_remote:
-            started = worker.start(root, online=True)
+            started = news.start_work(root, online=True)
     between_sessions: list[str] = []
     with suppress(SyncError):  # such as no git
         between_sessions += _from_other_sessions(root)
     if started and not summary:
-        worker.await_work(started, _PATIENCE_SECONDS, lambda: current_summary(root))
+        news.await_work(started, _PATIENCE_SECONDS, lambda: current_summary(root))
         summary = current_summary(root)
     lines = [f"wf-sync: {line}" for line in (*(_about_template(summary) if summary else ()), *between_sessions)]
     return [*(line for line in news.for_session(root, notes) if line not in lines), *lines]

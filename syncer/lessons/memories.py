@@ -14,7 +14,7 @@ from syncer.formats.document import Rule
 from syncer.formats.markdown import front_matter_end, rules
 from syncer.formats.registry import is_markdown
 from syncer.likeness import sentences
-from syncer.text import decode, lines, why_not_text
+from syncer.text import as_text, lines
 
 _LABEL = re.compile(r"(?im)(?:^[-* ]*|\*\*)(?:(?P<why>why|原因|为什么)|how to apply|如何应用)(?:\*\*)?[:：](?:\*\*)?")
 _LIST_MARKER = re.compile(r"\A\s*(?:[-*+]|\d+[.)])\s+")
@@ -60,10 +60,7 @@ def read_body(path: Path) -> str:
     if not is_markdown(path.name):
         raise SyncError(f"{path} is no Markdown file.", "")
     limits.enforce(str(path), "bytes of text", path.stat().st_size, limits.TEXT_BYTES)
-    data = path.read_bytes()
-    if reason := why_not_text(data):
-        raise SyncError(f"{path} is {reason}.", "")
-    body = decode(data, str(path)).body
+    body = as_text(path.read_bytes(), str(path)).body
     if re.search("[\udc80-\udcff]", body):
         raise SyncError(f"{path} is not UTF-8.", "")
     return body

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from syncer import cache
 from syncer.errors import SyncError, without_credentials
 from syncer.formats.yaml_files import load_with_nodes, load_yaml
-from syncer.text import conflicts_opened, decode, lines, why_not_text
+from syncer.text import as_text, conflicts_opened, decode, lines
 
 
 class Answers(NamedTuple):
@@ -18,10 +18,7 @@ class Answers(NamedTuple):
 
 
 def read_answers(root: Path, file: str) -> Answers:
-    saved = (root / file).read_bytes()
-    if reason := why_not_text(saved):
-        raise SyncError(f"{file} is {reason}.", "Save it as UTF-8 text, then run again.")
-    text = decode(saved, file).body
+    text = as_text((root / file).read_bytes(), file).body
     if conflicts_opened(text):
         raise SyncError(
             f"{file} has git's conflict markers.",

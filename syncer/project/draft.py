@@ -82,6 +82,10 @@ class Draft:
             self._on_disk[path] = file and self._modes.as_git_sees(path, file)
         return self._on_disk[path]
 
+    def read_through(self, path: str) -> File | None:
+        """The file that the path leads to, if that is in the project."""
+        return self.read(place) if (place := self.locate(path)) else None
+
     def _is_gone(self, path: str) -> bool:
         """Whether the disk would show here a file that is being removed: by way of a link, or of letter case."""
         twin = self._removed_by_folded_name.get(path.casefold())

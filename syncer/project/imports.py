@@ -41,3 +41,7 @@ def with_imports(folder: Folder, paths: list[str]) -> list[CheckedDocument]:
             imported = (path for _, path in imports(document, folder) if os.path.isfile(folder.root / path))
             waiting += [path for path in imported if is_markdown(path) and not path.startswith("../")]
     return list(found.values())
+
+
+def with_import(body: str, path: str) -> str:
+    return f"{body}\n@{path}\n" if body else f"@{path}\n"

@@ -8,9 +8,9 @@ from syncer import disk
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE, join_blocks, open_block
 from syncer.project.lock import holding
-from syncer.protocols.texts import as_text, read_text
+from syncer.protocols.texts import read_text
 from syncer.repository import LocalRepository
-from syncer.text import Text
+from syncer.text import Text, as_text
 
 _LOCK_SECONDS = 120
 

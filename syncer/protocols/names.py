@@ -9,7 +9,7 @@ from pathlib import Path
 from syncer import limits
 from syncer.errors import SyncError
 from syncer.git import Git
-from syncer.protocols.texts import as_text
+from syncer.text import as_text
 
 NAME_CHARACTERS = 200
 _OTHER_SIDE = {"overseer": "worker", "worker": "overseer"}

@@ -4,13 +4,7 @@ from pathlib import Path
 
 from syncer.disk import read_file
 from syncer.errors import SyncError
-from syncer.text import Text, decode, why_not_text
-
-
-def as_text(data: bytes, name: str) -> Text:
-    if reason := why_not_text(data):
-        raise SyncError(f"{name} is {reason}.", "Save it as UTF-8 text, then run again.")
-    return decode(data, name)
+from syncer.text import Text, as_text
 
 
 def read_text(path: Path) -> Text | None:

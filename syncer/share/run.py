@@ -15,8 +15,7 @@ from syncer.backflow.refusal import AlreadyUpstream, Refused
 from syncer.backflow.run import Approve, Proposed
 from syncer.backflow.send import Destination, destination_of, send
 from syncer.errors import SyncError
-from syncer.forge.publish import Protected
-from syncer.forge.work_tree import Overtaken
+from syncer.forge.publish import Overtaken, Protected
 from syncer.proposals.states import is_open
 from syncer.share import publish
 from syncer.share.intent import intent_of

@@ -144,17 +144,13 @@ def _lines(file: File | None) -> set[bytes]:
     return distinct_lines(file.data) if file else set()
 
 
-def _ours(draft: Draft, path: str) -> File | None:
-    return draft.read(place) if (place := draft.locate(path)) else None
-
-
 def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, folder: Folder) -> Recipe:
     """Where the project's files clearly came from one choice, such as a language, take that as the answer."""
     draft = folder.draft
 
     def likeness(tried: Recipe) -> int:
         files = render(mirror, version, replace(tried, skip_tasks=True)).files
-        return sum(len(_lines(file) & _lines(_ours(draft, path))) for path, file in files.items())
+        return sum(len(_lines(file) & _lines(draft.read_through(path))) for path, file in files.items())
 
     with suppress(MissingAnswers):  # they are asked for, or named, next
         first = render(mirror, version, replace(recipe, skip_tasks=True))
@@ -163,7 +159,7 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, fold
         fitting = {name: one for name, one in evident.items() if one in offered.get(name, ())}
         further = further_homes(folder) if "rules_also_in" in offered else {}
         recipe = replace(recipe, answers={**fitting, **further})
-        for name, variable in first.variables.items() if any(_ours(draft, path) for path in first.files) else ():
+        for name, variable in first.variables.items() if any(draft.read_through(path) for path in first.files) else ():
             if (
                 name not in recipe.data
                 and 1 < len(variable.choices) <= _MOST_CHOICES
@@ -180,7 +176,7 @@ def _origins(
 ) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
     if history.oldest() == [version.commit]:  # the template is new
-        return {path: latest for path in latest.files.keys() - latest.owned if _ours(draft, path)}
+        return {path: latest for path in latest.files.keys() - latest.owned if draft.read_through(path)}
     actual = _known_files(history, latest, draft)
     origins = {
         path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
@@ -207,7 +203,7 @@ def _known_files(history: SourceHistory, latest: Render, draft: Draft) -> dict[s
     """The lines of each of the project's files that has a name which the template has or once had."""
     names = history.file_names()
     paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
-    return {path: _lines(ours) for path in sorted(paths) if (ours := _ours(draft, path))}
+    return {path: _lines(ours) for path in sorted(paths) if (ours := draft.read_through(path))}
 
 
 def _is_copy(path: str, given: File, own: File | None) -> bool:
@@ -226,9 +222,9 @@ def _is_copy(path: str, given: File, own: File | None) -> bool:
 
 def _base(latest: Render, origins: dict[str, Render], draft: Draft) -> Render:
     """A base in which each hand-copied file is the version that it was copied from."""
-    copied = {p: r for p, r in origins.items() if _is_copy(p, r.files[p], _ours(draft, p))}
+    copied = {p: r for p, r in origins.items() if _is_copy(p, r.files[p], draft.read_through(p))}
     gone = {path: origin.files[path].data for path, origin in copied.items() if path not in latest.files}
-    renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not _ours(draft, p)))
+    renamed = match_renames(gone, ((p, file.data) for p, file in latest.files.items() if not draft.read_through(p)))
     copied = {path: origin for path, origin in copied.items() if path not in gone or path in renamed}
     files = {path: origin.files[path] for path, origin in copied.items()}
     holes = {path: origin.holes[path] for path, origin in copied.items() if path in origin.holes}

@@ -44,5 +44,5 @@ def room_for_codex(before: Draft, after: Draft, template: Render) -> Outcome | N
 
 
 def _size(draft: Draft, path: str) -> int:
-    file = draft.read(place) if (place := draft.locate(path)) else None
+    file = draft.read_through(path)
     return len(file.data) if file else 0

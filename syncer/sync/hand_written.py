@@ -16,7 +16,7 @@ from syncer.formats.registry import is_markdown
 from syncer.merge.prose import merge_prose
 from syncer.merge.result import Merged
 from syncer.project.folder import Folder
-from syncer.project.imports import with_imports
+from syncer.project.imports import with_import, with_imports
 from syncer.sync.evident import AGENTS_MD, CLAUDE_MD, loaded_with
 from syncer.sync.incoming import Incoming
 from syncer.sync.moved_rules import moved_by_project
@@ -26,7 +26,6 @@ from syncer.upstream.recipe import Render
 
 _LEADS_TO = re.compile(rf"(?:@|\]\()(?:\./)?({'|'.join(map(re.escape, MAIN_FILES))})")
 _TITLE = re.compile(r"\A# .*\n+(?=(?:<!--.*\n)*## )")
-_IMPORT_AGENTS = f"@{AGENTS_MD}\n"
 
 
 def homes(files: Mapping[str, File]) -> list[str]:
@@ -71,7 +70,7 @@ class HandWritten:
             yield path, None
         elif not loaded and path in self._homes and not {*self._homes, *self._incoming.baseline.files} & {AGENTS_MD}:
             theirs = self._incoming.file(path)
-            merged = merge_prose(path, "", _IMPORT_AGENTS, decode(theirs.data, path).body, is_join=True)
+            merged = merge_prose(path, "", with_import("", AGENTS_MD), decode(theirs.data, path).body, is_join=True)
             after = replace(theirs, data=merged.text.encode())
             yield path, Outcome(path, "added", None, after, f"it imports your {AGENTS_MD}")
 
@@ -85,7 +84,7 @@ class HandWritten:
             if path in self._homes or path == AGENTS_MD:  # Codex follows no import, so it gets the template's words
                 return self._joined(path, place, theirs)
             home = next((name for name in _LEADS_TO.findall(theirs) if name in self._homes), self._homes[0])
-            return _importing(place, ours, home if path == CLAUDE_MD else f"./{home}")
+            return Outcome(place, "merged", ours, importing(path, ours, home), f"it now imports {home}")
         self.own.append(path)
         note = f"it stays your own; `wf-sync pull --take {path}` replaces it with the template's"
         return Outcome(place, "kept", ours, ours, note)
@@ -115,10 +114,10 @@ class HandWritten:
         return Outcome(place, "merged", ours, after, "the template's text follows yours")
 
 
-def _importing(place: str, ours: File, home: str) -> Outcome:
-    mine = decode(ours.data, place)
-    after = replace(ours, data=mine.encode(f"{mine.body}\n@{home}\n"))
-    return Outcome(place, "merged", ours, after, f"it now imports {home}")
+def importing(main_file: str, own: File, home: str) -> File:
+    """The file with an import of the home, as its agent spells one."""
+    mine = decode(own.data, main_file)
+    return replace(own, data=mine.encode(with_import(mine.body, home if main_file == CLAUDE_MD else f"./{home}")))
 
 
 def _without(path: str, theirs: str, loaded: set[tuple[tuple[str, ...], str]]) -> str:

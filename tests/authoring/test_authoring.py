@@ -39,7 +39,7 @@ def test_the_bundled_template_becomes_a_repository_that_works_and_releases(lab):
 def test_a_projects_rule_files_come_back_and_nothing_else_is_taken(lab):
     general = {
         "AGENTS.md": "Read CLAUDE.md first. 先读规则。",
-        "GEMINI.md": "@docs/style.md\n",
+        "GEMINI.md": "@docs/style.md\n@./CLAUDE.md\n",
         "docs/style.md": "- Be brief.\n",
         ".claude/skills/harbour-log-deploy/SKILL.md": "Deploy HARBOUR-LOG.\n",
     }

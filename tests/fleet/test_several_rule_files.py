@@ -87,3 +87,11 @@ def test_with_another_template_each_file_gains_its_way_to_the_rules(lab):
 def test_an_override_that_hides_the_rules_from_codex_is_named(lab):
     project = existing(lab, "app", {AGENTS: own("Codex"), "AGENTS.override.md": "Only review.\n"})
     assert "AGENTS.override.md in place of" in " ".join(project.json("adopt", lab.our_template().url)["notes"])
+
+
+def test_a_template_made_from_such_a_project_leads_each_agent_to_the_shared_rules(lab):
+    lab.wf("template", "new", "rules", "--from", existing(lab, "kestrel", *LAYOUTS["three"]).path)
+    project = lab.project(lab.path / "rules", "heron")
+    project.wf("share", "-m", RULE, "--publish", "--yes")
+    assert [loaded(project, path).count(RULE) for path in (CLAUDE, GEMINI)] == [1, 1]
+    assert f"Open [{CLAUDE}]" in project.read(AGENTS) and "Only Codex" in project.read(AGENTS)

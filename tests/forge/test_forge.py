@@ -96,7 +96,7 @@ def test_gitea_open_update_draft_merge_and_close(gitea, template, env):
     assert forge.request(first.url).state == "closed"
     merged = request_at(upstream.url, second.url)
     assert (merged.state, merged.merge_commit) == ("merged", upstream.api("GET", "/branches/main")["commit"]["id"])
-    assert forge.request(99) is forge.find("wf/a") is None
+    assert forge.request(f"{first.url}99") is forge.find("wf/a") is None
 
 
 @pytest.mark.parametrize("scopes", [["write:repository"], ["write:repository", "read:user"]])

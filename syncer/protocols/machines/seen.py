@@ -40,7 +40,7 @@ def unseen(root: Path, texts: list[str]) -> list[tuple[int, Entry]]:
     """The entries that are new to this machine, each once, with the index of the first text that holds it."""
     known, found = _load(root), []
     for index, text in enumerate(texts):
-        for entry in read_history(text).entries:
+        for entry in () if text in texts[:index] else read_history(text).entries:
             if (key := _key(entry)) not in known:
                 known.add(key)
                 found.append((index, entry))

@@ -17,11 +17,13 @@ from syncer.protocols.tasks.folders import (
     MissingPaper,
     Round,
     Task,
+    as_saved,
     check_slug,
     gaps,
     named,
+    read_paper,
+    write_paper,
 )
-from syncer.protocols.tasks.papers import as_saved, read_paper, write_paper
 
 _OUTPUTS = {
     "EXECUTE": "what was changed, and how it was checked",

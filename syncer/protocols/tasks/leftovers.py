@@ -11,8 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from syncer.git import Git
-from syncer.protocols.tasks.folders import Task
-from syncer.protocols.tasks.papers import read_paper
+from syncer.protocols.tasks.folders import Task, read_paper
 from syncer.repository import work_trees
 
 _FILES_SHOWN_SINGLY = 10

@@ -8,10 +8,18 @@ from threading import Event
 
 from syncer.agents import CLIS
 from syncer.protocols.tasks.answers import SILENT, Answer
-from syncer.protocols.tasks.folders import RESULT, REVIEWERS, Round, Task
-from syncer.protocols.tasks.papers import Paper, as_saved, front_matter, read_paper, write_paper
-from syncer.protocols.tasks.programs import ask
-from syncer.protocols.tasks.settings import Settings
+from syncer.protocols.tasks.folders import (
+    RESULT,
+    REVIEWERS,
+    Paper,
+    Round,
+    Task,
+    as_saved,
+    front_matter,
+    read_paper,
+    write_paper,
+)
+from syncer.protocols.tasks.programs import Settings, ask
 
 RED_AND_BLUE = {cli.name: [other.name for other in CLIS if other != cli][:2] for cli in CLIS}
 _CHARGES = {
