@@ -108,7 +108,7 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
     mirror = Mirror(address, root, options.contact)
     adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
     notes = [f"{one.path}: {one.note}." for one in adopted.files if one.note and one.action == "added"]
-    row = replace(row_of(adopted, dry_run=dry_run, all_diffs=True), notes=adopted.warnings + notes, behind=False)
+    row = replace(row_of(adopted, dry_run=dry_run, all_diffs=dry_run), notes=adopted.warnings + notes, behind=False)
     taken = adopted.steps[0].answers
     if row.conflicts:
         return Gathered(row, [template], [], taken)

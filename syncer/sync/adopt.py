@@ -76,9 +76,8 @@ def adopt_with(
     settle: Settle | None = None,
     history: SourceHistory | None = None,
 ) -> Adopted:
-    """Adopt the recipe's project, with its answers."""
-    known = history or SourceHistory(mirror, version.commit, only=True)
-    work = partial(_adopt, mirror, known, version, recipe, options, settle)
+    """Adopt the recipe's project, with its answers. `history` is the version's, if that is read already."""
+    work = partial(_adopt, mirror, history, version, recipe, options, settle)
     return cast(Adopted, transact(recipe.project, work, dry_run=dry_run))
 
 
@@ -94,7 +93,7 @@ def _root(start: Path, names: set[str]) -> Path:
 
 def _adopt(
     mirror: Mirror,
-    history: SourceHistory,
+    history: SourceHistory | None,
     version: Version,
     recipe: Recipe,
     options: Options,
@@ -172,11 +171,12 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, fold
 
 
 def _origins(
-    mirror: Mirror, history: SourceHistory, version: Version, recipe: Recipe, latest: Render, draft: Draft
+    mirror: Mirror, history: SourceHistory | None, version: Version, recipe: Recipe, latest: Render, draft: Draft
 ) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
-    if history.oldest() == [version.commit]:  # the template is new
+    if mirror.remembered("rev-list", "--max-count=2", version.commit, "--") == version.commit:  # it has no other
         return {path: latest for path in latest.files.keys() - latest.owned if draft.read_through(path)}
+    history = history or SourceHistory(mirror, version.commit, only=True)
     actual = _known_files(history, latest, draft)
     origins = {
         path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
