@@ -11,17 +11,16 @@ from syncer.sync.pull import Pulled, TemplateMove
 from syncer.sync.rule_lines import rule_lines
 
 _STYLES = {"conflict": "bold red", "kept": "yellow", "blended": "magenta", "removed": "red"}
-_WITH_DIFF = ("blended", "restored")
 _RULE_STYLES = {"+": "green", "-": "red", ">": "cyan"}
 
 
 def report(pulled: Pulled, *, dry_run: bool, committed: bool = False, look: bool = False) -> int:
     _show_files(pulled)
-    diffs = [one.diff if dry_run or one.action in _WITH_DIFF else None for one in pulled.files]
+    diffs = [one.diff if dry_run or one.deserves_its_diff else None for one in pulled.files]
     if not output.wants_json():
         is_adoption = not all(step.old for step in pulled.steps)
         if not dry_run and not is_adoption:
-            _show_rules([outcome for outcome in pulled.files if outcome.action not in _WITH_DIFF])
+            _show_rules([outcome for outcome in pulled.files if not outcome.deserves_its_diff])
         for diff in filter(None, diffs):
             output.say()
             show_diff(diff)

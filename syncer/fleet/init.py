@@ -23,7 +23,7 @@ from syncer.formats.yaml_files import load_yaml
 from syncer.project.folder import Folder
 from syncer.project.project import open_project
 from syncer.project.root import answers_files
-from syncer.sync.adopt import adopt_with
+from syncer.sync.adopt import TemplateVersion, adopt_with
 from syncer.sync.automatic import set_automatic
 from syncer.sync.baseline import Baseline
 from syncer.sync.evident import agents_in_use, evident_answers, further_homes
@@ -106,7 +106,7 @@ def _attach(root: Path, run: Path, *, address: str, options: Options, dry_run: b
     file = _SECOND_ANSWERS_FILE if others else None
     recipe = Recipe(address, root, file, answers, options.data, options.trust, options.skip_tasks, "copy")
     mirror = Mirror(address, root, options.contact)
-    adopted = adopt_with(mirror, version_at(mirror, None, False), recipe, options, dry_run=dry_run)
+    adopted = adopt_with(TemplateVersion(mirror, version_at(mirror, None, False)), recipe, options, dry_run=dry_run)
     notes = [f"{one.path}: {one.note}." for one in adopted.files if one.note and one.action == "added"]
     row = replace(row_of(adopted, dry_run=dry_run, all_diffs=dry_run), notes=adopted.warnings + notes, behind=False)
     taken = adopted.steps[0].answers

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from syncer.sync.status import Status
 
 Result = Literal["current", "behind", "updated", "pushed", "proposed", "conflict", "failed", "adopted", "skipped"]
-_WITH_DIFF = ("blended", "restored")
 _COMMIT_PATIENCE_SECONDS = 600
 
 
@@ -84,7 +83,7 @@ def row_of(pulled: "Pulled", *, dry_run: bool, all_diffs: bool = False) -> Row:
         version=", ".join(step.old for step in pulled.steps),
         latest=", ".join(step.new for step in pulled.steps),
         conflicts=pulled.conflicts + pulled.waiting,
-        files=[_touched(one, all_diffs or one.action in _WITH_DIFF) for one in pulled.files],
+        files=[_touched(one, all_diffs or one.deserves_its_diff) for one in pulled.files],
         notes=pulled.notes,
     )
 

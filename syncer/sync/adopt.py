@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import cast
 
@@ -51,34 +51,45 @@ class Adopted(Pulled):
     warnings: list[str] = field(kw_only=True)  # those of the notes that are about this project
 
 
+@dataclass(frozen=True)
+class TemplateVersion:
+    """The version to adopt."""
+
+    mirror: Mirror
+    version: Version
+
+    @cached_property
+    def history(self) -> SourceHistory:
+        return SourceHistory(self.mirror, self.version.commit, only=True)
+
+    @property
+    def is_first(self) -> bool:
+        return self.mirror.remembered("rev-list", "--max-count=2", self.version.commit, "--") == self.version.commit
+
+    def render(self, recipe: Recipe) -> Render:
+        """Without its tasks."""
+        return render(self.mirror, self.version, replace(recipe, skip_tasks=True))
+
+
 def adopt(
     start: Path, address: str, options: Options, *, dry_run: bool = False, settle: Settle | None = None
 ) -> Pulled:
     address = absolute_address(address, start)
     mirror = Mirror(address, start, meanwhile=load_renderer)
-    version = version_at(mirror, options.vcs_ref, options.prereleases)
+    template = TemplateVersion(mirror, version_at(mirror, options.vcs_ref, options.prereleases))
     if mirror.unreachable:
         raise mirror.unreachable
-    history = SourceHistory(mirror, version.commit, only=True)
-    root = _root(start.resolve(), history.file_names())
+    root = _root(start.resolve(), template.history.file_names())
     recipe = Recipe(address, root, options.answers_file, {}, options.data, options.trust, options.skip_tasks, "copy")
-    recipe = _with_evident_choices(mirror, version, recipe, Folder(root))
-    return adopt_with(mirror, version, recipe, options, dry_run=dry_run, settle=settle, history=history)
+    recipe = _with_evident_choices(template, recipe, Folder(root))
+    return adopt_with(template, recipe, options, dry_run=dry_run, settle=settle)
 
 
 def adopt_with(
-    mirror: Mirror,
-    version: Version,
-    recipe: Recipe,
-    options: Options,
-    *,
-    dry_run: bool,
-    settle: Settle | None = None,
-    history: SourceHistory | None = None,
+    template: TemplateVersion, recipe: Recipe, options: Options, *, dry_run: bool, settle: Settle | None = None
 ) -> Adopted:
-    """Adopt the recipe's project, with its answers. `history` is the version's, if that is read already."""
-    work = partial(_adopt, mirror, history, version, recipe, options, settle)
-    return cast(Adopted, transact(recipe.project, work, dry_run=dry_run))
+    """Adopt the recipe's project, with its answers."""
+    return cast(Adopted, transact(recipe.project, partial(_adopt, template, recipe, options, settle), dry_run=dry_run))
 
 
 def _root(start: Path, names: set[str]) -> Path:
@@ -92,15 +103,10 @@ def _root(start: Path, names: set[str]) -> Path:
 
 
 def _adopt(
-    mirror: Mirror,
-    history: SourceHistory | None,
-    version: Version,
-    recipe: Recipe,
-    options: Options,
-    settle: Settle | None,
-    transaction: Transaction | None,
+    template: TemplateVersion, recipe: Recipe, options: Options, settle: Settle | None, transaction: Transaction | None
 ) -> Adopted:
-    root, folder = recipe.project, Folder(recipe.project)
+    mirror, version, root = template.mirror, template.version, recipe.project
+    folder = Folder(root)
     draft = folder.draft
     recipe, latest = render_asking(mirror, version, recipe, (), ask=options.ask)
     if draft.read(latest.answers_file):
@@ -112,7 +118,7 @@ def _adopt(
     answers = Answers(latest.answers_file, recipe.address, None, {})
     project = Project(root, [answers], Ledger(root))
     answered = replace(recipe, answers_file=answers.file, answers=latest.answers, data={}, skip_tasks=True)
-    origins = _origins(mirror, history, version, answered, latest, draft)
+    origins = _origins(template, answered, latest, draft)
     base = _base(latest, origins, draft)
     baseline = Baseline(project, answers, mirror, recipe, version, False, base, draft)
     written = HandWritten(Incoming(baseline, version, recipe, latest), origins, folder)
@@ -143,16 +149,20 @@ def _lines(file: File | None) -> set[bytes]:
     return distinct_lines(file.data) if file else set()
 
 
-def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, folder: Folder) -> Recipe:
+def _has_same_lines(own: File, given: File | None) -> bool:
+    return given is not None and (own == given or _lines(own) == _lines(given))
+
+
+def _with_evident_choices(template: TemplateVersion, recipe: Recipe, folder: Folder) -> Recipe:
     """Where the project's files clearly came from one choice, such as a language, take that as the answer."""
     draft = folder.draft
 
     def likeness(tried: Recipe) -> int:
-        files = render(mirror, version, replace(tried, skip_tasks=True)).files
+        files = template.render(tried).files
         return sum(len(_lines(file) & _lines(draft.read_through(path))) for path, file in files.items())
 
     with suppress(MissingAnswers):  # they are asked for, or named, next
-        first = render(mirror, version, replace(recipe, skip_tasks=True))
+        first = template.render(recipe)
         offered = {name: variable.choices for name, variable in first.variables.items()}
         evident = evident_answers(folder) if any(offered.values()) else {}
         fitting = {name: one for name, one in evident.items() if one in offered.get(name, ())}
@@ -170,21 +180,18 @@ def _with_evident_choices(mirror: Mirror, version: Version, recipe: Recipe, fold
     return recipe
 
 
-def _origins(
-    mirror: Mirror, history: SourceHistory | None, version: Version, recipe: Recipe, latest: Render, draft: Draft
-) -> dict[str, Render]:
+def _origins(template: TemplateVersion, recipe: Recipe, latest: Render, draft: Draft) -> dict[str, Render]:
     """For each of the project's files that the template has or once had, the version that it is nearest to."""
-    if mirror.remembered("rev-list", "--max-count=2", version.commit, "--") == version.commit:  # it has no other
+    if template.is_first:
         return {path: latest for path in latest.files.keys() - latest.owned if draft.read_through(path)}
-    history = history or SourceHistory(mirror, version.commit, only=True)
-    actual = _known_files(history, latest, draft)
-    origins = {
-        path: latest for path, own in actual.items() if path in latest.files and own == _lines(latest.files[path])
-    }
-    history.read_sources({line for path, own in actual.items() if path not in origins for line in own})
-    candidates = {path: history.likely(own, _CANDIDATES) for path, own in actual.items() if path not in origins}
-    older = (commit for found in candidates.values() for commit in found if commit != version.commit)
-    renders = renders_of(mirror, older, recipe)
+    history = template.history
+    ours = _known_files(history, latest, draft)
+    origins = {path: latest for path, file in ours.items() if _has_same_lines(file, latest.files.get(path))}
+    actual = {path: _lines(file) for path, file in ours.items() if path not in origins}
+    history.read_sources({line for own in actual.values() for line in own})
+    candidates = {path: history.likely(own, _CANDIDATES) for path, own in actual.items()}
+    older = (commit for found in candidates.values() for commit in found if commit != template.version.commit)
+    renders = renders_of(template.mirror, older, recipe)
     for path, commits in candidates.items():
         having = [renders[commit] for commit in commits if commit in renders] + [latest]
         if having := [one for one in having if path in one.files]:
@@ -199,15 +206,17 @@ def _nearest(renders: list[Render], path: str, own: set[bytes]) -> Render:
     return min(renders, key=lambda one: distance(_lines(one.files[path]), own))
 
 
-def _known_files(history: SourceHistory, latest: Render, draft: Draft) -> dict[str, set[bytes]]:
-    """The lines of each of the project's files that has a name which the template has or once had."""
+def _known_files(history: SourceHistory, latest: Render, draft: Draft) -> dict[str, File]:
+    """The project's files that have a name which the template has or once had."""
     names = history.file_names()
     paths = {*latest.files, *(path for path in walk(draft.root) if path.rpartition("/")[2] in names)} - latest.owned
-    return {path: _lines(ours) for path in sorted(paths) if (ours := draft.read_through(path))}
+    return {path: ours for path in sorted(paths) if (ours := draft.read_through(path))}
 
 
 def _is_copy(path: str, given: File, own: File | None) -> bool:
     """Settings and ignore files all look alike, so there a missing entry means that the project never had it."""
+    if own == given:
+        return True
     form = format_of(path)
     if form in DATA_FORMATS and own:
         new, mine = (read_data(readable(file.data) + "\n", form, path) for file in (given, own))

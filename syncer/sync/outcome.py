@@ -46,6 +46,11 @@ class Outcome:
     def writes(self) -> bool:
         return self.before != self.after or self.old_path is not None
 
+    @property
+    def deserves_its_diff(self) -> bool:
+        """Whether wf-sync decided something that the person should see."""
+        return self.action in ("blended", "restored")
+
     @cached_property
     def runs_code(self) -> bool:
         """Whether it is a hook, a permission or a program, which deserves a closer look than prose."""

@@ -95,3 +95,20 @@ def test_a_template_made_from_such_a_project_leads_each_agent_to_the_shared_rule
     project.wf("share", "-m", RULE, "--publish", "--yes")
     assert [loaded(project, path).count(RULE) for path in (CLAUDE, GEMINI)] == [1, 1]
     assert f"Open [{CLAUDE}]" in project.read(AGENTS) and "Only Codex" in project.read(AGENTS)
+
+
+def test_a_signpost_can_get_the_rules_in_full_and_give_them_up_again(lab):
+    project = lab.project(lab.our_template().url)
+    before = project.files()
+    project.wf("pull", "--data", f"rules_also_in=[{AGENTS}, {GEMINI}]")
+    assert project.read(AGENTS) == project.read(GEMINI) == project.read(CLAUDE) and project.changes() == []
+    project.wf("pull", "--data", "rules_also_in=[]")
+    assert all(project.files()[path] == before[path] for path in (CLAUDE, AGENTS, GEMINI))
+
+
+def test_files_as_windows_saves_them_get_the_same(lab):
+    files = LAYOUTS["three"][0]
+    clean = existing(lab, "clean/app", files)
+    saved = existing(lab, "saved/app", {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()})
+    lab.wf("init", "rules", "code", "--jobs", "1")
+    assert all(saved.read(path) == "\ufeff" + clean.read(path).replace("\n", "\r\n") for path in files)
