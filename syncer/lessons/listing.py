@@ -45,15 +45,13 @@ class LessonListing:
 
 def list_lessons(roots: Sequence[Path]) -> LessonListing:
     skipped: list[str] = []
-    dismissed = _dismissed()
-    found = [lesson for root in roots for lesson in _lessons_of(root, skipped) if lesson.id not in dismissed]
-    return LessonListing(sorted(_grouped(found), key=lambda group: -len(group.projects)), list(dict.fromkeys(skipped)))
+    groups = _grouped(_waiting(roots, skipped))
+    return LessonListing(sorted(groups, key=lambda group: -len(group.projects)), list(dict.fromkeys(skipped)))
 
 
 def find_lesson(roots: Sequence[Path], lesson_id: str) -> Lesson | None:
     """With its text and reason. None if these projects have no such lesson waiting."""
-    lessons = (lesson for group in list_lessons(roots).groups for lesson in group.learned)
-    return next((lesson for lesson in lessons if lesson.id == lesson_id.strip().lower()), None)
+    return next((lesson for lesson in _waiting(roots, []) if lesson.id == lesson_id.strip().lower()), None)
 
 
 def dismiss(roots: Sequence[Path], lesson_ids: Iterable[str]) -> list[str]:
@@ -79,6 +77,11 @@ def _dismissed() -> set[str]:
     return set(path.read_text("utf-8-sig", "replace").split()) if path.is_file() else set()
 
 
+def _waiting(roots: Sequence[Path], skipped: list[str]) -> Iterator[Lesson]:
+    dismissed = _dismissed()
+    return (lesson for root in roots for lesson in _lessons_of(root, skipped) if lesson.id not in dismissed)
+
+
 def _lessons_of(root: Path, skipped: list[str]) -> Iterator[Lesson]:
     locations, guidance = MemoryLocations(root, skipped), []
     for path, cli in locations.files().items():
@@ -100,7 +103,7 @@ def _lessons_of(root: Path, skipped: list[str]) -> Iterator[Lesson]:
             yield Lesson(name, one.text, one.why, one.how, source, path, one.start + 1, root, similar)
 
 
-def _grouped(lessons: list[Lesson]) -> list[LessonGroup]:
+def _grouped(lessons: Iterable[Lesson]) -> list[LessonGroup]:
     groups: list[LessonGroup] = []
     index: likeness.Index[LessonGroup] = likeness.Index()
     for lesson in lessons:
