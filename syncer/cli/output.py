@@ -175,10 +175,15 @@ def _without_secrets(value: Any, key: str = "") -> Any:
     if isinstance(value, list | tuple):
         return [_without_secrets(inner, key) for inner in value]
     if key in ("diff", "why") and isinstance(value, str):
-        from syncer.hazards.secrets import masked
-
-        return masked(value)
+        return _masked(value)
     return value
+
+
+@cache  # a fleet's projects have many diffs in common
+def _masked(text: str) -> str:
+    from syncer.hazards.secrets import masked
+
+    return masked(text)
 
 
 def _print_json(value: Mapping[str, Any]) -> None:

@@ -111,4 +111,6 @@ def _generalised(wording: GeneralWording, reading: Callable[[str], str]) -> Gene
 
 def _set_aside(text: str, answers: Vocabulary) -> str:
     """Every spelling of an answer becomes the bare variable: `shop` has no `my_shop` form to compare with."""
+    if not any(value in text for value in answers.expressions):
+        return text
     return "".join(p if isinstance(p, str) else f"{{{{ {p.code.split()[0]} }}}}" for p in answers.split(text))
