@@ -42,11 +42,13 @@ class Lineages:
     def __init__(self, base: Document, ours: Document, theirs: Document) -> None:
         self.of = {rule: Lineage(rule) for rule in (base.root, *base.rules)}
         self.root = self.of[base.root]
-        self.kept = list(pair(base, ours).items())  # the project's rules, each with the base's
+        mine, new = pair(base, ours), pair(base, theirs)
+        mine, new = _without_copies(mine, theirs, new), _without_copies(new, ours, mine)
+        self.kept = list(mine.items())  # the project's rules, each with the base's
         for rule, origin in self.kept:
             self.of[rule] = self.of[origin]
             self.of[rule].ours = rule
-        for rule, origin in pair(base, theirs).items():
+        for rule, origin in new.items():
             self.of[rule] = self.of[origin]
             self.of[rule].theirs = rule
         self.labels = Labels()
@@ -66,14 +68,14 @@ class Lineages:
         self.all = list(dict.fromkeys(self.of.values()))
 
     def _identities(self, rule: Rule) -> list[object]:
-        """Under one parent, or else under two that read the same. Another label makes it another rule."""
+        """Under one parent, or else under two that read the same: a step then needs the same line before it."""
         if rule.role == "title":
             return [rule.role]
         if rule.owner:
             return [(self.parent(rule), rule.owner, rule.name)]
-        by_parent = self.parent(rule), self.labels_over(rule), rule.key
-        by_words = rule.scope, tuple(label.key for label in self.labels.of(rule)), rule.key
-        return [by_parent] if is_step(rule) else [by_parent, by_words]
+        above = [*self.labels.of(rule), *([rule.previous] if rule.previous and is_step(rule) else [])]
+        by_words = rule.scope, tuple(one.key for one in above), rule.key
+        return [(self.parent(rule), self.labels_over(rule), rule.key), by_words]
 
     def labels_over(self, rule: Rule) -> frozenset[Lineage]:
         """Those among its siblings."""
@@ -110,6 +112,16 @@ class Lineages:
         """The rule, and all under it that only its side has."""
         inner = (self.of[below] for below in rule.descendants())
         return [self.of[rule], *(lineage for lineage in inner if not lineage.is_on_both)]
+
+
+def _without_copies(origins: dict[Rule, Rule], other: Document, others: dict[Rule, Rule]) -> dict[Rule, Rule]:
+    """What only seems an edit of an old rule is a new one, if the other side added just that in the same scope."""
+    added = {(rule.scope, rule.key) for rule in other.rules if rule not in others and not rule.owner}
+    return {
+        rule: old
+        for rule, old in origins.items()
+        if rule.key == old.key or rule.role == "title" or (rule.scope, rule.key) not in added
+    }
 
 
 def _first_free(waiting: deque[Lineage]) -> Lineage | None:
