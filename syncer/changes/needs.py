@@ -8,7 +8,6 @@ from syncer.changes.comparison import Comparison, Difference
 from syncer.formats.data_records import differ_in_subject, essential_keys, outer_tables
 from syncer.formats.document import Document, Rule
 from syncer.formats.labels import conditions_of, is_condition
-from syncer.formats.markdown_lists import ItemStart, is_step
 
 
 class Needs:
@@ -17,10 +16,8 @@ class Needs:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._differences = comparison, comparison.differences
         self.of: defaultdict[str, list[str]] = defaultdict(list)
-        self.harmless: set[str] = set()  # needed ones that alter nothing which the template says now
         if comparison.ours.form == "markdown":
             self._add_conditions()
-            self._add_steps()
         elif comparison.ours.root.node:
             self._add_records()
 
@@ -33,16 +30,6 @@ class Needs:
             if name in changed or (one.new and one.new.kind != "key" and one.new.role != "title"):
                 self.of[name] += changed
 
-    def _add_steps(self) -> None:
-        """A new step, and all under it, counts on the new step right before it."""
-        added = {one.new: name for name, one in self._differences.items() if one.new and not one.old}
-        parents = {rule.parent for rule in added if rule.parent and is_step(rule)}
-        for earlier, step in (pair for parent in parents for pair in _successive_steps(parent)):
-            if earlier in added and step in added:
-                self.harmless.add(added[earlier])
-                for rule in filter(added.__contains__, (step, *step.descendants())):
-                    self.of[added[rule]].append(added[earlier])
-
     def _add_records(self) -> None:
         """No field goes without its new subject, and no new subject without what became of the old fields."""
         for (old, new), fields in self._changed_fields().items():
@@ -54,7 +41,6 @@ class Needs:
             altered = [name for name in fields if self._differences[name].old]
             for name, key in fields.items():
                 self.of[name] += essential + altered if key in keys else essential
-            self.harmless.update(() if old else essential)
 
     def _changed_fields(self) -> dict[tuple[Rule | None, Rule | None], dict[str, str]]:
         """For each mapping as the two versions have it, the changes in it, each with the key that it stands under."""
@@ -66,17 +52,6 @@ class Needs:
                 versions = (comparison.origins.get(outer), outer) if one.new else (outer, comparison.heirs.get(outer))
                 found[versions][name] = field.name
         return found
-
-
-def _successive_steps(parent: Rule) -> Iterator[tuple[Rule, Rule]]:
-    """Code or a remark between two steps does not part them, unless the count starts again."""
-    earlier, is_next = None, False
-    for rule in parent.children:
-        if is_step(rule):
-            if earlier and (is_next or ItemStart.of(rule.text).number != 1):
-                yield earlier, rule
-            earlier = rule
-        is_next = is_step(rule)
 
 
 def _tables(document: Document) -> dict[str, Rule]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from syncer.backflow.filing import new_rule
 from syncer.backflow.fragments import topics_of
 from syncer.backflow.prepare import Prepared
 from syncer.backflow.sections import heading_name, words_of
-from syncer.changes.needs import Needs
 from syncer.disk import File, save
 from syncer.errors import SyncError
 from syncer.formats.markdown import read_markdown
@@ -44,7 +42,6 @@ class Intent:
     edits: Mapping[str, tuple[File, File]] = field(default_factory=dict)  # each file before and after
     lessons: list[Lesson] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    needed_by: Mapping[str, str] = field(default_factory=dict)  # the ids of those picked for the sake of another
 
     @contextmanager
     def saved(self, proposals: list[Prepared]) -> Iterator[None]:
@@ -90,7 +87,7 @@ def intent_of(start: Path, options: Options, sharing: Sharing) -> Intent:
     chosen = choose(start, options, [name for name in sharing.names if name not in lessons])
     catch_up(chosen.baselines)
     picked = to_be_tagged(chosen, "shared") + [one for one in chosen.by_path if one.tag == "shared"]
-    intent = _with_what_it_needs(Intent(chosen, picked, lessons=list(lessons.values())))
+    intent = Intent(chosen, picked, lessons=list(lessons.values()))
     sharing = replace(sharing, under=heading_name(sharing.under), topic=_as_known(sharing.topic, chosen))
     sharing = replace(sharing, why=sharing.why or " ".join(filter(None, (o.why for o in intent.lessons))))
     if sharing.text is not None and len(lessons) > 1:
@@ -100,21 +97,6 @@ def intent_of(start: Path, options: Options, sharing: Sharing) -> Intent:
     elif lessons:
         intent = _with_rules(intent, "".join(as_rules(_as_text(one), one.id) for one in intent.lessons), sharing)
     return _tagged(intent, sharing)
-
-
-def _with_what_it_needs(intent: Intent) -> Intent:
-    """As a rule brings its new lead-in, a change that is named brings a new step or field that it cannot go without."""
-    everything, needs = {one.change.id: one for one in intent.chosen.everything}, cache(Needs)
-    picked, needed_by = {one.change.id: one for one in intent.picked}, {}
-    named = [one for one in intent.picked if one.change.kind == "edit"]
-    for one in named:
-        found = needs(one.baseline.compared(one.change.path))
-        for name in found.of[one.change.id]:
-            other = None if name in picked else everything.get(name)
-            if other and (other.tag == "shared" or (other.awaits_a_tag and name in found.harmless)):
-                picked[name], needed_by[name] = other, one.change.id
-                named.append(other)
-    return replace(intent, picked=list(picked.values()), needed_by=needed_by)
 
 
 def _as_known(topic: str, chosen: Chosen) -> str:
@@ -218,20 +200,16 @@ def _translations(picked: list[Tracked], typed: str) -> list[str]:
 
 def _tagged(intent: Intent, sharing: Sharing) -> Intent:
     tagged = {}
-    asked_for = [one for one in intent.picked if one.change.id not in intent.needed_by]
-    translations = dict(
-        zip((one.change.id for one in asked_for), _translations(asked_for, sharing.translation), strict=True)
-    )
-    for one in intent.picked:
+    for one, translation in zip(intent.picked, _translations(intent.picked, sharing.translation), strict=True):
         record = _record(one)
-        if (sharing.under or sharing.topic) and (one.change.id in translations or new_rule(one)):
+        if sharing.under or sharing.topic:
             if not new_rule(one):
                 raise SyncError(
                     f"Change {one.change.id} of {one.place} is no new rule, so it cannot go to another section.",
                     "Name the new rules by their ids, or leave --under and --for out.",
                 )
             record = replace(record, under=sharing.under, topic=sharing.topic)
-        record = replace(record, translation=translations.get(one.change.id) or record.translation)
+        record = replace(record, translation=translation or record.translation)
         why = sharing.why or (one.why if one.tag == "shared" else "")
         tagged[one.change.id] = replace(one, tag="shared", why=why, record=record)
         advance(one.baseline.project.ledger, one.change.id, "retagged")

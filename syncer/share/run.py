@@ -45,9 +45,6 @@ def share(start: Path, options: Options, sharing: Sharing, wanted: BackflowOptio
     wanted = replace(wanted, ids=[one.change.id for one in intent.chosen.by_id])
     proposals = prepare_chosen(intent.chosen, named, options, wanted, publishing=sharing.publish)
     result = _result(proposals, intent.notes)
-    for one in result.candidates:
-        if needing := intent.needed_by.get(one.change.id):
-            one.notes.append(f"it comes along, since {needing} needs it")
     if sharing.publish or intent.edits:
         _all_or_none([one for one in result.candidates if named is None or one.change.id in named], result.candidates)
     if not wanted.dry_run:

@@ -7,7 +7,6 @@ import pytest
 
 RULES = '---\ndescription: Style\npaths:\n  - "src/**"\n  - "lib/**"\n---\n\n- Keep functions short.\n'
 STEPS = "# Guide\n\n## Reset\n\n1. Stop the server.\n2. Start it again.\n"
-NEW_STEPS = STEPS.replace("2. ", "2. Back up the database.\n3. Drop all tables.\n4. ") + "5. Tell the team.\n"
 POLICY = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "ls"\ndecision = "allow"\n'
 SERVER = '[mcp_servers.docs]\nurl = "https://one.example/mcp"\n'
 
@@ -64,34 +63,26 @@ def test_a_rule_for_some_paths_is_not_filed_where_it_would_hold_for_all(lab):
     assert "line 3" in refused["reason"]
 
 
-def test_a_new_server_goes_with_its_command_and_without_its_other_settings(lab):
+def test_a_new_server_goes_only_with_its_command_and_nothing_goes_unnamed(lab):
     server = {"type": "stdio", "command": "npx", "args": ["-y", "docs-server"]}
     template, project = edited(lab, ".mcp.json", servers(), servers(docs={**server, "env": {"TEAM": "Globex"}}))
-    assert json.loads(sent(template, share(project, "args"), ".mcp.json")) == {"mcpServers": {"docs": server}}
+    (refused,) = share(project, "args", exit=1)["changes"]
+    assert project.change("npx")["id"] in refused["reason"] and "wf-sync/" not in template.received()
+    done = share(project, "stdio", "npx", "args")
+    assert json.loads(sent(template, done, ".mcp.json")) == {"mcpServers": {"docs": server}}
 
 
-def test_a_new_step_takes_along_the_new_one_before_it(lab):
-    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS)
-    done = share(project, "Drop all")
-    assert sent(template, done, "GUIDE.md") == NEW_STEPS.removesuffix("5. Tell the team.\n")
-    assert "needs it" in done["changes"][0]["notes"][0]
-    assert [one["tag"] for one in project.changes()] == ["shared", "shared", "untagged"]
-
-
-def test_a_step_that_is_not_tagged_shared_never_leaves_for_the_sake_of_another(lab):
-    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS)
-    project.tag("shared", "Drop all")
-    assert project.change("Back up")["id"] in project.wf("backflow", "--yes", exit=1).stdout
-    project.tag("project", "Back up")
-    assert [one["result"] for one in share(project, "Drop all", exit=1)["changes"]] == ["refused"]
+def test_a_field_stays_if_the_address_that_it_needs_is_refused(lab):
+    ours = servers(docs={"url": "http://10.4.7.21/mcp", "timeout": 5})
+    template, project = edited(lab, ".mcp.json", servers(), ours)
+    assert [one["result"] for one in share(project, "url", "timeout", exit=1)["changes"]] == ["refused", "refused"]
     assert "wf-sync/" not in template.received()
 
 
-def test_a_step_stays_if_the_one_before_it_is_refused(lab):
-    template, project = edited(lab, "GUIDE.md", STEPS, NEW_STEPS.replace("the database", "the host 10.4.7.21"))
-    done = share(project, "Drop all", "Tell the team", exit=1)
-    assert [one["result"] for one in done["changes"]] == ["refused", "refused", "proposed"]
-    assert sent(template, done, "GUIDE.md") == STEPS + "3. Tell the team.\n"
+def test_a_new_step_takes_no_untagged_one_along(lab):
+    template, project = edited(lab, "GUIDE.md", STEPS, STEPS + "3. Call Globex.\n4. Tell the team.\n")
+    assert sent(template, share(project, "Tell the team"), "GUIDE.md") == STEPS + "3. Tell the team.\n"
+    assert [one["tag"] for one in project.changes()] == ["untagged", "shared"]
 
 
 def test_a_rule_that_was_reworded_for_sending_under_a_reworded_heading_comes_back(lab):

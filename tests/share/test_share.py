@@ -162,19 +162,9 @@ def test_steps_stay_together_and_in_order_in_another_section(lab, where):
 def test_a_later_step_that_is_shared_alone_stays_under_its_lead_in(lab):
     template = lab.template({"CLAUDE.md.jinja": GUIDE + OWN_SECTION})
     project = lab.project(template.url)
-    moved = project.read("CLAUDE.md").replace("- Tag the release.\n", "")  # a new first step would come along
-    project.write({"CLAUDE.md": moved + "\nNever do these:\n1. Tag the release.\n2. Skip a test.\n"})
+    project.write({"CLAUDE.md": project.read("CLAUDE.md") + "\nNever do these:\n1. Push to main.\n2. Skip a test.\n"})
     done = project.json("share", project.change("Skip a test")["id"], "--dry-run")
-    assert re.search(r"\+Never do these:\n\+\n\+\d\. Skip a test\.\n", done["diff"])
-    assert "1. Tag" not in done["diff"]
-
-
-def test_steps_that_are_filed_together_come_back_once(lab):
-    project = lab.project(lab.template({"CLAUDE.md.jinja": GUIDE + OWN_SECTION}).url)
-    steps = "1. Back up the database.\n2. Drop all tables.\n"
-    project.write({"CLAUDE.md": f"{project.read('CLAUDE.md')}\n{steps}"})
-    project.wf("share", project.change("Drop all")["id"], "--publish", "--yes")
-    assert f"## Learned rules\n\n{steps}" in project.read("CLAUDE.md") and project.changes() == []
+    assert re.search(r"\+Never do these:\n\+\n\+\d\. Skip a test\.\n", done["diff"]) and "main" not in done["diff"]
 
 
 def test_under_makes_an_inner_section_and_tells_two_of_a_name_apart(lab):
