@@ -62,8 +62,13 @@ def masked(text: str) -> str:
 
 
 def masked_lines(lines: Sequence[str]) -> list[str]:
-    """Lines that have nothing to do with each other. Searching them in one go is several times as fast."""
-    return masked(_FAR_APART.join(lines)).split("\n")[:: len(_FAR_APART)] if lines else []
+    """Each line as `masked` gives it. Searching them in one go is several times as fast."""
+    # The catalogue's answers are cached by text, so a line that needs it is searched alone.
+    alone = {line: masked(line) for line in lines if any(map(is_random, _UNPINNED_WORD.findall(line)))}
+    together = masked(_FAR_APART.join("" if line in alone else line for line in lines))
+    return [
+        alone.get(line, shown) for line, shown in zip(lines, together.split("\n")[:: len(_FAR_APART)], strict=False)
+    ]
 
 
 def _by_catalogue(text: str, long_words: list[re.Match[str]], found: set[Secret]) -> Iterator[Secret]:

@@ -194,10 +194,9 @@ def test_the_cues_hide_nothing_from_their_patterns(monkeypatch):
     assert found() == with_cues
 
 
-def test_lines_that_are_masked_together_show_no_more_than_each_does_alone():
+def test_lines_that_are_masked_together_come_out_as_each_does_alone():
     lines = [line for one in (FIRST, SECOND, THIRD, FOURTH) for text, _ in filled(one, 0) for line in text.split("\n")]
-    for line, together in zip(lines, masked_lines(lines), strict=True):
-        assert all(piece in masked(line) for piece in together.split(MASK)), line
+    assert masked_lines(lines) == [masked(line) for line in lines]
 
 
 def test_a_label_on_one_of_the_lines_is_not_about_the_next():
