@@ -9,7 +9,11 @@ from tempfile import TemporaryDirectory
 from syncer.disk import File
 from syncer.git import Done, Git, as_options
 
-_EXECUTABLE = "100755"
+LINK, _EXECUTABLE, _PLAIN = "120000", "100755", "100644"
+
+
+def mode_of(file: File) -> str:
+    return LINK if file.link else _EXECUTABLE if file.executable else _PLAIN
 
 
 def tree_with(git: Git, start: str, files: Mapping[str, File | None]) -> str:
@@ -43,7 +47,7 @@ def _edited(git: Git, tree: str | None, blobs: Mapping[str, str | None], executa
             below[name][rest] = blob
         elif blob:
             is_executable = at + name in executable or _EXECUTABLE in entries.get(name, ())
-            entries[name] = [_EXECUTABLE if is_executable else "100644", "blob", blob]
+            entries[name] = [_EXECUTABLE if is_executable else _PLAIN, "blob", blob]
         else:
             entries.pop(name, None)
     for name, inner in below.items():

@@ -138,7 +138,7 @@ def pull_one(root: Path, run: Path, options: Options, *, dry_run: bool = False) 
 def _pull(root: Path, run: Path, *, options: Options, dry_run: bool, commits: bool) -> Row:
     pulled = pull_one(root, run, options, dry_run=dry_run)
     why_not = None
-    if commits and pulled.written and not pulled.conflicts:
+    if commits and not dry_run and not pulled.conflicts:
         from syncer.sync.commit import commit_pull
 
         *_, top = upwards(root)

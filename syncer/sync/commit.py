@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -15,94 +16,116 @@ from syncer.project.transaction import Transaction
 from syncer.repository import LocalRepository, open_repository, unfinished_operation
 from syncer.sync.pull import Pulled
 from syncer.text import decode, text_of
-from syncer.trees import nul_separated
+from syncer.trees import LINK, mode_of, nul_separated
 
-_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
-_INDEX = ":0"
+
+class _Entry(NamedTuple):
+    """A file in an index."""
+
+    mode: str
+    blob: str
 
 
 def commit_pull(pulled: Pulled) -> str | None:
-    """Returns why not, if it could not. Files that git ignores stay out."""
+    """Returns why not, if it could not, and then the index is as it was. Files that git ignores stay out."""
     if pulled.conflicts:
         return "there are conflicts"
     try:
-        repository = open_repository(pulled.root)
+        for file in (step.answers_file for step in pulled.steps if step.answers_file not in pulled.written):
+            if Git(pulled.root).maybe("--no-optional-locks", "status", "--porcelain", "--untracked-files", "--", file):
+                raise _after_earlier_pull(file)
         if pulled.written:
-            _commit(repository, pulled)
+            _commit(open_repository(pulled.root), pulled)
     except SyncError as error:  # the pull itself is done
         return error.cause.rstrip(".")
     return None
 
 
+def _after_earlier_pull(answers_file: str) -> SyncError:
+    return SyncError(f"an earlier pull or adoption is uncommitted in {answers_file}, so commit it all yourself", "")
+
+
 def _commit(repository: LocalRepository, pulled: Pulled) -> None:
-    git, prefix = repository.git, repository.prefix
+    """Through an index of its own. `git commit PATH...` would take whole files, and their modes, from the disk."""
+    git = repository.git
     if operation := unfinished_operation(git):
         raise SyncError(f"a {operation} is under way", "")
-    paths = {prefix + path for path in pulled.written}
-    present = paths & _listed(git, "ls-files", "--cached", "--others", "--exclude-standard")
-    # The ledger goes whole, since a pull gives its records new ids.
-    reversal = (one for one in Transaction(pulled.root).reversal() if one.path != LEDGER_FILE)
-    edits = [FileEdit(one.path, one.after, one.before) for one in reversal if prefix + one.path in present]
-    committed, staged = (_updated(repository, version, edits, pulled) for version in ("HEAD", _INDEX))
-    if present:
-        git.must("add", "--force", *_FROM_STDIN, stdin=nul_separated(present))
-    _stage(git, committed)
-    others = _staged_paths(git) - paths
-    # Not `git commit PATH...`, which takes the modes from the disk and so loses those that only the index has.
+    if not repository.commit_of("HEAD"):
+        raise SyncError("the branch has no commit yet", "")
+    git.must("update-index", "--force-write-index")  # a locked index must not come to light after the commit
+    edits = _edits(repository, pulled.root)
     with TemporaryDirectory(prefix="wf-sync-") as scratch:
-        if others or staged != committed:
-            index = shutil.copy2(git.folder / git.text("rev-parse", "--git-path", "index"), Path(scratch, "index"))
-            _stage(git, {path: (git.folder / path).read_bytes() for path in committed} | staged)
-            git = git.with_env(GIT_INDEX_FILE=str(index))
-        if others:
-            git.must("reset", "--quiet", *_FROM_STDIN, stdin=nul_separated(others))
+        index = shutil.copy2(git.folder / git.text("rev-parse", "--git-path", "index"), Path(scratch, "index"))
+        aside = git.with_env(GIT_INDEX_FILE=str(index))
+        aside.must("read-tree", "--reset", "HEAD")
+        head, staged = _entries(aside), _entries(git)
+        own = [path for path in edits if staged.get(path) != head.get(path)]
+        stays_staged = {path: _updated(git, path, staged.get(path), edits[path], pulled) for path in own}
+        _stage(aside, {path: _updated(git, path, head.get(path), edit, pulled) for path, edit in edits.items()})
         subject = f"Update the template to {', '.join(step.new for step in pulled.steps)}"
-        if _staged_paths(git) and (done := git.run("commit", "--quiet", "--message", subject)).status:
+        if _entries(aside) != head and (done := aside.run("commit", "--quiet", "--message", subject)).status:
             raise SyncError(done.reason, "")
+        committed = _entries(aside)  # a hook may have changed or added files
+    following = (path for path in head | committed if committed.get(path) != head.get(path) == staged.get(path))
+    _stage(git, {path: committed.get(path) for path in following} | stays_staged)
 
 
-def _updated(repository: LocalRepository, version: str, edits: list[FileEdit], pulled: Pulled) -> dict[str, bytes]:
-    """For each text that the pull did not find as that version has it: the version with the pull's edit alone."""
-    git, updated = repository.git, {}
-    names = [f"{version}:{repository.prefix}{edit.path}" for edit in edits]
-    for edit, name, blob in zip(edits, names, git.blobs(names), strict=True):
-        found = text_of(edit.before, edit.path)
-        if found is None or _text(blob, name) == found:
-            continue
-        saved = None if blob is None else git.must("cat-file", "--filters", name).stdout
-        if _text(saved, name) != found:
-            updated[repository.prefix + edit.path] = _with_edit(saved, edit, pulled)
-    return updated
+def _edits(repository: LocalRepository, root: Path) -> dict[str, FileEdit]:
+    """What the pull did, by git's name for each file that it would add."""
+    listed = repository.git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    seen = set(listed.casefold().split("\0"))  # where the disk ignores letter case, git lists one spelling
+    edits = {
+        repository.prefix + one.path: FileEdit(one.path, one.after, one.before) for one in Transaction(root).reversal()
+    }
+    return {path: edit for path, edit in edits.items() if path.casefold() in seen}
 
 
-def _text(data: bytes | None, name: str) -> str | None:
-    return None if data is None else text_of(File(data), name)
+def _updated(git: Git, path: str, entry: _Entry | None, edit: FileEdit, pulled: Pulled) -> _Entry | None:
+    """The entry with the pull's edit alone."""
+    saved = File(git.must("cat-file", "blob", entry.blob).stdout, link=entry.mode == LINK) if entry else None
+    found, left = edit.before, edit.after
+
+    def store(file: File) -> str:
+        is_raw = file.link or (saved and b"\r\n" in saved.data)  # as git leaves a file that was committed with CRLF
+        return git.text("hash-object", "-w", "--no-filters" if is_raw else f"--path={path}", "--stdin", stdin=file.data)
+
+    if entry and saved and found:
+        is_as_found = saved.data == found.data or entry.blob == store(found)
+    else:  # an empty entry is from `git add --intent-to-add`
+        is_as_found = not found and not (saved and saved.data)
+    if not is_as_found and edit.path != LEDGER_FILE:  # that goes whole, since a pull gives its records new ids
+        left = _with_edit(saved, edit, pulled)
+    if not left or not edit.after:
+        return None
+    keeps_mode = found and mode_of(found) == mode_of(edit.after)
+    return _Entry(entry.mode if entry and keeps_mode else mode_of(edit.after), store(left))
 
 
-def _with_edit(saved: bytes | None, edit: FileEdit, pulled: Pulled) -> bytes:
+def _with_edit(saved: File | None, edit: FileEdit, pulled: Pulled) -> File:
     path = edit.path
-    if any(path == step.answers_file for step in pulled.steps):
-        raise SyncError(f"{path} had uncommitted changes, so an earlier pull would be left half committed", "")
-    found, own, left = text_of(edit.before, path), _text(saved, path), text_of(edit.after, path)
+    found, own, left = (text_of(file, path) for file in (edit.before, saved, edit.after))
+    if own != found and any(path == step.answers_file for step in pulled.steps):
+        raise _after_earlier_pull(path)
     is_moved = any(one.old_path and path in (one.path, one.old_path) for one in pulled.files)
-    if found is not None and own is not None and left is not None and not is_moved:
+    if saved and found is not None and own is not None and left is not None and not is_moved:
         merged = merge_text(path, found, own, left)
         if merged.outcome != "conflict":
-            return decode(saved or b"", path).encode(merged.text)
+            return File(decode(saved.data, path).encode(merged.text))
     raise SyncError(f"the update cannot be parted from your uncommitted edits of {path}", "")
 
 
-def _stage(git: Git, files: Mapping[str, bytes]) -> None:
-    """With the modes that they have in the index."""
-    for path, data in files.items():
-        mode = git.text("ls-files", "--stage", "--", path)[:6]
-        blob = git.text("hash-object", "-w", f"--path={path}", "--stdin", stdin=data)
-        git.must("update-index", "--cacheinfo", mode, blob, path)
+def _entries(git: Git) -> dict[str, _Entry]:
+    listed = (line.split("\t", 1) for line in git.text("ls-files", "-z", "--stage").split("\0")[:-1])
+    return {path: _Entry(*details.split()[:2]) for details, path in listed}
 
 
-def _staged_paths(git: Git) -> set[str]:
-    return _listed(git, "diff", "--cached", "--name-only", "--no-renames")
-
-
-def _listed(git: Git, *command: str) -> set[str]:
-    return set(git.text(*command, "-z").split("\0")) - {""}
+def _stage(git: Git, entries: Mapping[str, _Entry | None]) -> None:
+    """None takes a file out. One whose edits the person has told git to overlook stays so."""
+    marks = {line[2:]: line[0] for line in git.text("ls-files", "-z", "-v").split("\0")[:-1]}
+    present = {path: entry for path, entry in entries.items() if entry}
+    git.must("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(entries.keys() - present))
+    listing = nul_separated(f"{entry.mode} {entry.blob}\t{path}" for path, entry in present.items())
+    git.must("update-index", "-z", "--index-info", stdin=listing)
+    for option, letters in (("--skip-worktree", "Ss"), ("--assume-unchanged", "hs")):
+        if marked := [path for path in present if marks.get(path, "H") in letters]:
+            git.must("update-index", option, "-z", "--stdin", stdin=nul_separated(marked))
