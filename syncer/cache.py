@@ -18,11 +18,11 @@ T = TypeVar("T")
 @cache
 def release() -> str:
     """Changes whenever wf-sync's code does, so that no release reads another's entries."""
-    times = []
+    files = []
     for folder, folders, names in os.walk(os.path.dirname(__file__)):
         folders[:] = set(folders) - {"__pycache__"}
-        times += [os.stat(os.path.join(folder, name)).st_mtime for name in names if name.endswith(".py")]
-    return digest(sorted(times))
+        files += [os.stat(os.path.join(folder, name)) for name in names if name.endswith(".py")]
+    return digest(sorted((file.st_mtime, file.st_size) for file in files))  # reproducible builds give all one time
 
 
 def _entry(kind: str, key: object) -> Path:
