@@ -1,19 +1,46 @@
-"""Git's trees and commits, made without a work tree or an index."""
+"""Git's trees, commits and index, edited without the work tree."""
 
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from syncer.disk import File
 from syncer.git import Done, Git, as_options
 
-LINK, _EXECUTABLE, _PLAIN = "120000", "100755", "100644"
+LINK, _EXECUTABLE, PLAIN = "120000", "100755", "100644"
+
+
+class Entry(NamedTuple):
+    """A file in a tree or an index."""
+
+    mode: str
+    blob: str
 
 
 def mode_of(file: File) -> str:
-    return LINK if file.link else _EXECUTABLE if file.executable else _PLAIN
+    return LINK if file.link else _EXECUTABLE if file.executable else PLAIN
+
+
+def entries(git: Git, commit: str | None = None, *paths: str) -> dict[str, Entry]:
+    """Those of the commit, or else of the index."""
+    command, column = (("ls-tree", "-z", "-r", commit), 2) if commit else (("ls-files", "-z", "--stage"), 1)
+    listed = (line.split("\t", 1) for line in git.text(*command, "--", *paths).split("\0")[:-1])
+    return {path: Entry(details[:6], details.split()[column]) for details, path in listed}
+
+
+def stage(git: Git, files: Mapping[str, Entry | None]) -> None:
+    """None takes a file out. One whose edits the person has told git to overlook stays so."""
+    marks = {line[2:]: line[0] for line in git.text("ls-files", "-z", "-v").split("\0")[:-1]}
+    present = {path: entry for path, entry in files.items() if entry}
+    git.must("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(files.keys() - present))
+    listing = nul_separated(f"{entry.mode} {entry.blob}\t{path}" for path, entry in present.items())
+    git.must("update-index", "-z", "--index-info", stdin=listing)
+    for option, letters in (("--skip-worktree", "Ss"), ("--assume-unchanged", "hs")):
+        if marked := [path for path in present if marks.get(path, "H") in letters]:
+            git.must("update-index", option, "-z", "--stdin", stdin=nul_separated(marked))
 
 
 def tree_with(git: Git, start: str, files: Mapping[str, File | None]) -> str:
@@ -39,23 +66,23 @@ def tree_with_blobs(
 def _edited(git: Git, tree: str | None, blobs: Mapping[str, str | None], executable: set[str], at: str) -> str | None:
     """None for an empty tree. Only the folders on the way to the files are read."""
     listed = git.text("ls-tree", "--full-tree", "-z", tree).split("\0")[:-1] if tree else []
-    entries = {name: details.split() for details, name in (entry.split("\t", 1) for entry in listed)}
+    held = {name: details.split() for details, name in (entry.split("\t", 1) for entry in listed)}
     below: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
     for path, blob in blobs.items():
         name, slash, rest = path.partition("/")
         if slash:
             below[name][rest] = blob
         elif blob:
-            is_executable = at + name in executable or _EXECUTABLE in entries.get(name, ())
-            entries[name] = [_EXECUTABLE if is_executable else _PLAIN, "blob", blob]
+            is_executable = at + name in executable or _EXECUTABLE in held.get(name, ())
+            held[name] = [_EXECUTABLE if is_executable else PLAIN, "blob", blob]
         else:
-            entries.pop(name, None)
+            held.pop(name, None)
     for name, inner in below.items():
-        folder = entries.pop(name)[2] if "tree" in entries.get(name, ()) else None
+        folder = held.pop(name)[2] if "tree" in held.get(name, ()) else None
         if edited := _edited(git, folder, inner, executable, f"{at}{name}/"):
-            entries[name] = ["040000", "tree", edited]
-    listing = nul_separated(f"{' '.join(details)}\t{name}" for name, details in entries.items())
-    return git.text("mktree", "-z", "--missing", stdin=listing) if entries else None
+            held[name] = ["040000", "tree", edited]
+    listing = nul_separated(f"{' '.join(details)}\t{name}" for name, details in held.items())
+    return git.text("mktree", "-z", "--missing", stdin=listing) if held else None
 
 
 def commit_tree(

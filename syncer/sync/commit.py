@@ -1,10 +1,8 @@
 """Commit what a pull wrote, and nothing that the person had yet to commit."""
 
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from syncer.disk import File
 from syncer.errors import SyncError
@@ -16,14 +14,7 @@ from syncer.project.transaction import Transaction
 from syncer.repository import LocalRepository, open_repository, unfinished_operation
 from syncer.sync.pull import Pulled
 from syncer.text import decode, text_of
-from syncer.trees import LINK, mode_of, nul_separated
-
-
-class _Entry(NamedTuple):
-    """A file in an index."""
-
-    mode: str
-    blob: str
+from syncer.trees import LINK, Entry, entries, mode_of, stage
 
 
 def commit_pull(pulled: Pulled) -> str | None:
@@ -58,16 +49,16 @@ def _commit(repository: LocalRepository, pulled: Pulled) -> None:
         index = shutil.copy2(git.folder / git.text("rev-parse", "--git-path", "index"), Path(scratch, "index"))
         aside = git.with_env(GIT_INDEX_FILE=str(index))
         aside.must("read-tree", "--reset", "HEAD")
-        head, staged = _entries(aside), _entries(git)
+        head, staged = entries(aside), entries(git)
         own = [path for path in edits if staged.get(path) != head.get(path)]
         stays_staged = {path: _updated(git, path, staged.get(path), edits[path], pulled) for path in own}
-        _stage(aside, {path: _updated(git, path, head.get(path), edit, pulled) for path, edit in edits.items()})
+        stage(aside, {path: _updated(git, path, head.get(path), edit, pulled) for path, edit in edits.items()})
         subject = f"Update the template to {', '.join(step.new for step in pulled.steps)}"
-        if _entries(aside) != head and (done := aside.run("commit", "--quiet", "--message", subject)).status:
+        if entries(aside) != head and (done := aside.run("commit", "--quiet", "--message", subject)).status:
             raise SyncError(done.reason, "")
-        committed = _entries(aside)  # a hook may have changed or added files
+        committed = entries(aside)  # a hook may have changed or added files
     following = (path for path in head | committed if committed.get(path) != head.get(path) == staged.get(path))
-    _stage(git, {path: committed.get(path) for path in following} | stays_staged)
+    stage(git, {path: committed.get(path) for path in following} | stays_staged)
 
 
 def _edits(repository: LocalRepository, root: Path) -> dict[str, FileEdit]:
@@ -80,7 +71,7 @@ def _edits(repository: LocalRepository, root: Path) -> dict[str, FileEdit]:
     return {path: edit for path, edit in edits.items() if path.casefold() in seen}
 
 
-def _updated(git: Git, path: str, entry: _Entry | None, edit: FileEdit, pulled: Pulled) -> _Entry | None:
+def _updated(git: Git, path: str, entry: Entry | None, edit: FileEdit, pulled: Pulled) -> Entry | None:
     """The entry with the pull's edit alone."""
     saved = File(git.must("cat-file", "blob", entry.blob).stdout, link=entry.mode == LINK) if entry else None
     found, left = edit.before, edit.after
@@ -98,7 +89,7 @@ def _updated(git: Git, path: str, entry: _Entry | None, edit: FileEdit, pulled: 
     if not left or not edit.after:
         return None
     keeps_mode = found and mode_of(found) == mode_of(edit.after)
-    return _Entry(entry.mode if entry and keeps_mode else mode_of(edit.after), store(left))
+    return Entry(entry.mode if entry and keeps_mode else mode_of(edit.after), store(left))
 
 
 def _with_edit(saved: File | None, edit: FileEdit, pulled: Pulled) -> File:
@@ -112,20 +103,3 @@ def _with_edit(saved: File | None, edit: FileEdit, pulled: Pulled) -> File:
         if merged.outcome != "conflict":
             return File(decode(saved.data, path).encode(merged.text))
     raise SyncError(f"the update cannot be parted from your uncommitted edits of {path}", "")
-
-
-def _entries(git: Git) -> dict[str, _Entry]:
-    listed = (line.split("\t", 1) for line in git.text("ls-files", "-z", "--stage").split("\0")[:-1])
-    return {path: _Entry(*details.split()[:2]) for details, path in listed}
-
-
-def _stage(git: Git, entries: Mapping[str, _Entry | None]) -> None:
-    """None takes a file out. One whose edits the person has told git to overlook stays so."""
-    marks = {line[2:]: line[0] for line in git.text("ls-files", "-z", "-v").split("\0")[:-1]}
-    present = {path: entry for path, entry in entries.items() if entry}
-    git.must("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(entries.keys() - present))
-    listing = nul_separated(f"{entry.mode} {entry.blob}\t{path}" for path, entry in present.items())
-    git.must("update-index", "-z", "--index-info", stdin=listing)
-    for option, letters in (("--skip-worktree", "Ss"), ("--assume-unchanged", "hs")):
-        if marked := [path for path in present if marks.get(path, "H") in letters]:
-            git.must("update-index", option, "-z", "--stdin", stdin=nul_separated(marked))

@@ -324,3 +324,21 @@ def test_a_merge_keeps_each_sides_new_lines_and_both_entries_in_order(base, ours
     merged = read_history(merge_context(base, ours + mine, theirs + other).text)
     assert [entry.text.strip() for entry in merged.entries] == [mine.strip(), other.strip()]
     assert set((ours + theirs).split("\n")) - {"", *base.split("\n")} <= set(merged.state.split("\n"))
+
+
+def test_an_executable_file_keeps_its_mode_in_the_index(east):
+    hand_off(east, "First.")
+    east.git("config", "core.fileMode", "false")
+    east.git("update-index", "--chmod=+x", "context.md")
+    east.git("commit", "--message", "As a Windows drive has it")
+    hand_off(east, "Second.", "--yes")
+    assert east.git("status", "--porcelain") == ""
+
+
+def test_a_link_in_place_of_the_file_is_not_picked_up_as_its_text(east, west):
+    before = snapshot(west)
+    (east.path / "context.md").unlink(missing_ok=True)
+    (east.path / "context.md").symlink_to("notes.md")
+    east.commit()
+    east.git("push", "origin", "main")
+    assert "symbolic link" in west.wf("pickup", exit=1).stderr and snapshot(west) == before

@@ -2,12 +2,12 @@
 
 from syncer.errors import SyncError
 from syncer.formats.history import CONTEXT_FILE
-from syncer.git import Done
+from syncer.git import Done, GitError
 from syncer.protocols import context_file
 from syncer.protocols.machines.context_merge import MergedContext, merge_context
 from syncer.protocols.shared_ref import SharedRef
 from syncer.repository import LocalRepository, fast_forward
-from syncer.trees import commit_tree, tree_with_blobs
+from syncer.trees import LINK, PLAIN, Entry, commit_tree, entries, stage, tree_with_blobs
 
 
 def remote_branch(repository: LocalRepository, remote: str, branch: str) -> SharedRef:
@@ -27,14 +27,14 @@ def store_blob(repository: LocalRepository, data: bytes) -> str:
     return repository.git.text("hash-object", "-w", f"--path={path}", "--stdin", stdin=data)
 
 
-def _blob_in(repository: LocalRepository, commit: str = ":0") -> str | None:
-    """By default, in the index."""
-    return repository.git.maybe("rev-parse", "--quiet", "--verify", f"{commit}:{context_file.git_path(repository)}")
-
-
-def _staging(repository: LocalRepository, blob: str | None) -> tuple[str, ...]:
+def _entry(repository: LocalRepository, commit: str | None = None) -> Entry | None:
+    """Of context.md; by default, in the index."""
     path = context_file.git_path(repository)
-    return ("update-index", *(("--add", "--cacheinfo", "100644", blob) if blob else ("--force-remove", "--")), path)
+    return entries(repository.git, commit, path).get(path)
+
+
+def _stage(repository: LocalRepository, entry: Entry | None) -> None:
+    stage(repository.git, {context_file.git_path(repository): entry})
 
 
 def tree_with_context(repository: LocalRepository, start: str | None, blob: str | None) -> str:
@@ -66,8 +66,8 @@ def merged_tree(repository: LocalRepository, ours: str, theirs: str) -> str:
 def can_follow(repository: LocalRepository, head: str | None, target: str) -> bool:
     """Whether the work tree could go from `head` to `target`, context.md aside, with all uncommitted work kept."""
     repository.git.run("update-index", "-q", "--refresh")
-    staged = _blob_in(repository)
-    trees = [tree_with_context(repository, commit, staged) for commit in (head, target)]
+    staged = _entry(repository)
+    trees = [tree_with_context(repository, commit, staged.blob if staged else None) for commit in (head, target)]
     return not repository.git.run("read-tree", "--dry-run", "-m", "-u", *trees).status
 
 
@@ -76,19 +76,23 @@ def follow(repository: LocalRepository, head: str | None, target: str, staged: s
 
     Returns git's reason if uncommitted work is in the way, and then nothing has changed.
     """
-    git, before, arriving = repository.git, _blob_in(repository), _blob_in(repository, target)
-    # Git leaves a file alone, edited or not, when the index already holds the version that is arriving.
-    if (prepared := git.run(*_staging(repository, arriving))).status:
-        return prepared.reason
+    before, arriving = _entry(repository), _entry(repository, target)
+    if arriving and arriving.mode == LINK:
+        return f"{CONTEXT_FILE} has become a symbolic link"
+    try:  # git leaves a file alone, edited or not, when the index already holds the version that is arriving
+        _stage(repository, arriving)
+    except GitError as error:
+        return error.cause.rstrip(".")
     moved = False
     try:
         done = _move_branch(repository, head, target)
         moved = not done.status
     finally:
         if not moved:
-            git.must(*_staging(repository, before))
+            _stage(repository, before)
     if moved and staged is not None:
-        git.must(*_staging(repository, store_blob(repository, staged.encode("utf-8", "surrogateescape"))))
+        blob = store_blob(repository, staged.encode("utf-8", "surrogateescape"))
+        _stage(repository, Entry(arriving.mode if arriving else PLAIN, blob))
     return None if moved else done.reason.removeprefix("error: ")
 
 
