@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from syncer.agents import MAIN_FILES
 from syncer.backflow.generalise import Expression, Vocabulary
 from syncer.changes.change import Change
 from syncer.fleet.contact import mirrors_of, narrowed
@@ -18,6 +19,7 @@ from syncer.fleet.workers import Parallelism, run_all
 from syncer.formats.labels import Labels, is_a_sentence, is_label
 from syncer.formats.registry import is_markdown
 from syncer.sync.baseline import Baseline
+from syncer.sync.hand_written import homes
 from syncer.sync.options import Options
 from syncer.sync.survey import Tracked
 
@@ -27,6 +29,7 @@ _PREAMBLE = re.compile(
     r"|[本此该]文[件档](?:用于)?[为给向].*提供)(?:[^.。]|\.(?=\S))*[.。]?[\s*_]*",
     re.IGNORECASE,
 )
+_IMPORTS = {f"@{here}{name}" for name in MAIN_FILES for here in ("", "./")}  # adoption writes these
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,16 @@ def _gather(root: Path, run: Path, *, options: Options) -> Gathered:
     options = narrowed(root, options)
     row, found = look_at(root, run, options)
     offered = [one for one in found.changes if one.tag != "project" and one.place not in found.conflicts]
+    offered = [one for one in offered if not _is_missing_signpost(one)]
     baselines = dict.fromkeys(one.baseline for one in offered)
     members = [member for baseline in baselines for member in members_of(baseline, offered)]
     return Gathered(row, {identity_of(mirror.url) for mirror in mirrors_of(root, options)}, members)
+
+
+def _is_missing_signpost(one: Tracked) -> bool:
+    """A hand-written file gains only the import of the home. Nobody removed the template's words around that."""
+    path = one.change.path
+    return one.adopted and not one.change.added and path in MAIN_FILES and path not in homes(one.baseline.files)
 
 
 def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
@@ -88,8 +98,8 @@ def members_of(baseline: Baseline, changes: list[Tracked]) -> Iterator[Member]:
 
 
 def _wording(baseline: Baseline, change: Change, labels: Labels) -> GeneralWording | None:
-    """None for what is no rule: white space, what names the file, and a new label."""
-    if change.is_title or _PREAMBLE.fullmatch(change.added):
+    """None for what is no rule: white space, what names the file or leads to another agent's, and a new label."""
+    if change.is_title or _PREAMBLE.fullmatch(change.added) or change.added.strip() in _IMPORTS:
         return None
     if change.kind != "edit":
         return GeneralWording((), "", " ".join(change.added.split()))

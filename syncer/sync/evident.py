@@ -1,10 +1,12 @@
 """The answers that a project's own rule files give: their language, their home, and the agents that read them."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
-from syncer.agents import AGENT_FOLDERS, CLAUDE, CLIS, CODEX, GEMINI, INSTRUCTION_FILES
+from syncer.agents import AGENT_FOLDERS, CLAUDE, CLIS, CODEX, GEMINI, INSTRUCTION_FILES, MAIN_FILES
 from syncer.formats.registry import is_markdown
 from syncer.project.draft import walk
 from syncer.project.folder import CheckedDocument, Folder
@@ -43,27 +45,36 @@ def loaded_with(folder: Folder, main_file: str) -> set[str]:
     """Where the files are that the main file's agent loads. Codex follows no import."""
     if main_file == AGENTS_MD:
         return set(filter(None, [folder.place(AGENTS_MD)]))
-    starts = CLAUDE_FILES if main_file == CLAUDE_MD else [main_file]
+    starts = CLAUDE_FILES if main_file == CLAUDE_MD else [main_file, *_named_for_gemini(folder)]
     return {document.path for document in with_imports(folder, list(starts))}
 
 
-def further_homes(folder: Folder) -> dict[str, list[str]]:
-    """The answer `rules_also_in`: files with rules of their own, whose agents load none that has the template's.
+def _named_for_gemini(folder: Folder) -> list[str]:
+    """The main files that its settings have it load."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        named = json.loads(folder.data(GEMINI.hook_file))["context"]["fileName"]
+        return [name for name in MAIN_FILES if name in ([named] if isinstance(named, str) else named)]
+    return []
 
-    An import would bring those agents the template's rules too, but with them what was written for another agent.
+
+def further_homes(folder: Folder) -> dict[str, list[str]]:
+    """The answer `rules_also_in`: files with rules of their own, which no agent loads along with the template's.
+
+    An import would bring their agents the template's rules too, but with them what was written for another agent.
     """
     home = _home(folder)
     holders = [home] if home else []
     for name in (AGENTS_MD, GEMINI_MD) if home else ():
         own = folder.document(name)
-        if own and own.body.strip() and not any(_is_tied(folder, own, name, other) for other in holders):
+        if own and own.body.strip() and not any(_is_tied(folder, own, other) for other in holders):
             holders.append(name)
     return {"rules_also_in": holders[1:]} if holders[1:] else {}
 
 
-def _is_tied(folder: Folder, own: CheckedDocument, name: str, other: str) -> bool:
-    """Whether either file loads the other, or the first only leads to the second."""
-    is_loaded = own.path in loaded_with(folder, other) or folder.place(other) in loaded_with(folder, name)
+def _is_tied(folder: Folder, own: CheckedDocument, other: str) -> bool:
+    """Whether some agent loads both files, or the first only leads to the second."""
+    both = {own.path, folder.place(other)}
+    is_loaded = any(both <= loaded_with(folder, name) for name in MAIN_FILES)
     return is_loaded or _is_signpost(own, other, folder.document(other))
 
 
@@ -78,4 +89,5 @@ def _home(folder: Folder) -> str | None:
         return AGENTS_MD if agents else CLAUDE_MD if claude else None
     if agents.path == CLAUDE_MD:  # a link
         return CLAUDE_MD
-    return AGENTS_MD if not claude.body.strip() or _is_tied(folder, claude, CLAUDE_MD, AGENTS_MD) else CLAUDE_MD
+    leads_there = agents.path in loaded_with(folder, CLAUDE_MD) or _is_signpost(claude, AGENTS_MD, agents)
+    return AGENTS_MD if leads_there or not claude.body.strip() else CLAUDE_MD

@@ -59,27 +59,33 @@ class HandWritten:
                 taken.add(place)
                 yield path, self._present(path, place)
 
+    def _has_way_home(self, path: str) -> bool:
+        """Whether this main file's agent loads the template's rules from another file already."""
+        places = map(self._folder.place, self._homes)
+        return path not in self._homes and not loaded_with(self._folder, path).isdisjoint(places)
+
     def _missing(self, path: str) -> Iterator[tuple[str, Outcome | None]]:
-        """A new CLAUDE.md hides AGENTS.md from Claude Code, and must not import it a second time either."""
-        agents = self._folder.place(AGENTS_MD)
-        if path != CLAUDE_MD or not agents or self._folder.draft.locate(path) != path:
+        """A new main file must not import the home a second time, and a new CLAUDE.md must not hide AGENTS.md."""
+        if path not in MAIN_FILES or self._folder.draft.locate(path) != path:
             return
-        loaded = loaded_with(self._folder, CLAUDE_MD)
-        if path not in self._homes and agents in loaded:
+        if self._has_way_home(path):
             self.own.append(path)
             yield path, None
-        elif not loaded and path in self._homes and not {*self._homes, *self._incoming.baseline.files} & {AGENTS_MD}:
+        elif path == CLAUDE_MD and path in self._homes and self._would_hide_agents_md():
             theirs = self._incoming.file(path)
             merged = merge_prose(path, "", with_import("", AGENTS_MD), decode(theirs.data, path).body, is_join=True)
             after = replace(theirs, data=merged.text.encode())
             yield path, Outcome(path, "added", None, after, f"it imports your {AGENTS_MD}")
 
+    def _would_hide_agents_md(self) -> bool:
+        is_own = self._folder.place(AGENTS_MD) and AGENTS_MD not in {*self._homes, *self._incoming.baseline.files}
+        return bool(is_own) and not loaded_with(self._folder, CLAUDE_MD)
+
     def _present(self, path: str, place: str) -> Outcome | None:
         ours, theirs = self._folder.draft.read(place), text_of(self._incoming.file(path), path)
         assert ours
         if theirs and text_of(ours, path) is not None and path in MAIN_FILES:
-            loaded = loaded_with(self._folder, path)
-            if path not in self._homes and not loaded.isdisjoint(map(self._folder.place, self._homes)):
+            if self._has_way_home(path):
                 return None
             if path in self._homes or path == AGENTS_MD:  # Codex follows no import, so it gets the template's words
                 return self._joined(path, place, theirs)

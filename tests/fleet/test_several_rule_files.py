@@ -36,6 +36,7 @@ LAYOUTS = {
     "imports-the-second": ({CLAUDE: own("Claude"), AGENTS: own("Codex"), GEMINI: f"@./{AGENTS}\n"}, {}),
     "links-to-the-second": ({CLAUDE: own("Claude"), AGENTS: own("Codex")}, {GEMINI: AGENTS}),
     "imported-by-the-home": ({CLAUDE: f"{own('Claude')}\n@{GEMINI}\n", GEMINI: own("Gemini")}, {}),
+    "imports-two": ({CLAUDE: f"@{AGENTS}\n@{GEMINI}\n", AGENTS: own("Codex"), GEMINI: own("Gemini")}, {}),
 }
 
 
@@ -112,3 +113,20 @@ def test_files_as_windows_saves_them_get_the_same(lab):
     saved = existing(lab, "saved/app", {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()})
     lab.wf("init", "rules", "code", "--jobs", "1")
     assert all(saved.read(path) == "\ufeff" + clean.read(path).replace("\n", "\r\n") for path in files)
+
+
+@pytest.mark.parametrize("files", [{}, {GEMINI: own("Gemini")}], ids=["missing", "own"])
+def test_gemini_that_is_set_to_load_the_home_gets_no_second_copy(lab, files):
+    settings = {".gemini/settings.json": f'{{"context": {{"fileName": ["{AGENTS}", "{GEMINI}"]}}}}\n'}
+    project = existing(lab, "app", {AGENTS: own("Codex"), **files, **settings})
+    lab.wf("init", "rules", "code")
+    project.wf("share", "-m", RULE, "--publish", "--yes")
+    assert RULE in project.read(AGENTS)
+    assert [project.read(GEMINI) for _ in {GEMINI} & project.files().keys()] == list(files.values())
+
+
+def test_the_way_to_the_home_that_adoption_wrote_is_not_harvested(lab):
+    for name, rule in (("one", RULE), ("two", COMMON)):
+        existing(lab, name, {GEMINI: f"{rule}\n"})
+    lab.wf("init", "rules", "code", "--jobs", "1")
+    assert lab.json("fleet", "harvest", "code", "--jobs", "1")["groups"] == []
