@@ -341,4 +341,4 @@ def test_a_link_in_place_of_the_file_is_not_picked_up_as_its_text(east, west):
     (east.path / "context.md").symlink_to("notes.md")
     east.commit()
     east.git("push", "origin", "main")
-    assert "symbolic link" in west.wf("pickup", exit=1).stderr and snapshot(west) == before
+    assert "symbolic link" in west.wf("pickup", exit=1).stdout and snapshot(west) == before
