@@ -10,6 +10,7 @@ from syncer.disk import File
 from syncer.formats.registry import is_markdown
 
 _IMPORT = re.compile(rb"(?<![^\s(])@([\w./-]+\.md)\b")
+_HALF = 0.5
 
 
 def _pointed_to(path: str, file: File | None) -> Iterator[str]:
@@ -18,11 +19,15 @@ def _pointed_to(path: str, file: File | None) -> Iterator[str]:
         yield from (posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(one))) for one in targets)
 
 
+def _share_in(file: File | None, path: str, rules: File) -> float:
+    """How much of the rules the file holds."""
+    wanted = distinct_pieces(path, rules.data)
+    return len(wanted & distinct_pieces(path, file.data)) / len(wanted) if file and wanted else 0
+
+
 def _has_moved(path: str, rules: File, left: File | None, there: File | None) -> bool:
     """Whether most of the rules stand there now, and no longer where they were."""
-    wanted = distinct_pieces(path, rules.data)
-    stay, went = (len(wanted & distinct_pieces(path, file.data)) if file else 0 for file in (left, there))
-    return not rules.link and 2 * went > len(wanted) > 2 * stay
+    return not rules.link and _share_in(there, path, rules) > _HALF > _share_in(left, path, rules)
 
 
 def moved_by_project(path: str, base: File, read: Callable[[str], File | None]) -> str | None:
@@ -38,4 +43,6 @@ def moved_by_template(old: Mapping[str, File], new: Mapping[str, File]) -> dict[
     changed = [path for path in old.keys() & new.keys() if old[path] != new[path]]
     moves = [(path, target) for path in changed for target in _pointed_to(path, new[path])]
     moves += [(target, path) for path in changed for target in _pointed_to(path, old[path])]
-    return {to: was for was, to in moves if was in old and _has_moved(was, old[was], new.get(was), new.get(to))}
+    # A file that held the same rules already takes nothing over, least of all what the project wrote for another agent.
+    moves = [(was, to) for was, to in moves if was in old and _share_in(old.get(to), was, old[was]) <= _HALF]
+    return {to: was for was, to in moves if _has_moved(was, old[was], new.get(was), new.get(to))}

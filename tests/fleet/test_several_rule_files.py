@@ -130,3 +130,13 @@ def test_the_way_to_the_home_that_adoption_wrote_is_not_harvested(lab):
         existing(lab, name, {GEMINI: f"{rule}\n"})
     lab.wf("init", "rules", "code", "--jobs", "1")
     assert lab.json("fleet", "harvest", "code", "--jobs", "1")["groups"] == []
+
+
+@pytest.mark.parametrize("answer", ["rules_also_in=[]", f"home={AGENTS}"])
+def test_a_file_that_gives_the_rules_up_keeps_its_own(lab, answer):
+    project = existing(lab, "app", *LAYOUTS["three"])
+    lab.wf("init", "rules", "code")
+    project.wf("pull", "--data", answer)
+    for path, reader in ((CLAUDE, "Claude"), (AGENTS, "Codex"), (GEMINI, "Gemini")):
+        assert f"Only {reader}" in project.read(path) and project.read(path).count("ring the bell") == 1
+        assert loaded(project, path).count("## Memory first") == 1
