@@ -7,7 +7,6 @@ from typing import Literal
 
 from syncer.formats.document import Document, Rule
 from syncer.formats.labels import Labels
-from syncer.formats.markdown_lists import is_step
 from syncer.merge.pairing import pair
 
 _log = logging.getLogger(__name__)
@@ -56,26 +55,21 @@ class Lineages:
         for rule in ours.rules:
             if rule not in self.of:
                 self.of[rule] = Lineage(ours=rule)
-                for identity in self._identities(rule):
-                    added[identity].append(self.of[rule])
+                added[self._identity(rule)].append(self.of[rule])
         for rule in theirs.rules:
             if rule not in self.of:
-                twins = (_first_free(added[identity]) for identity in self._identities(rule))
-                self.of[rule] = next(filter(None, twins), Lineage())
+                twins = added.get(self._identity(rule))
+                self.of[rule] = twins.popleft() if twins else Lineage()
                 self.of[rule].theirs = rule
                 if twin := self.of[rule].ours:
                     _log.debug("project's line %d stands once: the template has its words in its scope", twin.start + 1)
         self.all = list(dict.fromkeys(self.of.values()))
 
-    def _identities(self, rule: Rule) -> list[object]:
-        """Under one parent, or else under two that read the same: a step then needs the same line before it."""
+    def _identity(self, rule: Rule) -> object:
+        """Two headings or lead-ins that read the same are still two places."""
         if rule.role == "title":
-            return [rule.role]
-        if rule.owner:
-            return [(self.parent(rule), rule.owner, rule.name)]
-        above = [*self.labels.of(rule), *([rule.previous] if rule.previous and is_step(rule) else [])]
-        by_words = rule.scope, tuple(one.key for one in above), rule.key
-        return [(self.parent(rule), self.labels_over(rule), rule.key), by_words]
+            return rule.role
+        return self.parent(rule), (rule.owner, rule.name) if rule.owner else (self.labels_over(rule), rule.key)
 
     def labels_over(self, rule: Rule) -> frozenset[Lineage]:
         """Those among its siblings."""
@@ -122,9 +116,3 @@ def _without_copies(origins: dict[Rule, Rule], other: Document, others: dict[Rul
         for rule, old in origins.items()
         if rule.key == old.key or rule.role == "title" or (rule.scope, rule.key) not in added
     }
-
-
-def _first_free(waiting: deque[Lineage]) -> Lineage | None:
-    while waiting and waiting[0].theirs:
-        waiting.popleft()
-    return waiting[0] if waiting else None

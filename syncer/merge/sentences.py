@@ -96,14 +96,13 @@ def _merge_prose(base: str, ours: str, theirs: str) -> str | None:
     if any(edit.start == edit.end for edit in own + other) and _say_one_thing_twice(*added):
         return None
     merged = _run_together(applied(pieces[1], edits))
-    return None if _has_doubled(merged, base, ours, theirs) else merged
+    return None if _has_doubled(merged, ours, theirs) else merged
 
 
-def _has_doubled(merged: str, *versions: str) -> bool:
-    """Whether one side added all the words that the other did, but at places that do not match."""
-    got, old, mine, new = (Counter(likeness.words(text)) for text in (merged, *versions))
-    ours, theirs = mine - old, new - old
-    return (ours <= theirs or theirs <= ours) and bool((got - (mine | new)) & ours & theirs)
+def _has_doubled(merged: str, ours: str, theirs: str) -> bool:
+    """Whether both sides added one sentence, at places that do not match."""
+    got, mine, new = (Counter(map(wording_of, likeness.sentences(text))) for text in (merged, ours, theirs))
+    return bool((got - (mine | new)) & mine & new)
 
 
 def _run_together(pieces: list[str]) -> str:
