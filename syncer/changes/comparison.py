@@ -11,7 +11,7 @@ from syncer.changes.change import ID_LENGTH, Change
 from syncer.diff import hunks
 from syncer.disk import digest
 from syncer.formats.blocks import beside_project_blocks, is_required_marker, required_blocks
-from syncer.formats.data_records import is_decided_by_order
+from syncer.formats.data_records import rival_patterns
 from syncer.formats.document import Document, Rule, Scope
 from syncer.formats.documents import read_document, read_versions
 from syncer.formats.registry import format_of
@@ -96,13 +96,17 @@ class Comparison:
                 yield from self._removals(rule, line)
 
     def _reordered(self, old: Rule, new: Rule) -> set[Rule]:
-        """The fewest rules whose moving explains the order. JSON's keys seldom have one."""
-        if self.ours.form == "json" and new.node and new.node.kind == "map" and not is_decided_by_order(new.node):
+        """The fewest rules whose moving explains the order."""
+        if self._is_json_object(new) and not _swaps_rivals(old, new):
             return set()
         stayed = [rule for rule in new.children if rule in self.origins and self.origins[rule].parent is old]
         now = [str(id(self.origins[rule])) for rule in stayed]
         was = [str(id(rule)) for rule in old.children if rule in self.heirs and self.heirs[rule].parent is new]
         return {stayed[at] for hunk in hunks(was, now) for at in range(hunk.new_start, hunk.new_end)}
+
+    def _is_json_object(self, rule: Rule | None) -> bool:
+        """Its keys have no order, unless they are patterns that overrule each other."""
+        return self.ours.form == "json" and bool(rule and rule.node and rule.node.kind == "map")
 
     @cached_property
     def other_documents(self) -> list[Document]:
@@ -133,7 +137,11 @@ class Comparison:
     def _add(self, difference: Difference, line: int, seen: Counter[str]) -> None:
         old, new, rule = difference.old, difference.new, difference.rule
         wordings = difference.wordings
-        scopes = [_scope_in_ids(side) for side in ((old, new) if difference.is_placed else (rule,)) if side]
+        # Ledgers hold ids that were made without a key's place in its object.
+        stays = old and new and self._is_json_object(new.parent) and self.origins.get(new.parent or new) is old.parent
+        scopes = [
+            _scope_in_ids(side) for side in ((old, new) if difference.is_placed and not stays else (rule,)) if side
+        ]
         stem = digest(self._id_name, scopes, wordings)[:ID_LENGTH]
         seen[stem] += 1
         change = Change(
@@ -216,6 +224,12 @@ def is_whole(old: Rule | None, new: Rule | None) -> bool:
         return not has_one_shape(old, new)
     rule = old or new
     return rule is not None and rule.kind == "entry"
+
+
+def _swaps_rivals(old: Rule, new: Rule) -> bool:
+    place = {rule.name: at for at, rule in enumerate(old.children)}
+    rivals = rival_patterns(new.node) if new.node else ()
+    return any(one in place and other in place and place[one] > place[other] for one, other in rivals)
 
 
 def _is_changed(old: Rule | None, new: Rule) -> bool:

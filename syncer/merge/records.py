@@ -1,19 +1,20 @@
 """Entries of a mapping that merge one by one, and together say what neither side did."""
 
-import re
 from collections.abc import Iterator
-from itertools import combinations
 
-from syncer.formats.data_records import decision_of, differ_in_subject, outer_tables
+from syncer.formats.data_records import differ_in_subject, fields_of, is_policy, outer_tables, rival_patterns
 from syncer.formats.data_tree import Node
 from syncer.merge.identity import Entries
-
-_MOST_PATTERNS = 300  # each is compared with each
 
 
 def mixes_subjects(ours: Node, theirs: Node, merged: Node) -> bool:
     """Whether what one side said of a record's subject would be said of the other side's."""
-    return differ_in_subject(ours, theirs) and merged.meaning not in (ours.meaning, theirs.meaning)
+    if not differ_in_subject(ours, theirs):
+        return False
+    mine, new, got = map(fields_of, (ours, theirs, merged))
+    # Each side may add to one list of a policy, as to any list of permissions.
+    is_one_list = is_policy(merged) and sum(mine.get(key) != new.get(key) for key in mine | new) == 1
+    return got not in (mine, new) and not is_one_list
 
 
 def in_changed_tables(old: Entries, side: Entries, other: Entries) -> Iterator[int]:
@@ -33,23 +34,11 @@ def in_changed_tables(old: Entries, side: Entries, other: Entries) -> Iterator[i
 
 def has_a_meant_order(base: Node, ours: Node, theirs: Node, merged: Node) -> bool:
     """Where two patterns may match one thing and decide it differently, a side must have chosen their order."""
-    if len(merged.entries) > _MOST_PATTERNS:
-        return False
     old, *sides = ({entry.key: at for at, entry in enumerate(node.entries)} for node in (base, ours, theirs))
-    for first, second in combinations(merged.entries, 2):
-        one, other = first.key or "", second.key or ""
-        if (decision_of(first) and decision_of(first) == decision_of(second)) or not _may_overlap(one, other):
-            continue
+    for one, other in rival_patterns(merged):
         agree = {side[one] < side[other] for side in sides if one in side and other in side}
         if len(agree) > 1 and one in old and other in old:
             agree.remove(old[one] < old[other])
         if agree != {True}:
             return False
     return True
-
-
-def _may_overlap(one: str, other: str) -> bool:
-    """By what stands before the first wildcard and after the last. `git *` matches a bare `git` too."""
-    parts = [re.split(r" ?\*|\?", pattern) for pattern in (one, other)]
-    starts, ends = (sorted((part[edge] for part in parts), key=len) for edge in (0, -1))
-    return max(map(len, parts)) > 1 and starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from syncer.formats.data_items import ListKind, Place, array_place, is_harmless_when_empty, list_kind, place_of
-from syncer.formats.data_records import is_decided_by_order
 from syncer.formats.data_style import emptied, text_indent, unbracketed, with_text_indent
 from syncer.formats.data_tree import Node, laid_out
 from syncer.formats.registry import Format
@@ -154,9 +153,7 @@ def _is_meant(place: Place, base: Node, ours: Node, theirs: Node, merged: Node) 
     if merged.kind == "list":
         is_emptied = ours.entries and theirs.entries and not merged.entries
         return not is_emptied or is_harmless_when_empty(place, (base, ours, theirs))
-    if is_decided_by_order(merged) and not has_a_meant_order(base, ours, theirs, merged):
-        return False
-    return not mixes_subjects(ours, theirs, merged)
+    return has_a_meant_order(base, ours, theirs, merged) and not mixes_subjects(ours, theirs, merged)
 
 
 def _shares_lines(node: Node) -> bool:

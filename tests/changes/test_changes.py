@@ -219,3 +219,16 @@ def test_a_hook_does_not_go_without_its_changed_matcher():
     assert with_only(comparison, ids) == ours
     with pytest.raises(ScopeError):
         with_only(comparison, ids[1:])
+
+
+def test_moving_a_json_pattern_is_a_change_only_past_one_that_it_overrules():
+    base = '{"bash": {"*": "ask", "pwd": "allow", "ls": "allow"}}\n'
+    assert not changes("a.json", base, '{"bash": {"*": "ask", "ls": "allow", "pwd": "allow"}}\n')
+    (moved,) = changes("a.json", base, '{"bash": {"pwd": "allow", "ls": "allow", "*": "ask"}}\n')
+    assert moved.is_move
+
+
+def test_the_stored_id_of_an_edited_json_key_holds_wherever_it_stands():
+    base = '{"bash": {"*": "ask", "pwd": "allow", "ls": "allow"}}\n'
+    (moved,) = changes("a.json", base, '{"bash": {"pwd": "allow", "ls": "allow", "*": "deny"}}\n')
+    assert [moved.id] == [change.id for change in changes("a.json", base, base.replace("ask", "deny"))]
