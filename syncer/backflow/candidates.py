@@ -18,7 +18,6 @@ from syncer.proposals.states import is_open, progress_of
 from syncer.sync.incoming import Incoming
 from syncer.sync.opening import editing_ledger
 from syncer.sync.survey import Tracked
-from syncer.text import first_few
 
 Editor = Callable[[Tracked, str], str]  # given a change and its wording, the wording to send
 
@@ -39,7 +38,7 @@ class Candidate:
     edited: bool = False  # in this run
     notes: list[str] = field(default_factory=list)
     filing: Filing | None = None  # if it goes to a named section
-    needs: Sequence[str] = ()  # the ids of the changes that it cannot go without
+    needs: Sequence[Change] = ()  # those that it cannot go without
 
     @property
     def translation(self) -> str:
@@ -107,17 +106,21 @@ def find_candidates(
         candidates.append(Candidate(one, replace(one.change, added=wording) if wording else one.change))
         if refusal := _NOT_SENT.get(progress.get(name, "")) or (AlreadyUpstream(HAS_IT) if name in on_head else None):
             candidates[-1].refuse(refusal)
-    _refuse_the_incomplete(candidates)
     return candidates, branch
 
 
-def _refuse_the_incomplete(candidates: list[Candidate]) -> None:
+def refuse_the_incomplete(candidates: Sequence[Candidate], everything: Sequence[Tracked]) -> None:
+    """Those that need a change which was not named. Nobody is advised to share one that is tagged `project`."""
     needs, here = cache(Needs), {one.change.id for one in candidates}
+    private = {one.change.id for one in everything if one.tag == "project"}
     for one in going(candidates):
-        one.needs = needs(one.comparison).of[one.change.id] if one.change.kind == "edit" else ()
-        if missing := first_few(dict.fromkeys(name for name in one.needs if name not in here)):
-            reason = f"it would say something else without {missing}, which would stay here"
-            one.refuse(Refused(f"{reason}; share them together, or make this change in the template itself"))
+        one.needs = needs(one.comparison).of(one.change.id) if one.change.kind == "edit" else ()
+        missing = [change for change in one.needs if change.id not in here]
+        kept = [change for change in missing if change.id in private]
+        if named := ", ".join(f"{change.id} (line {change.line})" for change in kept or missing):
+            advice = "is tagged project;" if kept else "would stay here; share that first or along with it, or"
+            reason = f"it would say something else without {named}, which {advice} make this change in the template"
+            one.refuse(Refused(reason))
 
 
 def refuse_the_orphans(candidates: Sequence[Candidate]) -> bool:
@@ -130,7 +133,7 @@ def refuse_the_orphans(candidates: Sequence[Candidate]) -> bool:
     places = {one.place for one in edits if one.result == "refused" and not one.change.removed}
     waiting = going(edits)
     for one in waiting:
-        if needed := next(filter(refused.__contains__, one.needs), None):
+        if needed := next((change.id for change in one.needs if change.id in refused), None):
             one.refuse(Refused(f"it goes only together with {needed}, which is refused"))
             refused.add(one.change.id)
         elif not one.change.added and one.place in places:

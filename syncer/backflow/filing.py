@@ -156,8 +156,8 @@ class Filer:
         target = self._target(self._head.new_name(one.change.path), under, topic)
         if target.path != self._head.new_name(one.change.path) and (limit := limit_of(comparison.ours)):
             raise Refused(
-                f"line {limit.start + 1} says where it applies, and would not in {target.path}; leave it in its file, "
-                "or write it anew with -m"
+                f"line {limit.start + 1} says where it applies, and would not in {target.path}; name a section of its "
+                "own file with --under alone, or write it anew with -m"
             )
         return Filing(target, one.change.path, rule, text, carried, labels)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from syncer.address import local_path
 from syncer.backflow.assembly import Assembly
-from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates, going
+from syncer.backflow.candidates import Candidate, Editor, edit_wordings, find_candidates, going, refuse_the_incomplete
 from syncer.backflow.consent import Allowing
 from syncer.backflow.explanation import explanations, source_diff
 from syncer.backflow.filing import Filer
@@ -88,6 +88,7 @@ def prepare_chosen(
         head, base = head_of(baseline, options, publishing=publishing)
         own = [one for one in shared if one.baseline is baseline]
         candidates, branch = find_candidates(head, own, named, joins_open=not publishing)
+        refuse_the_incomplete(candidates, chosen.everything)
         proposals.append(replace(_prepared(head, base, candidates, chosen, wanted, publishing), branch=branch))
     return proposals
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from syncer.changes.change import Change
 from syncer.changes.comparison import Comparison, Difference
 from syncer.formats.data_records import differ_in_subject, essential_keys, outer_tables
 from syncer.formats.document import Document, Rule
-from syncer.formats.labels import conditions_of, is_condition
+from syncer.formats.labels import conditions_of, is_condition, is_wider
 
 
 class Needs:
@@ -15,20 +16,29 @@ class Needs:
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison, self._differences = comparison, comparison.differences
-        self.of: defaultdict[str, list[str]] = defaultdict(list)
+        self._direct: defaultdict[str, list[str]] = defaultdict(list)
         if comparison.ours.form == "markdown":
             self._add_conditions()
         elif comparison.ours.root.node:
             self._add_records()
 
+    def of(self, change_id: str) -> list[Change]:
+        """Also what those need in turn."""
+        found = {change_id}
+        while more := {name for one in found for name in self._direct[one]} - found:
+            found |= more
+        return [change for change in self._comparison.changes if change.id in found and change.id != change_id]
+
     def _add_conditions(self) -> None:
         """What the project wrote, it wrote for the files that its own front matter names."""
-        old, new = conditions_of(self._comparison.base), conditions_of(self._comparison.ours)
+        old, new = (
+            defaultdict(frozenset, conditions_of(one)) for one in (self._comparison.base, self._comparison.ours)
+        )
         keys = {name: one.rule.name for name, one in self._differences.items() if is_condition(one.rule)}
-        changed = [name for name, key in keys.items() if old.get(key) != new.get(key)]
+        changed = [name for name, key in keys.items() if old[key] != new[key] and not is_wider(key, old[key], new[key])]
         for name, one in self._differences.items() if changed else ():
             if name in changed or (one.new and one.new.kind != "key" and one.new.role != "title"):
-                self.of[name] += changed
+                self._direct[name] += changed
 
     def _add_records(self) -> None:
         """No field goes without its new subject, and no new subject without what became of the old fields."""
@@ -40,7 +50,8 @@ class Needs:
             essential = [name for name, key in fields.items() if key in keys]
             altered = [name for name in fields if self._differences[name].old]
             for name, key in fields.items():
-                self.of[name] += essential + altered if key in keys else essential
+                needed = essential + altered if key in keys else essential
+                self._direct[name] += [other for other in needed if fields[other] != key]
 
     def _changed_fields(self) -> dict[tuple[Rule | None, Rule | None], dict[str, str]]:
         """For each mapping as the two versions have it, the changes in it, each with the key that it stands under."""

@@ -25,6 +25,7 @@ _CONDITIONS = (
     *("applyTo", "excludeAgent"),  # Copilot
     *("trigger", "triggers", "inclusion", "fileMatchPattern"),  # Windsurf, OpenHands, Kiro
 )
+_FILE_PATTERNS = ("paths", "globs", "applyTo", "fileMatchPattern")
 _LISTED = re.compile(r"(?:\{[^{}]*\}|[^\s,\[\]\"'])+")
 _EVERYWHERE = frozenset(["true", "always", "always_on", "**", "**/*"])
 
@@ -118,12 +119,19 @@ def _listed(key: Rule) -> frozenset[str]:
 
 
 def conditions_of(document: Document) -> dict[str, frozenset[str]]:
-    """What each lists, however it is spelled. An empty one is none."""
-    return {key.name: listed for key in _condition_keys(document) if (listed := _listed(key))}
+    """What each lists, however it is spelled. One that is empty, or that another makes idle, is none."""
+    found = {key.name: listed for key in _condition_keys(document) if (listed := _listed(key))}
+    if "globs" in found:
+        found.pop("globs" if "true" in found.get("alwaysApply", ()) else "alwaysApply", None)
+    return found
+
+
+def is_wider(name: str, old: frozenset[str], new: frozenset[str]) -> bool:
+    """Whether the condition still holds wherever it did, because it only gained patterns for more files."""
+    return name in _FILE_PATTERNS and bool(old) and old <= new and not any(one.startswith("!") for one in new - old)
 
 
 def limit_of(document: Document) -> Rule | None:
     """The condition for which the file's rules do not always hold, if there is one."""
-    if conditions_of(document).get("alwaysApply") == frozenset(["true"]):
-        return None
-    return next((key for key in _condition_keys(document) if _listed(key) - _EVERYWHERE), None)
+    limits = {name for name, listed in conditions_of(document).items() if listed - _EVERYWHERE}
+    return next((key for key in _condition_keys(document) if key.name in limits), None)

@@ -37,14 +37,19 @@ def merge_unrelated_prose(name: str, ours: str, theirs: str) -> Merged:
 
 def _front_matter_over(name: str, fronts: Sequence[str], bodies: Sequence[str]) -> Merged:
     """A conflict if one side changed where the file applies, and the other added a rule to it."""
-    base, ours, theirs = fronts
-    if ours != theirs:
-        old, mine, new = (conditions_of(read_markdown(front, name)) for front in fronts)
-        unaware = [side for (side, _), other in zip(SIDES, (new, mine), strict=True) if old != other and mine != new]
-        if unaware and any(map(Lineages(*_read(name, *bodies)).has_new_rules, unaware)):
+    _, ours, theirs = fronts
+    merged = merge_front_matter(*fronts)
+    for (side, _), own in zip(SIDES, (ours, theirs), strict=True):
+        result = merged.side(for_template=side == "theirs")
+        is_changed = result != own and _conditions(result, name) != _conditions(own, name)
+        if is_changed and Lineages(*_read(name, *bodies)).has_new_rules(side):
             _log.debug("the front matter conflicts: one side changed where it applies, and the other added a rule")
-            return side_by_side(ours, theirs) if ours and theirs else assemble([Conflict(ours, theirs)], blended=True)
-    return merge_front_matter(base, ours, theirs)
+            return side_by_side(ours, theirs)
+    return merged
+
+
+def _conditions(front: str, name: str) -> object:
+    return conditions_of(read_markdown(front, name))
 
 
 def _read(name: str, base: str, ours: str, theirs: str) -> tuple[Document, Document, Document]:

@@ -1,6 +1,7 @@
 """A change that would mean something else alone does not go alone."""
 
 import json
+import re
 import tomllib
 
 import pytest
@@ -53,6 +54,47 @@ def test_other_front_matter_and_the_spelling_of_a_condition_hold_nothing_back(la
     ours = '---\ndescription: Our style\npaths: ["lib/**", "src/**"]\n---\n\n- Keep functions short.\n- Be brief.\n'
     template, project = edited(lab, "a.md", RULES, ours)
     assert sent(template, share(project, "brief"), "a.md") == RULES + "- Be brief.\n"
+
+
+@pytest.mark.parametrize(("pattern", "exit"), [("tests/**", 0), ("!src/old/**", 1)])
+def test_a_rule_goes_alone_if_it_holds_here_for_all_the_templates_paths(lab, pattern, exit):
+    ours = RULES.replace('"lib/**"', f'"lib/**"\n  - "{pattern}"') + "- Be brief.\n"
+    template, project = edited(lab, "a.md", RULES, ours)
+    share(project, "brief", exit=exit)
+    assert ("Be brief." in template.received()) == (not exit) and pattern not in template.received()
+
+
+def test_one_command_of_a_policy_goes_without_another(lab):
+    base = POLICY.replace('"ls"', '["ls"]')
+    template, project = edited(lab, "a.toml", base, base.replace('"ls"', '"ls", "pwd", "globex"'))
+    assert sent(template, share(project, "pwd"), "a.toml") == base.replace('"ls"', '"ls", "pwd"')
+
+
+def test_a_refusal_names_all_that_must_go_along(lab):
+    base = {"command": "npx", "env": dict.fromkeys("ABCDEFG", "1")}
+    others = {name: {"url": name} for name in "xyz"}
+    ours = servers(**others, docs={"url": "https://one.example", "timeout": 5})
+    template, project = edited(lab, ".mcp.json", servers(**others, docs=base), ours)
+    (refused,) = share(project, "timeout", exit=1)["changes"]
+    done = project.json("share", refused["id"], *re.findall("[0-9a-f]{12}", refused["reason"]), "--yes")
+    assert json.loads(sent(template, done, ".mcp.json")) == json.loads(ours)
+
+
+def test_a_rule_follows_its_condition_into_the_open_proposal(lab):
+    base = RULES.replace("- Keep", "## Style\n\n- Keep")
+    ours = base.replace("src/", "app/")
+    template, project = edited(lab, "a.md", base, ours)
+    command = ("share", "-m", "Be brief.", "--under", "Style", "--yes")
+    assert "share that first" in project.wf(*command, exit=1).stdout
+    share(project, "app/")
+    assert sent(template, project.json(*command), "a.md") == ours + "- Be brief.\n"
+
+
+def test_a_refusal_does_not_advise_sharing_what_is_tagged_project(lab):
+    _, project = edited(lab, "a.md", RULES, RULES.replace("src/", "globex/") + "- Be brief.\n")
+    project.tag("project", "globex")
+    (refused,) = share(project, "brief", exit=1)["changes"]
+    assert "(line 3), which is tagged project" in refused["reason"] and "share" not in refused["reason"]
 
 
 def test_a_rule_for_some_paths_is_not_filed_where_it_would_hold_for_all(lab):
