@@ -1,6 +1,7 @@
 """Entries of a mapping that merge one by one, and together say what neither side did."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from syncer.formats.data_records import differ_in_subject, fields_of, is_policy, outer_tables, rival_patterns
 from syncer.formats.data_tree import Node
@@ -33,12 +34,19 @@ def in_changed_tables(old: Entries, side: Entries, other: Entries) -> Iterator[i
 
 
 def has_a_meant_order(base: Node, ours: Node, theirs: Node, merged: Node) -> bool:
-    """Where two patterns may match one thing and decide it differently, a side must have chosen their order."""
+    """Where two patterns may match one thing and decide it differently, a side must have chosen their order.
+
+    The later one wins. So a side that decided the earlier anew must be such a side, unless the later is an exception.
+    """
     old, *sides = ({entry.key: at for at, entry in enumerate(node.entries)} for node in (base, ours, theirs))
+    was = {entry.key: entry.value for entry in base.entries}
+    decided = [{entry.key for entry in node.entries if entry.value != was.get(entry.key)} for node in (ours, theirs)]
     for one, other in rival_patterns(merged):
         agree = {side[one] < side[other] for side in sides if one in side and other in side}
         if len(agree) > 1 and one in old and other in old:
             agree.remove(old[one] < old[other])
+        if not fnmatchcase(other, one):
+            agree |= {side[one] < side.get(other, 0) for side, new in zip(sides, decided, strict=True) if one in new}
         if agree != {True}:
             return False
     return True
