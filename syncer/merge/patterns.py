@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from syncer.diff import hunks
 from syncer.formats.patterns import IGNORED, Pattern, decisions, read_pattern
@@ -40,7 +40,8 @@ def merge_patterns(form: Format, base: str, ours: str, theirs: str) -> Merged:
 
     sides = (mine, new), (new, mine)
     orders = [interleave([*first], [*second], old, comments, stays_in_its_group) for first, second in sides]
-    for order in orders[::-1] if _is_template_first(form, old, mine, new) else orders:
+    ungrouped = (interleave([*first], [*second], old, comments) for first, second in sides)
+    for order in chain(orders[::-1] if _is_template_first(form, old, mine, new) else orders, ungrouped):
         text = _joined([line for line in order if line in kept], mine, new)
         if not (paths := judge.misjudged(text)):
             return assemble([text], blended=True)
