@@ -60,10 +60,12 @@ class Outcome:
             return True
         if not self.after:
             return False
-        if self.after.executable or self.after.data.startswith(b"#!") or _RUN_BY_TOOLS.search(self.path):
+        if self.after.data.startswith(b"#!") or _RUN_BY_TOOLS.search(self.path):
             return True
         if not is_markdown(self.path):
-            return False
+            return self.after.executable
+        if self.after.executable and not (self.before and self.before.executable):  # some disks give all files the bit
+            return True
         old, new = self._texts_at_its_path()
         commands = _ANY_INLINE_COMMAND if re.search(r"(^|/)(\.|skills/|commands/)", self.path) else _INLINE_COMMAND
         heads = _front_matter(old), _front_matter(new)

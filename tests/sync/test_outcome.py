@@ -58,3 +58,10 @@ def test_what_is_not_known_is_no_prose(path, new):
 
 def test_a_file_that_moves_to_where_it_runs():
     assert outcome(COMMAND, GRANTED, GRANTED, old_path="docs/ship.md").runs_code
+
+
+@pytest.mark.parametrize(
+    ("path", "was_executable", "runs"), [("CLAUDE.md", True, False), ("CLAUDE.md", False, True), ("ship", True, True)]
+)
+def test_a_document_that_was_always_executable_stays_prose(path, was_executable, runs):
+    assert Outcome(path, "merged", File(b"One.\n", was_executable), File(b"Two.\n", True)).runs_code == runs
