@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from syncer.backflow.audience import Audience, times_in
 from syncer.backflow.candidates import Candidate, going, refuse_the_orphans
@@ -16,6 +16,7 @@ from syncer.backflow.sections import SectionWriter
 from syncer.backflow.source import SourceEdit
 from syncer.backflow.workbench import Sources, Workbench
 from syncer.changes.change import Change
+from syncer.changes.renames import distinct_pieces
 from syncer.disk import File
 from syncer.formats.data import read_data
 from syncer.formats.registry import DATA_FORMATS, format_of
@@ -26,6 +27,7 @@ _NOT_PROVED = (
     "fragment that the file has twice. Make it everywhere that the text repeats, or in the template itself"
 )
 _LEFT_OUT = "the template's `_exclude` or its conditions leave this file out"
+_RIVALLED = "another shared change edits the same text of the same fragment in another way; make the two agree"
 _IN_PLACE = ("edit", "rewritten")  # the kinds of change that edit a source
 _NO_SOURCE = "its text cannot be traced to a source (a task or a filter may make it); edit the template itself"
 
@@ -99,7 +101,7 @@ class Builder:
             self._check_data(job)
             self._bench.sources_with(job.patch)
             if any(_collide(edit, other) for edit, _ in job.patch.edits for other in claimed[edit.source, edit.index]):
-                raise Refused("another shared change edits the same text of the same fragment in another way")
+                raise Refused(_RIVALLED)
 
         if accepted := sift(changes, attempt, self._refuse):
             self.jobs.append(self._makers[path](accepted))
@@ -163,6 +165,7 @@ class Builder:
         paths = {job.path for job in doubtful}
         proved = [job for job in self.jobs if job.path not in paths] + [self._proved(job) for job in doubtful]
         self.jobs = sift([job for job in proved if job.changes], self._render, self._refuse_job)
+        self._refuse_spliced()
         self._send_twins_once(paths)
         return self._render(self.jobs)
 
@@ -180,6 +183,27 @@ class Builder:
     def _refuse_job(self, job: Job, refusal: Refused) -> None:
         for change in job.changes:
             self._refuse(change, refusal)
+
+    def _refuse_spliced(self) -> None:
+        """Two files' edits of different words in one sentence of a fragment give a sentence that nobody wrote."""
+        rendered = self._render(self.jobs)
+        for job in reversed([job for job in self.jobs if self._is_garbled(job, rendered)]):
+            self.jobs.remove(job)
+            if accepted := sift(job.changes, partial(self._try_with_the_others, job.path), self._refuse):
+                self.jobs.append(self._makers[job.path](accepted))
+
+    def _try_with_the_others(self, path: str, changes: list[Change]) -> None:
+        job = self._makers[path](changes)
+        if self._is_garbled(job, self._render([*self.jobs, job])):
+            raise Refused(_RIVALLED)
+
+    def _is_garbled(self, job: Job, rendered: Mapping[str, File]) -> bool:
+        """Whether a sentence, or a line of what is no prose, that the job writes is not in the render."""
+        if not job.wanted or self._gives(job, rendered):
+            return False
+        before, after = (files.get(job.path, File(b"")).data for files in (self._bench.head.files, rendered))
+        wanted, had, got = (distinct_pieces(job.path, data) for data in (job.wanted, before, after))
+        return not wanted <= had | got
 
     def _send_twins_once(self, paths: set[str]) -> None:
         """A rule added to two files may have gone into a shared fragment from one, and beside it from the other."""

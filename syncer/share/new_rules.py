@@ -1,5 +1,6 @@
 """Write a person's words into the project as a rule, in memory."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from syncer import likeness
@@ -63,7 +64,7 @@ def section_for(baselines: list[Baseline], under: str, topic: str) -> Section:
         named = {one: file_with(under, own, [home_of(own)]) if under else None for one, own in files.items()}
     except Refused as refusal:
         raise SyncError(f"In the template, {refusal}.", "Run it again with that.") from refusal
-    homes = {one: home_of({p: file for p, file in one.files.items() if p not in one.render.owned}) for one in baselines}
+    homes = {one: _home(one, files[one]) for one in baselines}
     baseline, path = next(((one, path) for one, path in (*named.items(), *homes.items()) if path), (None, ""))
     if baseline is None:
         raise SyncError(
@@ -80,6 +81,15 @@ def section_for(baselines: list[Baseline], under: str, topic: str) -> Section:
         return Section(baseline, path, fragments.heading(topic), [])
     above = [fragments.heading(name) for name in topics_of(baseline.render)]
     return Section(baseline, path, under or learned_heading(files[baseline][path], path, fragments), above)
+
+
+def _home(baseline: Baseline, writable: Collection[str]) -> str | None:
+    """The template's file for new rules, or a copy of it where the project has only that."""
+    files = baseline.files
+    home = home_of({path: file for path, file in files.items() if path not in baseline.render.owned})
+    if home is None or home in writable:
+        return home
+    return next((path for path in writable if files[path] == files[home]), home)
 
 
 def with_new_rules(section: Section, rules: str) -> File:

@@ -8,8 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import permutations
 
 from syncer import likeness
+from syncer.agents import MAIN_FILES
 from syncer.changes.comparison import Comparison
 from syncer.changes.selection import as_sent, with_changes, with_replacements
 from syncer.disk import File
@@ -20,6 +22,7 @@ from syncer.proposals.evidence import Merge
 from syncer.sync.file_merge import merge_file
 from syncer.sync.incoming import Incoming
 from syncer.sync.outcome import Outcome
+from syncer.sync.survey import survey
 from syncer.text import text_of
 
 _log = logging.getLogger(__name__)
@@ -33,6 +36,31 @@ class WayBack:
             tagged = self._baseline.project.ledger.tagged(change_id)
             if tagged and tagged.tag == "shared":
                 self._merged[tagged.path][change_id] = merge
+        for path, other in permutations(MAIN_FILES, 2):
+            if path in self._merged and self._are_copies(path, other):
+                self._merged[other] |= self._same_changes(path, other)
+
+    def _are_copies(self, path: str, other: str) -> bool:
+        """Whether the template has the same text in both, and the project has both."""
+        renders = self._baseline.render, self._incoming.render
+        is_there = all(text_of(self._baseline.ours(name), name) for name in (path, other))
+        return is_there and all(one.files.get(path) == one.files.get(other) for one in renders)
+
+    def _same_changes(self, path: str, other: str) -> dict[str, Merge]:
+        """The other file's untagged changes that have a merged one's words and scope. They came back with it."""
+
+        def wordings(name: str) -> dict[str, object]:
+            differences = self._baseline.compared(name).differences
+            return {change_id: (one.rule.scope, one.wordings) for change_id, one in differences.items()}
+
+        sent = self._merged[path]
+        merges = {said: sent[name] for name, said in wordings(path).items() if name in sent}
+        same = {name: merges[said] for name, said in wordings(other).items() if said in merges}
+        return {name: merge for name, merge in same.items() if name in self._untagged}
+
+    @cached_property
+    def _untagged(self) -> set[str]:
+        return {one.change.id for one in survey([self._baseline]) if one.tag == "untagged"}
 
     @property
     def paths(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Whatever rule files a project had, each of its agents gets the shared rules, and none gets another agent's."""
 
+import re
+
 import pytest
 from kit import GUIDE
 
@@ -140,3 +142,43 @@ def test_a_file_that_gives_the_rules_up_keeps_its_own(lab, answer):
     for path, reader in ((CLAUDE, "Claude"), (AGENTS, "Codex"), (GEMINI, "Gemini")):
         assert f"Only {reader}" in project.read(path) and project.read(path).count("ring the bell") == 1
         assert loaded(project, path).count("## Memory first") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Sign no tag.", "Sign every release tag."),
+        ("Never sign every tag.", "Sign every tag twice."),
+        ("", "Sign every old tag."),
+    ],
+)
+def test_two_edits_of_one_rule_are_never_spliced(lab, first, second):
+    project = existing(lab, "app", *LAYOUTS["three"])
+    lab.wf("init", "rules", "code")
+    project.wf("share", "-m", RULE, "--publish", "--yes")
+    project.replace(AGENTS, f"- {RULE}\n", first and f"- {first}\n")
+    project.replace(GEMINI, RULE, second)
+    project.replace(GEMINI, "git grep -i ", "git grep -in ")
+    done = project.json("share", AGENTS, GEMINI, "--yes", exit=1)
+    assert ["another way" in change["reason"] for change in done["changes"] if change["result"] == "refused"] == [True]
+    proposed = lab.inside("rules").git("diff", "main", done["branch"], "--", "template/fragments/en")
+    assert re.findall(r"(?m)^\+- (.*[Ss]ign .*)", proposed) == ([first] if first else [])
+    assert "grep -in" in proposed
+
+
+def test_a_rule_of_several_files_comes_back_once_in_each_that_does_not_keep_its_own(lab):
+    files = {path: f"# Ours\n\n{COMMON}\n\n{text[8:]}" for path, text in LAYOUTS["three"][0].items()}
+    project = existing(lab, "app", files)
+    lab.wf("init", "rules", "code")
+    ids = {one["path"]: one["id"] for one in project.changes() if COMMON in one["diff"]}
+    project.wf("tag", "project", "--always", GEMINI)
+    project.wf("share", ids[CLAUDE], "--publish", "--yes")
+    assert [project.read(path).count(COMMON) for path in (CLAUDE, AGENTS, GEMINI)] == [1, 1, 2]
+
+
+def test_a_new_rule_has_a_place_once_the_home_only_imports_a_copy(lab):
+    project = existing(lab, "app", *LAYOUTS["three"])
+    lab.wf("init", "rules", "code")
+    project.write({CLAUDE: f"{own('Claude')}\n@{AGENTS}\n"})
+    project.wf("share", "-m", RULE, "--publish", "--yes")
+    assert [loaded(project, path).count(RULE) for path in (CLAUDE, AGENTS, GEMINI)] == [1, 1, 1]
