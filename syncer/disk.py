@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -108,6 +109,11 @@ def find_program(name: str) -> str | None:
 
     found = shutil.which(name)
     return found if found and os.path.isabs(found) else None
+
+
+def own_python() -> list[str]:
+    """The start of a command for a further process of ours. It imports nothing from the current folder."""
+    return [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}"]
 
 
 def remove_file(root: Path, name: str) -> None:

@@ -8,7 +8,6 @@ import gc
 import os
 import pickle
 import subprocess
-import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -19,6 +18,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+from syncer.disk import own_python
 from syncer.errors import SyncError, as_failure
 from syncer.upstream.render import keeping_checkouts
 
@@ -72,8 +72,7 @@ def run_all(
 
 class _Worker:
     def __init__(self) -> None:
-        command = [sys.executable, "-P", f"-Xutf8={sys.flags.utf8_mode}", "-c", _SERVE]
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen([*own_python(), "-c", _SERVE], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     @property
     def is_alive(self) -> bool:

@@ -3,14 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from syncer.disk import File, state_folder, write_file
+from syncer.disk import File, own_python, state_folder, write_file
 from syncer.git import NO_PROMPTS
 from syncer.hooks.session import SessionNotes
 from syncer.project.root import answers_files
@@ -23,7 +22,7 @@ _DUE, _WAITING, _TOLD = "pull-due", "news", "news-told"
 def start_work(root: Path, *, online: bool) -> "subprocess.Popen[bytes]":
     """It shares no stream with the hook, since the agent waits until they are closed, and it can ask nothing."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "syncer.hooks.background", str(root), "online" if online else "offline"],
+        [*own_python(), "-m", "syncer.hooks.background", str(root), "online" if online else "offline"],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

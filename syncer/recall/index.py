@@ -148,9 +148,13 @@ def _read(corpus: Corpus, name: str, stamp: str) -> _Source:
         return _Source(stamp, [], os.fsencode(problem))
 
 
+def index_file(root: Path) -> Path:
+    return cache_folder() / "indexes" / f"{digest(str(root))[:20]}.sqlite"
+
+
 def using_index(root: Path, use: Callable[[PassageIndex], T], patience: float) -> T:
     """A damaged index is built again. Where none can be kept, or another writer stays too long, memory serves."""
-    path = cache_folder() / "indexes" / f"{digest(str(root))[:20]}.sqlite"
+    path = index_file(root)
     with suppress(OSError):
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)

@@ -28,8 +28,10 @@ class ProjectFiles:
     origin: Origin = "project"
 
     def stamps(self) -> dict[str, str]:
-        paths = dict.fromkeys([*self.documents, CONTEXT_FILE, *current_markdown_files(self.root)])
+        """Only the template's documents are read through a link, since any other could lead to an ignored file."""
         folder = f"{self.root}{os.sep}"
+        others = {CONTEXT_FILE, *current_markdown_files(self.root)}.difference(self.documents)
+        paths = [*self.documents, *(path for path in sorted(others) if not os.path.islink(folder + path))]
         return {path: found for path in paths if (found := stamp(folder + path))}
 
     def passages(self, name: str) -> list[Passage]:
@@ -42,7 +44,6 @@ class ProjectFiles:
         return ""
 
     def _body(self, name: str) -> str:
-        """Only the template's documents are read through a link, since any other could lead to an ignored file."""
         path = Path(os.path.realpath(self.root / name))
         place = inside(self.root, path)
         if not place or not path.is_file() or (place != name and name not in self.documents):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from syncer.project.root import find_root
 from syncer.recall.corpus import Corpus
+from syncer.recall.first_index import indexing_meanwhile
 from syncer.recall.hits import Hit, best_hits
 from syncer.recall.index import PassageIndex, using_index
 from syncer.recall.memories import AgentMemories
@@ -32,7 +33,8 @@ def prepare(root: Path) -> None:
 
 def recall(start: Path, question: str, limit: int) -> SearchResult:
     root = find_root(start)
-    unpulled, memories = UnpulledRules(root), AgentMemories(root)
+    with indexing_meanwhile(root):
+        unpulled, memories = UnpulledRules(root), AgentMemories(root)
     corpora: list[Corpus] = [*project_corpora(root), OverwrittenContext(root), unpulled, TemplatePages(root), memories]
     question = question[:QUESTION_CHARACTERS]
 

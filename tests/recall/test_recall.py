@@ -190,3 +190,11 @@ def test_what_holds_today_comes_before_the_history_that_it_overruled(folder):
     folder.write({"context.md": "# State\n\n- The job queue is in Postgres; we dropped Redis.\n\n" + "".join(entries)})
     folder.write({"adr/1.md": "# Job queue on Redis\n\nStatus: superseded\n\nPut the job queue on Redis.\n"})
     assert "Postgres" in hits(folder, "job queue Redis", "--limit", "1")[0]["text"]
+
+
+def test_the_first_search_reads_a_document_of_the_template_through_its_link(lab):
+    project = lab.project(lab.template({"GUIDE.md": "- Feed the walrus.\n"}).url)
+    project.write({".gitignore": "own/\n", "own/guide.txt": "- Feed the walrus.\n", "GUIDE.md": None})
+    project.write({"notes.md": "- Count the penguins.\n"})
+    (project.path / "GUIDE.md").symlink_to("own/guide.txt")
+    assert sorted(places(project, "walrus penguins")) == [("GUIDE.md", 1), ("notes.md", 1)]
