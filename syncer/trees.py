@@ -10,7 +10,7 @@ from typing import NamedTuple
 from syncer.disk import File
 from syncer.git import Done, Git, as_options
 
-LINK, _EXECUTABLE, PLAIN = "120000", "100755", "100644"
+LINK, EXECUTABLE, PLAIN = "120000", "100755", "100644"
 
 
 class Entry(NamedTuple):
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
 
 
 def mode_of(file: File) -> str:
-    return LINK if file.link else _EXECUTABLE if file.executable else PLAIN
+    return LINK if file.link else EXECUTABLE if file.executable else PLAIN
 
 
 def entries(git: Git, commit: str | None = None, *paths: str) -> dict[str, Entry]:
@@ -73,8 +73,8 @@ def _edited(git: Git, tree: str | None, blobs: Mapping[str, str | None], executa
         if slash:
             below[name][rest] = blob
         elif blob:
-            is_executable = at + name in executable or _EXECUTABLE in held.get(name, ())
-            held[name] = [_EXECUTABLE if is_executable else PLAIN, "blob", blob]
+            is_executable = at + name in executable or EXECUTABLE in held.get(name, ())
+            held[name] = [EXECUTABLE if is_executable else PLAIN, "blob", blob]
         else:
             held.pop(name, None)
     for name, inner in below.items():

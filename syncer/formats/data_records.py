@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -98,17 +97,23 @@ def rival_patterns(node: Node) -> Iterator[tuple[str, str]]:
     """
     decisions = {entry.key: _decision_of(entry) for entry in node.entries if entry.key}
     parts = {pattern: re.split("[*?]", pattern) for pattern in decisions}
-    if any(decisions[pattern] and len(parts[pattern]) > 1 for pattern in parts):
-        for one, other in combinations(parts, 2):
-            if not (decisions[one] and decisions[one] == decisions[other]) and _may_overlap(parts[one], parts[other]):
-                yield one, other
+    if not any(decisions[pattern] and parts[pattern][1:] for pattern in parts):
+        return
+    place = {pattern: at for at, pattern in enumerate(parts)}
+    # `git *` matches a bare `git` too. Sorted so, the patterns that go on from one's start follow it.
+    starts = sorted((own[0] if own[1:] else f"{own[0]} ", pattern) for pattern, own in parts.items())
+    for at, (start, one) in enumerate(starts):
+        for further, other in map(starts.__getitem__, range(at + 1, len(starts))):
+            if not further.startswith(start):
+                break
+            if not (decisions[one] and decisions[one] == decisions[other]) and _may_end_alike(parts[one], parts[other]):
+                yield (one, other) if place[one] < place[other] else (other, one)
 
 
-def _may_overlap(*patterns: list[str]) -> bool:
-    """By what stands before the first wildcard and after the last. `git *` matches a bare `git` too."""
-    starts = sorted((parts[0] if parts[1:] else f"{parts[0]} " for parts in patterns), key=len)
+def _may_end_alike(*patterns: list[str]) -> bool:
+    """By what stands after the last wildcard, if either has one."""
     ends = sorted((parts[-1] for parts in patterns), key=len)
-    return max(map(len, patterns)) > 1 and starts[1].startswith(starts[0]) and ends[1].endswith(ends[0])
+    return max(map(len, patterns)) > 1 and ends[1].endswith(ends[0])
 
 
 def outer_tables(node: Node) -> list[str]:

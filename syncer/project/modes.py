@@ -6,8 +6,7 @@ from pathlib import Path
 
 from syncer.disk import File
 from syncer.git import Git
-
-_LINK, _EXECUTABLE, _PLAIN = "120000", "100755", "100644"
+from syncer.trees import EXECUTABLE, LINK, mode_of
 
 
 class IndexModes:
@@ -30,14 +29,14 @@ class IndexModes:
         if file.link or not self._switched_off or path not in self._entries:
             return file
         mode = self._entries[path][0]
-        if mode == _LINK and "core.symlinks" in self._switched_off and b"\n" not in file.data:
+        if mode == LINK and "core.symlinks" in self._switched_off and b"\n" not in file.data:
             return replace(file, executable=False, link=True, placeholder=True)
-        return replace(file, executable=mode == _EXECUTABLE) if "core.filemode" in self._switched_off else file
+        return replace(file, executable=mode == EXECUTABLE) if "core.filemode" in self._switched_off else file
 
     def record(self, path: str, before: File | None, after: File | None) -> None:
         """Tell the index of a change of mode that `git add` would miss. No content is staged."""
-        mode = _mode(after)
-        if mode == _mode(before) or not self._switched_off:
+        was, mode = (mode_of(file or File(b"")) for file in (before, after))
+        if mode == was or not self._switched_off:
             return
         old_mode, blob, stage = self._entries.get(path, (None, None, None))
         if after is None:
@@ -45,7 +44,7 @@ class IndexModes:
                 self._git.run("update-index", "--force-remove", "--", path)
         elif stage == "0" and old_mode != mode:
             self._git.run("update-index", "--cacheinfo", f"{mode},{blob},{self._prefix}{path}")
-        elif stage is None and mode == _EXECUTABLE and "core.filemode" in self._switched_off:
+        elif stage is None and mode == EXECUTABLE and "core.filemode" in self._switched_off:
             self._git.run("add", "--intent-to-add", "--chmod=+x", "--", path)
 
     @cached_property
@@ -57,7 +56,3 @@ class IndexModes:
         return bool(self._git.maybe("diff", "--cached", "--name-only", "--ita-visible-in-index", "--", path)) and (
             not self._git.maybe("diff", "--cached", "--name-only", "--ita-invisible-in-index", "--", path)
         )
-
-
-def _mode(file: File | None) -> str:
-    return _LINK if file and file.link else _EXECUTABLE if file and file.executable else _PLAIN
