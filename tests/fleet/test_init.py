@@ -177,7 +177,9 @@ def test_a_second_file_with_rules_can_become_the_home(lab):
     project.wf("pull", "--data", "home=AGENTS.md")
     assert all(change["adopted"] for change in project.changes())
     assert "project_doc_max_bytes" in project.read(".codex/config.toml")
-    assert all(project.read("AGENTS.md").count(text) == 1 for text in (COMMON, "Use pnpm.", MEMORY_FIRST))
+    texts = (COMMON, "Use pnpm.", MEMORY_FIRST, "@AGENTS.md")
+    assert [project.read("AGENTS.md").count(text) for text in texts] == [0, 1, 1, 0]
+    assert [project.read("CLAUDE.md").count(text) for text in texts] == [1, 0, 0, 1]
     rules = lab.inside("rules")
     rules.commit({"template/fragments/en/learned.md.jinja": "## Learned\n\n- Sign every tag.\n"})
     project.pull()
