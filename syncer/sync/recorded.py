@@ -9,6 +9,7 @@ from syncer.changes.renames import distinct_lines
 from syncer.disk import File, read_file
 from syncer.git import Git
 from syncer.project.draft import walk
+from syncer.trees import entries
 
 _FEW = 50  # git reads the folders anew for each file that it is given by name
 _COPY_SECONDS = 2  # files written this near to the answers file came with it
@@ -22,8 +23,7 @@ class RecordedFiles:
 
     @cached_property
     def _hashes(self) -> dict[str, str]:
-        entries = Git(self.root).text("ls-tree", "-r", "-z", self.commit or "HEAD").split("\0")[:-1]
-        return {path: details.split()[2] for details, _, path in (entry.partition("\t") for entry in entries)}
+        return {path: entry.blob for path, entry in entries(Git(self.root), self.commit or "HEAD").items()}
 
     def names(self) -> list[str]:
         return list(walk(self.root) if self.commit is None else self._hashes)
